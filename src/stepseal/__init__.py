@@ -1,0 +1,1 @@
+"""Nothing enters the game without proof that it was checked, on those exact bytes."""

@@ -1,0 +1,1 @@
+"""One adapter an engine: import a model and say what arrived."""

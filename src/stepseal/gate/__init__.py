@@ -1,0 +1,1 @@
+"""Judgement: policy, record and facts read from files give a verdict."""

@@ -1,0 +1,1 @@
+"""Running a kit to get a model."""

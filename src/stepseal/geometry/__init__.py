@@ -1,0 +1,1 @@
+"""Mesh algorithms: arrays in, arrays out."""

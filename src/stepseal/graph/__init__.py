@@ -1,0 +1,1 @@
+"""Scheduling. The only package that imports doit or Dask."""

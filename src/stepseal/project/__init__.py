@@ -1,0 +1,1 @@
+"""The policy: pipeline.yaml, specs and kits, read without running anything."""

@@ -1,0 +1,1 @@
+"""The JSON Schemas of what users write and store, built as plain dictionaries."""

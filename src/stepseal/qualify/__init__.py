@@ -1,0 +1,1 @@
+"""Test tiers, the guard on user folders, and receipts."""

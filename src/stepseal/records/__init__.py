@@ -1,0 +1,1 @@
+"""What was recorded about a model: its record and its manifest."""

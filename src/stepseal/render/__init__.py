@@ -1,0 +1,1 @@
+"""A CPU rasteriser, and the pictures that a model is judged by."""

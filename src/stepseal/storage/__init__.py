@@ -1,0 +1,1 @@
+"""Digests, atomic writes, locks and paths: how bytes are named and kept."""

@@ -1,0 +1,183 @@
+"""A started process and its tree, and the list of all that are alive."""
+
+import atexit
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import FrameType
+from typing import IO, Any, Self, cast
+
+from stepseal.errors import StepsealError
+from stepseal.process.home import home_environment
+from stepseal.process.programs import MissingProgram, find_program, with_own_scripts
+from stepseal.process.tree import TOKENS_VARIABLE, end_tree
+from stepseal.process.warden import Warden
+
+if sys.platform == "win32":
+    from stepseal.process.windows_job import CREATE_SUSPENDED, Job
+
+    _APART: dict[str, Any] = {
+        "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED
+    }
+else:
+    _APART: dict[str, Any] = {"start_new_session": True}
+
+Argv = Sequence[str | os.PathLike[str]]
+Variables = Mapping[str, str | None]  # added to the inherited ones; None takes one away
+Stream = int | IO[bytes] | None
+
+_alive: set["Child"] = set()
+_warden = Warden()
+_stopping = threading.Event()
+
+
+class Child:
+    """A process made by `start`. Leaving its `with` block ends its tree and closes its pipes."""
+
+    def __init__(self, popen: subprocess.Popen[bytes], token: str) -> None:
+        self._popen = popen
+        self._token = token
+        self.pid = popen.pid
+        self.stdin = cast(IO[bytes], popen.stdin)
+        self.stdout = cast(IO[bytes], popen.stdout)
+        self.stderr = cast(IO[bytes], popen.stderr)
+        if sys.platform == "win32":
+            self._job = Job(popen.pid)
+
+    def poll(self) -> int | None:
+        return self._popen.poll()
+
+    def wait(self, timeout: float | None = None) -> int | None:
+        """The exit code, or None if it is still running after `timeout` seconds."""
+        try:
+            return self._popen.wait(timeout)
+        except subprocess.TimeoutExpired:
+            return None
+
+    def kill_tree(self) -> None:
+        """End it and all that it started. Safe to call again, and from any thread."""
+        self._end()
+        self.wait(5)
+
+    def _end(self) -> None:
+        import psutil
+
+        if self not in _alive:
+            return
+        if sys.platform == "win32":
+            self._job.close()
+        number_reused = self._popen.returncode is not None and psutil.pid_exists(self.pid)
+        end_tree(self._token, None if number_reused else self.pid)
+        with contextlib.suppress(OSError):
+            self._popen.kill()
+        _warden.note(self._token, "ended")
+        _alive.discard(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.kill_tree()
+        for pipe in filter(None, (self.stdin, self.stdout, self.stderr)):
+            with contextlib.suppress(OSError):
+                pipe.close()
+
+
+def start(
+    argv: Argv,
+    *,
+    cwd: Path | None = None,
+    env: Variables | None = None,
+    home: Path | None = None,
+    stdin: Stream = subprocess.PIPE,
+    stdout: Stream = subprocess.PIPE,
+    stderr: Stream = subprocess.STDOUT,
+) -> Child:
+    """Start a child with binary pipes. By default its errors join its output."""
+    if isinstance(argv, str | bytes) or not argv:
+        raise TypeError("a command is a list of words, with the program first")
+    stop_if_interrupted()
+    cwd = cwd or Path.cwd()
+    if not os.path.isdir(cwd):
+        raise StepsealError(f"{cwd}: no such folder, so {argv[0]} can't run there; create it")
+    token = os.urandom(12).hex()
+    variables = _environment(cwd, env or {}, home, token)
+    word, *arguments = map(os.fspath, argv)
+    program = find_program(word, cwd, variables["PATH"])
+    _warden.note(token, "starting")
+    try:
+        streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+        popen = subprocess.Popen([program, *arguments], cwd=cwd, env=variables, **streams, **_APART)
+    except (OSError, ValueError) as error:
+        _warden.note(token, "ended")
+        cause = getattr(error, "strerror", None) or error
+        raise MissingProgram(
+            f"{word} can't be started: {cause}; check the command, and a script's #! line"
+        ) from None
+    child = Child(popen, token)
+    _alive.add(child)
+    _warden.note(token, child.pid)
+    if _stopping.is_set():
+        child.kill_tree()
+    return child
+
+
+def _environment(cwd: Path, added: Variables, home: Path | None, token: str) -> dict[str, str]:
+    merged: dict[str, str | None] = {**os.environ, "PWD": os.path.abspath(cwd)}
+    if home:
+        merged |= home_environment(home)
+    for name, value in added.items():
+        merged[name.upper() if sys.platform == "win32" else name] = value
+    merged["PATH"] = with_own_scripts(merged.get("PATH") or os.defpath)
+    merged[TOKENS_VARIABLE] = f"{os.environ.get(TOKENS_VARIABLE, '')} {token}".strip()
+    return {name: value for name, value in merged.items() if value is not None}
+
+
+def stop_if_interrupted() -> None:
+    """Stop this thread too, so that a child which we killed is never recorded as a failure."""
+    if _stopping.is_set():
+        raise KeyboardInterrupt
+
+
+def end_all_on_signals() -> None:
+    """Make Ctrl-C, SIGTERM and a closed terminal end every child, whichever thread started it."""
+    if threading.current_thread() is not threading.main_thread():
+        return
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _on_signal)
+
+
+def _on_signal(number: int, frame: FrameType | None) -> None:
+    _stopping.set()
+    _end_all()
+    if number == signal.SIGINT:
+        raise KeyboardInterrupt
+    raise SystemExit(128 + number)
+
+
+def _end_all() -> None:
+    for child in list(_alive):
+        child._end()
+
+
+@atexit.register
+def _on_exit() -> None:
+    _stopping.set()
+    _end_all()
+    _warden.dismiss()
+
+
+def _after_fork() -> None:
+    _alive.clear()
+    _warden.disown()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)

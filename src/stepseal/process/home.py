@@ -1,0 +1,140 @@
+"""A home folder inside the workspace, so that a run's saves and settings never reach the user's."""
+
+import os
+import re
+import site
+import sys
+from pathlib import Path
+
+from stepseal.storage.atomic import write_if_changed
+
+_MOVED = {
+    "HOME": "",
+    "USERPROFILE": "",
+    "XDG_DATA_HOME": ".local/share",
+    "XDG_STATE_HOME": ".local/state",
+    "XDG_CONFIG_HOME": ".config",
+    "XDG_CACHE_HOME": ".cache",
+    "APPDATA": "AppData/Roaming",
+    "LOCALAPPDATA": "AppData/Local",
+}
+
+# What a toolchain would lose with the home, and the places where it looks by default.
+_KEPT = {
+    "ANDROID_USER_HOME": [".android"],
+    "ASDF_DATA_DIR": [".asdf"],
+    "CARGO_HOME": [".cargo"],
+    "CCACHE_DIR": [".ccache", "CACHE/ccache"],
+    "CONAN_HOME": [".conan2"],
+    "DOCKER_CONFIG": [".docker"],
+    "GOCACHE": ["CACHE/go-build"],
+    "GOENV": ["CONFIG/go/env"],
+    "GOPATH": ["go"],
+    "GRADLE_USER_HOME": [".gradle"],
+    "MISE_CONFIG_DIR": [".config/mise"],
+    "MISE_DATA_DIR": ["DATA/mise"],
+    "MISE_STATE_DIR": [".local/state/mise"],
+    "NODENV_ROOT": [".nodenv"],
+    "NPM_CONFIG_CACHE": [".npm", "CACHE/npm-cache"],
+    "NPM_CONFIG_USERCONFIG": [".npmrc"],
+    "NUGET_PACKAGES": [".nuget/packages"],
+    "NVM_DIR": [".nvm"],
+    "PIP_CACHE_DIR": ["CACHE/pip"],
+    "PIP_CONFIG_FILE": ["CONFIG/pip/pip.conf", "CONFIG/pip/pip.ini", ".pip/pip.conf"],
+    "PLAYWRIGHT_BROWSERS_PATH": ["CACHE/ms-playwright"],
+    "PYENV_ROOT": [".pyenv"],
+    "RBENV_ROOT": [".rbenv"],
+    "RUSTUP_HOME": [".rustup"],
+    "SDKMAN_DIR": [".sdkman"],
+    "UV_CACHE_DIR": ["CACHE/uv/cache", "CACHE/uv"],
+    "UV_PYTHON_INSTALL_DIR": ["DATA/uv/python"],
+    "UV_TOOL_DIR": ["DATA/uv/tools"],
+    "VOLTA_HOME": [".volta"],
+    "XAUTHORITY": [".Xauthority"],
+}
+
+# Each kind of user folder: its XDG variable, its place on macOS, and its Windows variables.
+_KINDS = {
+    "DATA": ("XDG_DATA_HOME", "Library/Application Support", ["APPDATA", "LOCALAPPDATA"]),
+    "CONFIG": ("XDG_CONFIG_HOME", "Library/Application Support", ["APPDATA"]),
+    "CACHE": ("XDG_CACHE_HOME", "Library/Caches", ["LOCALAPPDATA"]),
+}
+
+
+def home_environment(home: Path) -> dict[str, str]:
+    """Make `home` ready, and give the variables that move a child into it."""
+    home = Path(os.path.abspath(home))
+    moved = {name: home / place for name, place in _MOVED.items()}
+    for folder in moved.values():
+        folder.mkdir(parents=True, exist_ok=True)
+    variables = _toolchain_variables() | {name: str(folder) for name, folder in moved.items()}
+    if home != real_home():
+        _link_git_configuration(home)
+    return variables
+
+
+def real_home() -> Path:
+    return Path(os.path.expanduser("~"))
+
+
+def user_folder(variable: str) -> Path:
+    """The real folder that an XDG or Windows variable stands for. Relative values don't count."""
+    value = os.environ.get(variable, "")
+    return Path(value) if os.path.isabs(value) else real_home() / _MOVED[variable]
+
+
+def _toolchain_variables() -> dict[str, str]:
+    variables = {"PYTHONUSERBASE": site.getuserbase()}
+    already_set = {name.upper() for name in os.environ}
+    for name in _KEPT.keys() - already_set:
+        found = [path for place in _KEPT[name] for path in _places(place) if os.path.exists(path)]
+        if found:
+            variables[name] = str(found[0])
+    return variables
+
+
+def _places(place: str) -> list[Path]:
+    kind, _, rest = place.partition("/")
+    if kind not in _KINDS:
+        return [real_home() / place]
+    xdg, macos, windows = _KINDS[kind]
+    bases = [user_folder(name) for name in (windows if sys.platform == "win32" else [xdg])]
+    if sys.platform == "darwin":
+        bases.append(real_home() / macos)
+    return [base / rest for base in bases]
+
+
+def _link_git_configuration(home: Path) -> None:
+    """Include the user's files, so that they are read while `git config --global` writes here."""
+    folder = user_folder("XDG_CONFIG_HOME") / "git"
+    lines = []
+    for key, name in (("excludesFile", "ignore"), ("attributesFile", "attributes")):
+        if os.path.isfile(folder / name):
+            lines += ["[core]", f"{key} = {_quoted(folder / name)}"]
+    for file in (folder / "config", real_home() / ".gitconfig"):
+        if os.path.isfile(file) and os.access(file, os.R_OK):
+            lines += ["[include]", f"path = {_quoted(file)}", *_settings_with_tilde(file)]
+    if lines:
+        text = "\n".join(lines) + "\n"
+        write_if_changed(home / ".gitconfig", text.encode(errors="surrogateescape"), durable=False)
+
+
+def _settings_with_tilde(file: Path) -> list[str]:
+    """Settings that name a path by `~/`, said again with the real home, since git uses $HOME."""
+    tilde = re.compile(r'(?<=[\s=":])~/')
+    real = _quoted(real_home())[1:-1] + "/"
+    lines, section = [], ""
+    for line in file.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
+        if header := re.match(r'\s*\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\]', line):
+            section, line = header[0], line[header.end() :]
+        setting = re.fullmatch(r"\s*([\w-]+)\s*=\s*(.*[^\\])", line)
+        if setting and tilde.search(section + line):
+            key, value = setting.groups()
+            if key == "path" and not re.match(r'"?(~|/|\w:)', value):
+                line = f"path = {_quoted(file.parent)}/{value}"
+            lines += [tilde.sub(lambda _: real, text) for text in (section, line)]
+    return lines
+
+
+def _quoted(path: Path) -> str:
+    return '"' + path.as_posix().replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -56,6 +56,10 @@ class Model:
     def geometry(self) -> str:
         return self.model_class.geometry or ("rewrite" if self.spec else "keep")
 
+    @property
+    def wearer(self) -> str | None:
+        return self.clips.get("wearer") or self.model_class.clips.get("wearer")
+
 
 @dataclass(frozen=True)
 class Project:

@@ -1,6 +1,8 @@
 """Text files as people save them."""
 
 import codecs
+import io
+import sys
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -41,3 +43,10 @@ def one_line(text: str) -> str:
         char if char.isprintable() else " " if char.isspace() else ascii(char)[1:-1]
         for char in text
     )
+
+
+def print_any_text() -> None:
+    """Make a name that the console's encoding lacks print as an escape, and not crash."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")

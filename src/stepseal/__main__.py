@@ -1,0 +1,5 @@
+"""`python -m stepseal`."""
+
+from stepseal.cli import main
+
+main()

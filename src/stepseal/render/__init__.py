@@ -1,1 +1,8 @@
-"""A CPU rasteriser, and the pictures that a model is judged by."""
+"""Pictures of models from a CPU rasteriser, with the same pixels on every machine."""
+
+from stepseal.render.canvas import png_bytes
+from stepseal.render.sheet import Sheet, draw_sheet
+from stepseal.render.stage import Stage, prepare
+from stepseal.render.views import draw_view
+
+__all__ = ["Sheet", "Stage", "draw_sheet", "draw_view", "png_bytes", "prepare"]

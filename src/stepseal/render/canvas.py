@@ -1,0 +1,105 @@
+"""Laying out pictures and words, and encoding them."""
+
+import io
+import unicodedata
+import zlib
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+PAPER, INK, FAINT_INK, ACCENT = (22, 25, 31), (238, 240, 244), (158, 167, 182), (240, 184, 92)
+GUTTER = 4
+Colour = tuple[int, int, int]
+
+
+def png_bytes(pixels: NDArray[np.uint8] | Image.Image) -> bytes:
+    """Quickly, not tightly. The bytes depend on the zlib build: hash the pixels instead."""
+    image = pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)
+    out = io.BytesIO()
+    image.save(out, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
+    return out.getvalue()
+
+
+def metres(length: float) -> str:
+    unit, per_metre = _unit(length)
+    return f"{_figures(length * per_metre)} {unit}"
+
+
+def dimensions(size: Any) -> str:
+    unit, per_metre = _unit(max(size))
+    return " x ".join(_figures(side * per_metre) for side in size) + f" {unit}"
+
+
+def _unit(length: float) -> tuple[str, int]:
+    return ("mm", 1000) if 0 < length < 0.01 else ("cm", 100) if 0 < length < 0.2 else ("m", 1)
+
+
+def _figures(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= value < 1e9 else f"{value:.3g}"
+
+
+@cache
+def _font(size: int) -> Any:
+    return ImageFont.load_default(size)
+
+
+@lru_cache(maxsize=4096)
+def _drawable(char: str) -> str:
+    """Pillow's font has little beyond ASCII. Codes, unlike empty boxes, keep names apart."""
+    if " " <= char <= "~":
+        return char
+    if char.isspace():
+        return " "
+    if char.isprintable() and bytes(_font(16).getmask(char)) != bytes(_font(16).getmask("\uffff")):
+        return char
+    plain = unicodedata.normalize("NFKD", char).encode("ascii", "ignore").decode()
+    return plain if plain.isalnum() else f"<{ord(char):X}>"
+
+
+@lru_cache(maxsize=256)
+def _lettering(text: str, size: int, room: int) -> Image.Image:
+    """A mask of `text`, cut in the middle to fit: names often differ only at their ends."""
+    font = _font(size)
+    shown = whole = "".join(map(_drawable, text if len(text) < 400 else text[:200] + text[-200:]))
+    keep = len(whole) // 2
+    while keep > 1 and (length := font.getlength(shown)) > room:
+        keep = max(1, min(keep - 1, int(keep * room / length)))
+        shown = f"{whole[:keep]}...{whole[-keep:]}"
+    mask = Image.new("L", (int(font.getlength(shown)) + 2, size * 4 // 3 + 1))
+    ImageDraw.Draw(mask).text((0, 0), shown, fill=255, font=font)
+    return mask
+
+
+class Canvas:
+    def __init__(self, width: int, height: int) -> None:
+        self.image = Image.new("RGB", (width, height), PAPER)
+
+    def write(
+        self,
+        text: str,
+        x: int,
+        y: int,
+        size: int,
+        colour: Colour = INK,
+        *,
+        room: int = 4000,
+        from_right: bool = False,
+    ) -> int:
+        """Returns the width that the text took."""
+        mask = _lettering(text, size, room)
+        self.image.paste(colour, (x - mask.width * from_right, y), mask)
+        return mask.width
+
+    def place(
+        self, picture: NDArray[np.uint8] | Image.Image, x: int, y: int, label: str = ""
+    ) -> None:
+        image = picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
+        self.image.paste(image, (x, y))
+        if label:
+            room = image.width - 32
+            box = (x + 8, y + 8, x + 22 + _lettering(label, 14, room).width, y + 31)
+            ImageDraw.Draw(self.image, "RGBA").rounded_rectangle(box, 5, (*PAPER, 190))
+            self.write(label, x + 16, y + 11, 14, room=room)

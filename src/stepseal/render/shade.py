@@ -1,0 +1,314 @@
+"""Colours for the samples that the rasteriser found.
+
+Shading is linear in the light. So a pixel first gathers how much of each of a light's rows it
+reflects (`gains`), and then any number of lights cost one sum each.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from stepseal.render.exact import LINEAR_LEVELS, TO_SRGB
+from stepseal.render.lights import BOUNCE, FILL, GROUND, HORIZON, SKY, SUN, ZENITH
+from stepseal.render.raster import Array, Triple, blend, edge, helper, kernel, opacity, sample
+from stepseal.render.shadows import Shadows
+from stepseal.render.stage import (
+    COLOUR,
+    GLOW,
+    GLOW_MAP,
+    MAP,
+    METAL,
+    NORMAL,
+    ROUGH,
+    TINT,
+    UNLIT,
+    UV,
+    Mesh,
+)
+
+OWN = 4  # the row of `gains` for light that a surface gives by itself
+_BARE_BACKDROP = 0.18
+
+
+class Setting(NamedTuple):
+    eye: Triple
+    corner_ray: Triple  # through the picture's top left corner, one unit deep
+    ray_per_x: Triple
+    ray_per_y: Triple
+    sun: Triple
+    fill: Triple
+    grid: float  # metres between lines; 0 for no ground and no sky
+    haze: float  # the distance at which the ground is half lost
+
+
+@helper
+def _dot(a: Triple, b: Triple) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@helper
+def _add(a: Triple, b: Triple, times: float) -> Triple:
+    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
+
+
+@helper
+def _scaled(a: Triple, times: float) -> Triple:
+    return a[0] * times, a[1] * times, a[2] * times
+
+
+@helper
+def _unit(a: Triple) -> Triple:
+    return _scaled(a, 1 / math.sqrt(_dot(a, a) + 1e-300))
+
+
+@helper
+def _clamp(value: float) -> float:
+    """Into 0..1, with NaN as 0."""
+    return (value if value < 1 else 1.0) if value > 0 else 0.0
+
+
+@helper
+def _blend3(table: Array, corners: Any, weights: Triple, column: int) -> Triple:
+    return (
+        blend(table, corners, weights, column),
+        blend(table, corners, weights, column + 1),
+        blend(table, corners, weights, column + 2),
+    )
+
+
+@helper
+def _weights(edges: Any, x: float, y: float) -> Triple:
+    """Barycentric weights, held inside the triangle so that no foreign texel is read."""
+    at = x, y, 1.0
+    raw = _dot(edges[0], at), _dot(edges[1], at), _dot(edges[2], at)
+    raw = _scaled(raw, 1 / (raw[0] + raw[1] + raw[2]))
+    held = _clamp(raw[0]), _clamp(raw[1]), _clamp(raw[2])
+    return _scaled(held, 1 / (held[0] + held[1] + held[2] + 1e-300))
+
+
+@helper
+def _filtered(mesh: Mesh, texture: int, corners: Any, edges: Any, x: float, y: float) -> Triple:
+    """A texture averaged over a pixel: two taps, or four where they disagree."""
+    total = 0.0, 0.0, 0.0
+    for tap in range(4):
+        side = 1.0 if tap & 1 else -1.0
+        dx, dy = (0.125, 0.375) if tap < 2 else (0.375, -0.125)
+        weights = _weights(edges, x + side * dx, y + side * dy)
+        u, v, _ = _blend3(mesh.vertices, corners, weights, UV)
+        r, g, b, _ = sample(mesh, texture, u, v)
+        alike = tap == 1 and abs(r - total[0]) + abs(g - total[1]) + abs(b - total[2]) < 0.02
+        total = _add(total, (r, g, b), 1.0)
+        if alike:
+            return _scaled(total, 0.5)
+    return _scaled(total, 0.25)
+
+
+@helper
+def _sunlit(shadows: Shadows, sun: Triple, point: Triple, normal: Triple) -> float:
+    """The share of the sun that reaches a point, from a 4 x 4 tent of shadow map cells."""
+    cells = shadows.drops.shape[1]
+    lit = 1.0
+    for caster in range(len(shadows.places)):
+        cell = shadows.places[caster, 2] / cells
+        x, y, z = _add(point, normal, 2.6 * cell)  # clear of its own face's cells
+        u = (x - y * sun[0] / sun[1] - shadows.places[caster, 0]) / cell - 0.5
+        v = (z - y * sun[2] / sun[1] - shadows.places[caster, 1]) / cell - 0.5
+        if not (1 <= u < cells - 2 and 1 <= v < cells - 2):
+            continue
+        drop = shadows.places[caster, 3] - y - cell
+        lost = 0.0
+        for row in range(int(v) - 1, int(v) + 3):
+            for column in range(int(u) - 1, int(u) + 3):
+                if 0 < shadows.drops[caster, row, column] < drop:
+                    lost += (2 - abs(row - v)) * (2 - abs(column - u))
+        lit *= 1 - lost / 16
+    return lit
+
+
+@helper
+def _normals(
+    mesh: Mesh, positions: Array, corners: Any, weights: Triple, view: Triple
+) -> tuple[Triple, Triple]:
+    """The face's normal and the shading normal, both on the side that is seen."""
+    p = _blend3(positions, corners, (-1.0, 1.0, 0.0), NORMAL)
+    q = _blend3(positions, corners, (-1.0, 0.0, 1.0), NORMAL)
+    flat = _unit((p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]))
+    smooth = _blend3(mesh.vertices, corners, weights, NORMAL)
+    smooth = _unit(smooth) if 1e-12 < _dot(smooth, smooth) < 1e30 else flat
+    side = 1.0 if _dot(flat, view) >= 0 else -1.0
+    return _scaled(flat, side), _scaled(smooth, side)
+
+
+@helper
+def _highlight(normal: Triple, view: Triple, sun: Triple, roughness: float) -> float:
+    """GGX with Kelemen's visibility term."""
+    half = _unit(_add(view, sun, 1.0))
+    width = 0.04 + 0.96 * roughness * roughness
+    peak, slant = _clamp(_dot(normal, half)), _dot(sun, half)
+    spread = peak * peak * (width * width - 1) + 1
+    return width * width / (spread * spread * (4 * slant * slant + 0.1))
+
+
+@helper
+def _gather(
+    mesh: Mesh,
+    positions: Array,
+    projected: Array,
+    setting: Setting,
+    shadows: Shadows,
+    face: int,
+    x: float,
+    y: float,
+    share: float,
+    gains: Array,
+) -> None:
+    """Add what a face reflects at (x, y), where it fills `share` of the pixel."""
+    a, b, c = corners = mesh.faces[face, 0], mesh.faces[face, 1], mesh.faces[face, 2]
+    rules, material = mesh.materials, mesh.faces[face, 3]
+    edges = edge(projected, b, c), edge(projected, c, a), edge(projected, a, b)
+    weights = _weights(edges, x, y)
+    paint = glow = 1.0, 1.0, 1.0
+    for column in range(MAP, GLOW_MAP + 1):
+        if rules[material, column] >= 0:
+            texel = _filtered(mesh, int(rules[material, column]), corners, edges, x, y)
+            paint, glow = (texel, glow) if column == MAP else (paint, texel)
+    tint = _blend3(mesh.vertices, corners, weights, TINT)
+    point = _blend3(positions, corners, weights, NORMAL)
+    view = _unit(_add(setting.eye, point, -1.0))
+    flat, normal = _normals(mesh, positions, corners, weights, view)
+    sun = _clamp(_dot(normal, setting.sun))
+    if sun > 0:
+        sun *= _sunlit(shadows, setting.sun, point, flat)
+    metal, rough = _clamp(rules[material, METAL]), _clamp(rules[material, ROUGH])
+    shine = sun * _highlight(normal, view, setting.sun, rough)
+    fill = _clamp(_dot(normal, setting.fill))
+    up = 0.5 + 0.5 * normal[1]
+    mirrored_up = _clamp(0.5 + (2 * _dot(normal, view) * normal[1] - view[1]) * (2 - 1.5 * rough))
+    for k in range(3):
+        base = _clamp(rules[material, COLOUR + k] * paint[k] * tint[k]) * share
+        if rules[material, UNLIT]:
+            gains[OWN, k] += base
+            continue
+        # Metal keeps some diffuse light: there is little here for it to mirror.
+        matte = base * (1 - 0.55 * metal)
+        gloss = 0.03 * share * (1 - metal) * (1 - 0.7 * rough) + 0.7 * base * metal
+        gains[SUN, k] += matte * sun + gloss * shine
+        gains[SKY, k] += matte * up + gloss * mirrored_up
+        gains[BOUNCE, k] += matte * (1 - up) + gloss * (1 - mirrored_up)
+        gains[FILL, k] += base * fill
+        gains[OWN, k] += _clamp(rules[material, GLOW + k] * glow[k]) * share
+
+
+@helper
+def _line(place: float, footprint: float) -> float:
+    """How much of a pixel the grid lines at whole numbers cover; they fade as they crowd."""
+    away = abs(place - math.floor(place + 0.5))
+    return _clamp(1.1 - away / footprint) * _clamp(1 - 3 * footprint)
+
+
+@helper
+def _backdrop(setting: Setting, shadows: Shadows, x: float, y: float) -> Any:
+    """How much of the sun and the sky the ground gives here, and of the zenith and horizon."""
+    per_x, per_y, eye = setting.ray_per_x, setting.ray_per_y, setting.eye
+    ray = _add(_add(setting.corner_ray, per_x, x), per_y, y)
+    if ray[1] > -1e-6 or eye[1] <= 0:
+        rise = abs(ray[1]) / (abs(ray[1]) + 0.3)
+        return 0.0, 0.0, rise, 1 - rise
+    steep = -1 / ray[1]
+    reach = eye[1] * steep
+    gx, gz = eye[0] + ray[0] * reach, eye[2] + ray[2] * reach
+    sun = sky = 1.0
+    cells = shadows.ground.shape[1]
+    for caster in range(len(shadows.places)):
+        scale = cells / shadows.places[caster, 2]
+        u = (gx - shadows.places[caster, 0]) * scale - 0.5
+        v = (gz - shadows.places[caster, 1]) * scale - 0.5
+        if 0 <= u < cells - 1 and 0 <= v < cells - 1:
+            sun_lost = sky_lost = 0.0
+            for row in range(int(v), int(v) + 2):
+                for column in range(int(u), int(u) + 2):
+                    weight = (1 - abs(row - v)) * (1 - abs(column - u))
+                    sun_lost += weight * shadows.ground[caster, row, column, 0]
+                    sky_lost += weight * shadows.ground[caster, row, column, 1]
+            sun *= (1 - 0.85 * sun_lost) * (1 - 0.4 * sky_lost)
+            sky *= 1 - 0.8 * sky_lost
+    per_grid = 1 / setting.grid
+    wide = (abs(per_x[0]) + abs(per_y[0] + ray[0] * per_y[1] * steep)) * reach * per_grid
+    deep = (abs(per_x[2]) + abs(per_y[2] + ray[2] * per_y[1] * steep)) * reach * per_grid
+    lines = (1 - 0.3 * _line(gx * per_grid, wide)) * (1 - 0.3 * _line(gz * per_grid, deep))
+    clear = setting.haze * setting.haze / (setting.haze * setting.haze + reach * reach)
+    return sun * setting.sun[1] * lines * clear, sky * lines * clear, 0.0, 1 - clear
+
+
+@kernel
+def paint(
+    mesh: Mesh,
+    positions: Array,
+    projected: Array,
+    setting: Setting,
+    shadows: Shadows,
+    lights: Array,
+    offsets: Array,
+    seen: Array,
+    depths: Array,
+    scratch: Any,
+    pictures: Array,
+    cover: Array,
+) -> None:
+    """Fill `pictures` [light, y, x, rgb] and `cover`, how much of each pixel the mesh fills."""
+    layers, samples, height, width = seen.shape
+    gains, clear, faces, shares = scratch
+    for y in range(height):
+        for x in range(width):
+            # Each face is shaded once a pixel, amid the samples that see it.
+            found = 0
+            for s in range(samples):
+                clear[s] = 1 / samples
+                for step in range(layers):
+                    layer = step + 1 if step + 1 < layers else 0
+                    face = seen[layer, s, y, x] - 1
+                    behind = layer and depths[layer, s, y, x] > depths[0, s, y, x] * 1.000002
+                    if face < 0 or (behind and seen[0, s, y, x]):
+                        continue
+                    sx, sy, share = x + offsets[s, 0], y + offsets[s, 1], clear[s]
+                    if layer:
+                        a, b, c = mesh.faces[face, 0], mesh.faces[face, 1], mesh.faces[face, 2]
+                        edges = edge(projected, b, c), edge(projected, c, a), edge(projected, a, b)
+                        weights = _weights(edges, sx, sy)
+                        share *= _clamp(opacity(mesh, (a, b, c), mesh.faces[face, 3], weights))
+                    clear[s] -= share
+                    n = 0
+                    while n < found and faces[n] != face:
+                        n += 1
+                    if n == found:
+                        found, faces[n] = found + 1, face
+                        shares[n, 0] = shares[n, 1] = shares[n, 2] = 0.0
+                    shares[n, 0] += share
+                    shares[n, 1] += share * sx
+                    shares[n, 2] += share * sy
+            rest = 1.0
+            if found:
+                for row in range(OWN + 1):
+                    gains[row, 0] = gains[row, 1] = gains[row, 2] = 0.0
+            for n in range(found):
+                share = shares[n, 0]
+                sx, sy = shares[n, 1] / share, shares[n, 2] / share
+                _gather(
+                    mesh, positions, projected, setting, shadows, faces[n], sx, sy, share, gains
+                )
+                rest -= share
+            cover[y, x] = math.ceil(255 * _clamp(1 - rest))
+            sun = sky = zenith = horizon = 0.0
+            if rest > 0 and setting.grid > 0:
+                sun, sky, zenith, horizon = _backdrop(setting, shadows, x + 0.5, y + 0.5)
+            for n in range(len(lights)):
+                for k in range(3):
+                    value = lights[n, GROUND, k] * (
+                        sun * lights[n, SUN, k] + sky * lights[n, SKY, k]
+                    )
+                    value += zenith * lights[n, ZENITH, k] + horizon * lights[n, HORIZON, k]
+                    value = rest * (value if setting.grid > 0 else _BARE_BACKDROP)
+                    if found:
+                        value += gains[OWN, k]
+                        for row in range(OWN):
+                            value += gains[row, k] * lights[n, row, k]
+                    pictures[n, y, x, k] = TO_SRGB[int(_clamp(value) * LINEAR_LEVELS + 0.5)]

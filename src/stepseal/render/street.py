@@ -1,0 +1,82 @@
+"""The model as a player meets it: from eye height, beside the scale figure."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from stepseal.render.camera import GAME_LENS, Camera, Size
+from stepseal.render.exact import cosine, direction, sine
+from stepseal.render.figure import HEIGHT, figure
+from stepseal.render.shadows import Shadows, both
+from stepseal.render.stage import Points, Stage, prepare
+from stepseal.render.views import own_shadow
+
+EYE_HEIGHT = 1.6
+_ELBOW_ROOM = 0.45
+
+
+def _gap(size: Points, place: Points) -> float:
+    """The distance along the ground from a place to the model's bounds."""
+    x, z = (max(abs(float(place[k])) - size[k] / 2, 0) for k in (0, 2))
+    return math.sqrt(x * x + z * z)
+
+
+def _reach(size: Points, yaw: float, gap: float) -> float:
+    """How far from the model's middle, toward `yaw`, its bounds are `gap` away."""
+    outward = np.array(direction(yaw, 0))
+    low, high = 0.0, float(size[0] + size[2]) + gap
+    for _ in range(48):
+        middle = (low + high) / 2
+        low, high = (low, middle) if _gap(size, outward * middle) > gap else (middle, high)
+    return low
+
+
+def figure_place(size: Points, yaw: float) -> Points:
+    """Level with the model's near side, and the least way left or right that is clear of it."""
+    start = np.array(direction(yaw, 0)) * max(_reach(size, yaw, 0) - 0.4, 0)
+    right = np.array(direction(yaw + 90, 0))
+    for tenths in range(7, 60):
+        for side in (1, -1):
+            place = start + right * side * tenths / 10
+            if _gap(size, place) >= _ELBOW_ROOM:
+                return place
+    return np.array(direction(yaw, 0)) * _reach(size, yaw, _ELBOW_ROOM) + right
+
+
+@lru_cache(maxsize=4)
+def _figure_shadow(yaw: float) -> tuple[Shadows, Points]:
+    turned = [replace(part, positions=_turned(part.positions, yaw)) for part in figure()]
+    alone = prepare(turned, np.zeros(3))
+    return own_shadow(alone, yaw), alone.points
+
+
+def _turned(points: Points, yaw: float) -> Points:
+    x, y, z = points.T
+    return np.column_stack([x * cosine(yaw) + z * sine(yaw), y, z * cosine(yaw) - x * sine(yaw)])
+
+
+def add_figure(stage: Stage, shadow: Shadows, yaw: float) -> tuple[Stage, Shadows]:
+    place = figure_place(stage.size, yaw)
+    own, points = _figure_shadow(yaw)
+    moved = own._replace(places=own.places + np.array([place[0], place[2], 0, 0]))
+    positions = np.concatenate([stage.positions[: stage.vertex_count], points + place])
+    vertices = stage.mesh.vertices.copy()
+    normals = vertices[stage.vertex_count :, :3]
+    normals[:] = _turned(normals.astype(np.float64), yaw)
+    mesh = stage.mesh._replace(vertices=vertices)
+    return replace(stage, positions=positions, mesh=mesh), both(shadow, moved)
+
+
+def standing(size: Points, yaw: float, gap: float, picture: Size) -> Camera:
+    """`gap` metres from the bounds, looking as far up the model as keeps its foot in view."""
+    eye = np.array(direction(yaw, 0)) * _reach(size, yaw, gap) + (0, EYE_HEIGHT, 0)
+    foot = _degrees(EYE_HEIGHT, gap + 0.1)
+    head = _degrees(EYE_HEIGHT - max(float(size[1]), HEIGHT), gap + 0.4)
+    return Camera(eye, yaw, max((foot + head) / 2, foot - 26), GAME_LENS, picture, gap)
+
+
+def _degrees(rise: float, run: float) -> float:
+    """An arctangent to the nearest degree below."""
+    return float(next((d for d in range(89, -90, -1) if sine(d) * run <= cosine(d) * rise), -90))

@@ -1,0 +1,151 @@
+"""One view of a model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stepseal.errors import UsageError
+from stepseal.geometry.surface import Surface
+from stepseal.render import shade
+from stepseal.render.camera import Camera, Size, fitted, orbiting, vector
+from stepseal.render.lights import fill_for, light_table, sun_for
+from stepseal.render.raster import project, rasterise
+from stepseal.render.shadows import Shadows, cast, no_shadows
+from stepseal.render.stage import Box, Mesh, Points, Stage, extent, prepare
+
+Pixels = NDArray[np.uint8]
+
+YAW, PITCH = 30.0, 20.0
+_OTHER_SIDES = ((YAW, 50.0), (210.0, PITCH), (75.0, PITCH), (285.0, PITCH), (YAW, -40.0))
+_SAMPLES = np.array([[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]])
+_SEE_THROUGH_LAYERS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    pictures: Pixels  # [light, y, x, rgb]
+    cover: Pixels  # [y, x]; 0 where nothing was drawn
+
+    @property
+    def coverage(self) -> float:
+        return int(np.count_nonzero(self.cover)) / self.cover.size
+
+
+def draw_view(
+    surfaces: Sequence[Surface] | Stage,
+    *,
+    yaw: float = YAW,
+    pitch: float = PITCH,
+    zoom: float = 1.0,
+    light: str = "day",
+    size: int | Size = 512,
+    frame: Box | None = None,
+    bare: bool = False,
+) -> Pixels:
+    """An RGB picture [y, x, 3] from `yaw` degrees round from +Z toward +X and `pitch` above.
+
+    `size` is a side or (width, height). `frame` is a (low, high) box to look at in place of the
+    whole model. `bare` leaves out the ground, sky and shadows: with a frame, the pixels then
+    depend on nothing but the faces that are seen.
+    """
+    size = (size, size) if isinstance(size, int) else (int(size[0]), int(size[1]))
+    if min(size) < 1 or not zoom > 0 or not math.isfinite(yaw + pitch + zoom):
+        raise UsageError("a view needs finite angles, and a size and a zoom above zero")
+    box = None if frame is None else np.array(frame, np.float64)
+    anchor = box[0] if bare and box is not None else None
+    stage = surfaces if isinstance(surfaces, Stage) else prepare(surfaces, anchor)
+    centre, radius = enclosing_sphere(stage.points if box is None else box - stage.origin)
+    camera = orbiting(centre, radius, float(yaw), float(pitch), zoom, size)
+    if bare:
+        return shoot(stage, camera, [light]).pictures[0]
+    return shoot(stage, camera, [light], own_shadow(stage, yaw), grid_step(stage.size)).pictures[0]
+
+
+def enclosing_sphere(points: Points) -> tuple[Points, float]:
+    low, high = extent(points)
+    centre = (low + high) / 2
+    x, y, z = (points - centre).T
+    return centre, math.sqrt((x * x + y * y + z * z).max())
+
+
+def grid_step(size: Points) -> float:
+    """A metre, or the power of ten that gives a very small or very large model some lines."""
+    longest, step = float(size.max()), 1.0
+    while 0 < longest < 0.4 * step:
+        step /= 10
+    while longest > 40 * step:
+        step *= 10
+    return step
+
+
+def own_mesh(stage: Stage) -> Mesh:
+    return stage.mesh._replace(faces=stage.mesh.faces[: stage.face_count])
+
+
+def own_shadow(stage: Stage, yaw: float) -> Shadows:
+    return cast(own_mesh(stage), stage.positions, stage.points, sun_for(yaw))
+
+
+def showing_side(stage: Stage) -> tuple[float, float]:
+    """The usual yaw and pitch, unless the model is flat or one-sided and another shows far more."""
+
+    def coverage(side: tuple[float, float], pixels: int) -> float:
+        return shoot(stage, fitted(stage.points, *side, (pixels, pixels)), []).coverage
+
+    for pixels in (48, 640):  # the second finds a model as thin as a wire
+        usual = coverage((YAW, PITCH), pixels)
+        if usual > 0.2:
+            break
+        others = [coverage(side, pixels) for side in _OTHER_SIDES]
+        if max(others) > 2 * usual:
+            # The first good one: a view from above is worth more than a fuller one from below.
+            return next(
+                s for s, c in zip(_OTHER_SIDES, others, strict=True) if c > 0.7 * max(others)
+            )
+        if usual:
+            break
+    return YAW, PITCH
+
+
+def shoot(
+    stage: Stage,
+    camera: Camera,
+    lights: Sequence[str],
+    shadows: Shadows | None = None,
+    grid: float = 0.0,
+    with_figure: bool = False,
+) -> Shot:
+    """One picture for each light. A `grid` of 0 leaves out the ground and the sky."""
+    table = light_table(lights).reshape(-1, 7, 3)
+    mesh = stage.mesh if with_figure else own_mesh(stage)
+    projected = np.empty((len(stage.positions), 4))
+    project(stage.positions, camera.matrix(), projected)
+    width, height = camera.size
+    layers = 1 + _SEE_THROUGH_LAYERS * stage.blends
+    shape = (layers, len(_SAMPLES), height, width)
+    seen, depths = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+    rasterise(mesh, projected, camera.distance / 100, True, _SAMPLES, seen, depths)
+    setting = shade.Setting(
+        vector(camera.eye),
+        *camera.rays(),
+        sun_for(camera.yaw),
+        fill_for(camera.yaw, camera.pitch),
+        grid,
+        max(camera.distance * 4, 40.0 * with_figure),
+    )
+    shot = Shot(np.empty((len(table), height, width, 3), np.uint8), np.empty(shape[2:], np.uint8))
+    shade.paint(
+        mesh, stage.positions, projected, setting, shadows or no_shadows(), table,
+        _SAMPLES, seen, depths, _scratch(layers), shot.pictures, shot.cover,
+    )  # fmt: skip
+    return shot
+
+
+def _scratch(layers: int) -> tuple[Any, ...]:
+    most = layers * len(_SAMPLES)
+    gains = np.zeros((shade.OWN + 1, 3))
+    return gains, np.zeros(len(_SAMPLES)), np.zeros(most, np.int64), np.zeros((most, 3))

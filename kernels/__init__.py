@@ -1,0 +1,1 @@
+"""Pure, engine-free computation. Nothing here imports stepseal."""

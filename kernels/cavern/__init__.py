@@ -1,0 +1,1 @@
+"""A seeded cave generator and what a game builds on it. See docs/kernels/cavern.md."""

@@ -1,0 +1,67 @@
+"""The JSON files that the cave stores: written whole or not at all, and sealed by a digest."""
+
+import base64
+import hashlib
+import json
+import os
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kernels.cavern.rules import Grid
+
+FORMAT = 1
+
+
+class DamagedFile(ValueError):
+    """A stored file that can't be used. The message names it."""
+
+
+def digest(body: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+
+
+def encode(body: dict[str, Any]) -> bytes:
+    document = {"format": FORMAT, "sha256": digest(body), "body": body}
+    return json.dumps(document, sort_keys=True, indent=1).encode() + b"\n"
+
+
+def load(path: Path, *keys: str) -> dict[str, Any]:
+    """The body of a file that holds exactly these keys. A missing file raises OSError."""
+    try:
+        document = json.loads(path.read_bytes())
+        body = document["body"]
+        if (document["format"], document["sha256"], set(body)) == (FORMAT, digest(body), set(keys)):
+            return body
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise DamagedFile(f"{path} is damaged or in another format; restore it or save it again")
+
+
+def save(path: Path, body: dict[str, Any]) -> None:
+    staged = staging_path(path)
+    try:
+        write_durably(staged, encode(body))
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+def staging_path(path: Path) -> Path:
+    """A new name in the same folder, so that a rename from it is atomic."""
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def pack_grid(grid: Grid) -> list:
+    return [base64.b64encode(grid.cells).decode(), grid.width, grid.height]
+
+
+def unpack_grid(packed: list) -> Grid:
+    return Grid(base64.b64decode(packed[0]), packed[1], packed[2])

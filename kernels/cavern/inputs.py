@@ -1,0 +1,38 @@
+"""What a designer authors for an expedition, and how it is saved."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from kernels.cavern import documents
+from kernels.cavern.rules import Grid, Settings
+
+Scenario = Literal["generated", "refined", "baked"]
+Position = tuple[float, float]  # x and z, in cells
+
+
+@dataclass
+class SettingsResource:
+    """Expeditions that hold the same one see each other's edits. An edit starts nothing."""
+
+    value: Settings
+
+    def local_copy(self) -> "SettingsResource":
+        return SettingsResource(self.value)
+
+
+class Inputs(NamedTuple):
+    candidates: tuple[Position, ...]
+    mask: Grid | None = None
+    scenario: Scenario = "generated"
+
+
+def save_inputs(path: Path, inputs: Inputs) -> None:
+    mask = inputs.mask and documents.pack_grid(inputs.mask)
+    documents.save(path, {**inputs._asdict(), "mask": mask})
+
+
+def load_inputs(path: Path) -> Inputs:
+    body = documents.load(path, *Inputs._fields)
+    mask = body["mask"] and documents.unpack_grid(body["mask"])
+    return Inputs(tuple((x, z) for x, z in body["candidates"]), mask, body["scenario"])

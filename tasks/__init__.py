@@ -1,0 +1,1 @@
+"""This project's own tasks, and the harnesses that qualify its kernels."""

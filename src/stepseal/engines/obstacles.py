@@ -1,0 +1,62 @@
+"""What Godot is known to refuse or to get wrong in a valid glTF file, each with its cure."""
+
+from collections.abc import Iterator
+
+from stepseal.engines.adapter import Dialect
+from stepseal.engines.forecast import Document
+from stepseal.gltf.count import INSTANCING, instance_count, scene_nodes
+
+_FAN = 6
+_MOST_SURFACES = 256
+_UNPACK = "or run `gltf-transform dequantize IN OUT`, which unpacks it"
+_CURES = {
+    "KHR_draco_mesh_compression": f"export it without Draco compression, {_UNPACK}",
+    "EXT_meshopt_compression": f"export it without meshopt compression, {_UNPACK}",
+    "KHR_meshopt_compression": "export it without meshopt compression",
+    "KHR_mesh_quantization": f"export it without quantization (gltfpack -noq), {_UNPACK}",
+    INSTANCING: "export it without GPU instances, so that each copy is a node",
+}
+
+
+def unsupported_extensions(document: Document, dialect: Dialect) -> list[str]:
+    return [
+        f"Godot can't import a model that requires {name}; "
+        + _CURES.get(name, "export it without that extension")
+        for name in document.get("extensionsRequired", ())
+        if name not in dialect.extensions
+    ]
+
+
+def refusals(document: Document) -> Iterator[str]:
+    """Faults in every Godot 4."""
+    nodes = [document["nodes"][index] for index in scene_nodes(document)]
+    copies = sum(instance_count(n, document.get("accessors", [])) - 1 for n in nodes if "mesh" in n)
+    if copies and INSTANCING not in document.get("extensionsRequired", ()):
+        yield f"Godot ignores {INSTANCING}, and would lose {copies:,} copies; {_CURES[INSTANCING]}"
+    for number, mesh in enumerate(document.get("meshes", ())):
+        name = mesh.get("name", number)
+        if any("POSITION" not in each["attributes"] for each in mesh["primitives"]):
+            yield f"the mesh {name} has a primitive with no positions, which Godot refuses; remove it"
+        if len(mesh["primitives"]) > _MOST_SURFACES:
+            yield f"Godot keeps only {_MOST_SURFACES} primitives of the mesh {name}; split it"
+    for number, texture in enumerate(document.get("textures", ())):
+        readable = {"EXT_texture_webp", "KHR_texture_basisu"} & set(texture.get("extensions", ()))
+        if "source" not in texture and not readable:
+            yield f"texture {number} has no image that Godot can read; give it a PNG or JPEG"
+
+
+def doubts(document: Document) -> Iterator[str]:
+    """Faults in some versions of Godot. Only the real engine can tell."""
+    primitives = [each for mesh in document.get("meshes", ()) for each in mesh["primitives"]]
+    if any(each.get("mode") == _FAN for each in primitives):
+        yield (
+            "the model has triangle fans, which Godot 4's importer reads as plain triangles; "
+            "export it with triangles"
+        )
+    drawn = set(scene_nodes(document))
+    strays = sum("mesh" in n and i not in drawn for i, n in enumerate(document.get("nodes", ())))
+    if strays:
+        yield (
+            f"Godot before 4.5 also imports the meshes outside the default scene ({strays:,} here); "
+            "export that scene alone"
+        )

@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
-from numpy.typing import NDArray
-
 from stepseal.errors import StepsealError
 from stepseal.gltf import prune
 from stepseal.gltf.asset import Asset
@@ -35,12 +33,11 @@ def rewrite(
     entry: str | None = None,
     animations: bool = True,
     edit: Callable[[Json], None] | None = None,
-    motion: Callable[[NDArray], NDArray] | None = None,
 ) -> Bundle:
     """Uncompressed and repeatable. Nodes keep their indices, and external images their paths.
 
     A primitive given as None, or with no triangles, is removed. `edit` may change the document
-    before its data is stored. `motion` maps the floats of animation outputs and bind matrices.
+    before its data is stored.
     """
     with reading(asset.bundle.entry, "the model"):
         document = copy.deepcopy(asset.document)
@@ -55,7 +52,7 @@ def rewrite(
         prune.drop_empty_meshes(document)
         if edit:
             edit(document)
-        copier = _Copier(asset, Writer(document), motion)
+        copier = _Copier(asset, Writer(document))
         copier.foreign_data()
         for mesh in document.get("meshes", ()):
             for stored in mesh["primitives"]:
@@ -90,11 +87,8 @@ def _replace_primitives(
 class _Copier:
     """Stores what the document points at, and points it at the copies."""
 
-    def __init__(
-        self, asset: Asset, writer: Writer, motion: Callable[[NDArray], NDArray] | None
-    ) -> None:
+    def __init__(self, asset: Asset, writer: Writer) -> None:
         self.asset, self.writer, self.document = asset, writer, writer.document
-        self.motion = motion
         self.copied: dict[tuple, int] = {}
 
     def primitive(self, stored: Json, fresh: tuple[Json, Primitive] | None) -> None:
@@ -129,8 +123,6 @@ class _Copier:
     def _accessor(self, holder: Json, role: str) -> None:
         if (key := (holder[role], role)) not in self.copied:
             entry, values = self.asset.item("accessors", key[0]), self.asset.accessor(key[0])
-            if self.motion and values.dtype.kind == "f" and role != "input":
-                values = self.motion(values)
             self.copied[key] = self.writer.accessor(
                 values,
                 normalized=entry.get("normalized", False),

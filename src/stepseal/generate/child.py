@@ -1,0 +1,156 @@
+"""One job on a kit, inside a worker or inside Blender. Jobs and replies are plain JSON."""
+
+import faulthandler
+import json
+import os
+import traceback
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any
+
+from stepseal.errors import StepsealError
+from stepseal.generate.sandbox import sandboxed
+from stepseal.generate.values import base_name, flattened, knob_values, nested_values, spec_faults
+from stepseal.kit import Model
+from stepseal.kit._knobs import Knob, fault_of
+
+Json = dict[str, Any]
+
+# Names in the job's scratch folder.
+COPY, OUTPUT, STACK, VALUES = "project", "made", "stack.txt", "values.json"
+
+
+def ready() -> None:
+    """Called before each job, so that starting the worker counts against no kit's time."""
+
+
+def run_job(job: Json) -> Json:
+    """Describes the kit, and builds if there is a spec. The reply has `description` or `error`."""
+    copy = os.path.join(job["scratch"], COPY)
+    with open(os.path.join(job["scratch"], STACK), "wb") as stack:
+        # If this process dies or is killed, the parent learns the kit's line from this file.
+        faulthandler.enable(stack, all_threads=False)
+        faulthandler.dump_traceback_later(job["timeout"] * 0.9, file=stack)
+        try:
+            with sandboxed(copy, job["kit"], job["files"]) as finder:
+                if job["blender"]:
+                    _reset_blender()
+                return {"description": _work(finder.import_kit(), job)}
+        except BaseException as error:
+            return {"error": _explain(error, job)}
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+            faulthandler.disable()
+
+
+def _work(kit: ModuleType, job: Json) -> Json:
+    description = _describe(kit)
+    spec = job["spec"]
+    if spec is None:
+        return description
+    if faults := spec_faults(description, spec):
+        raise StepsealError(faults[0])
+    base = getattr(kit, "BASES", {}).get(base_name(description, spec), {})
+    values = nested_values(description, base, knob_values(description, spec))
+    output = os.path.join(job["scratch"], OUTPUT, "model.glb")
+    if hasattr(kit, "COMMAND"):
+        _write(os.path.join(job["scratch"], VALUES), json.dumps(values, allow_nan=False).encode())
+        return description
+    made = kit.build(values)
+    if isinstance(made, Model):
+        _write(output, made.glb())
+    elif job["blender"]:
+        _export_scene(output, getattr(kit, "EXPORT", {}))
+    else:
+        raise StepsealError(f"build returned {type(made).__name__}; return a stepseal.kit.Model")
+    return description
+
+
+def _write(path: str, data: bytes) -> None:
+    with open(path, "wb") as file:
+        file.write(data)
+
+
+def _describe(kit: ModuleType) -> Json:
+    schema = getattr(kit, "SCHEMA", None)
+    if not isinstance(schema, list | tuple) or not all(isinstance(k, Knob) for k in schema):
+        raise StepsealError(
+            "a kit needs SCHEMA, a list of knobs made with num, whole, choice, switch and seed; "
+            "if this file is a helper, start its name with _"
+        )
+    if not hasattr(kit, "COMMAND") and not callable(getattr(kit, "build", None)):
+        raise StepsealError("a kit needs a function build(values), or a COMMAND")
+    version, bases = getattr(kit, "SCHEMA_VERSION", 1), getattr(kit, "BASES", {})
+    if type(version) is not int or version < 1:
+        raise StepsealError("SCHEMA_VERSION must be a whole number, from 1")
+    if not _is_table(bases) or not all(_is_table(base) for base in bases.values()):
+        raise StepsealError("BASES must give each base's name a dictionary of values")
+    knobs = [dict(knob.facts) for knob in schema]
+    _check_together(knobs)
+    return {
+        "about": (kit.__doc__ or "").strip().split("\n")[0],
+        "schema": version,
+        "knobs": knobs,
+        "bases": {name: _base_values(name, base, knobs) for name, base in bases.items()},
+    }
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, Mapping) and all(isinstance(key, str) for key in value)
+
+
+def _check_together(knobs: list[Json]) -> None:
+    keys = [knob["key"] for knob in knobs]
+    options = {knob["key"]: knob["options"] for knob in knobs if knob["kind"] == "choice"}
+    for knob in knobs:
+        key = knob["key"]
+        if sum(f"{other}.".startswith(f"{key}.") for other in keys) > 1:
+            raise StepsealError(f"more than one knob sets {key}; give each its own key")
+        for choice, rows in knob.get("within", {}).items():
+            if unknown := [option for option in rows if option not in options.get(choice, ())]:
+                raise StepsealError(
+                    f"{key} has a range within {choice} {unknown[0]}, "
+                    "but no choice knob has that key and option"
+                )
+
+
+def _base_values(name: str, base: Mapping[str, Any], knobs: list[Json]) -> Json:
+    values = {knob["key"]: knob["default"] for knob in knobs}
+    values.update([(key, value) for key, value in flattened(base, values) if key in values])
+    for knob in knobs:
+        # Only the kind of value: a range is judged with the spec's choices.
+        if fault := fault_of(knob, values, ranges=False):
+            raise StepsealError(f"in the base {name}, {fault}")
+    return values
+
+
+def _reset_blender() -> None:
+    import bpy
+
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+
+
+def _export_scene(path: str, options: Json) -> None:
+    import bpy
+
+    settings = {"export_apply": True, **options, "filepath": path, "export_format": "GLB"}
+    bpy.ops.export_scene.gltf(**settings)
+
+
+def _explain(error: BaseException, job: Json) -> str:
+    where = job["kit"]
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename in job["files"]:
+            where = f"{frame.f_code.co_filename}:{line}"
+    if isinstance(error, StepsealError):
+        return f"{where}: {error}"
+    if isinstance(error, SystemExit):
+        return f"{where}: the kit called sys.exit({error.code!r}); return from build instead"
+    if isinstance(error, SyntaxError) and error.filename in job["files"]:
+        return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}"
+    text = f"{where}: {type(error).__name__}: {error}".removesuffix(": ")
+    if isinstance(error, FileNotFoundError) or "No such file" in text:
+        return f"{text}; a kit sees only the files in its FILES = [...], so list it there"
+    if isinstance(error, ModuleNotFoundError):
+        return f"{text}; install it, or list it in FILES = [...] if it is this project's"
+    return text

@@ -1,0 +1,157 @@
+"""One lane of kit work: a warm Python and, once a kit needs it, a warm Blender."""
+
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from stepseal.errors import StepsealError
+from stepseal.generate.blender import Blender
+from stepseal.generate.child import COPY, OUTPUT, STACK
+from stepseal.generate.command import command_version, run_command
+from stepseal.generate.values import spec_faults
+from stepseal.gltf.bundle import Bundle
+from stepseal.process import Worker, WorkerDied, WorkerTimedOut
+from stepseal.project.kit_source import plain_tables
+from stepseal.project.kits import uses_blender
+from stepseal.storage.text import one_line
+
+Json = dict[str, Any]
+
+# A warm child started under other values of these would build as a new one would not.
+_START_VARIABLES = ("PYTHON", "TZ", "LANG", "LC_", "NPY_", "STEPSEAL_BLENDER")
+
+
+class KitRunner:
+    """Calls from several threads take turns. `timeout` is for kits that set no TIMEOUT."""
+
+    def __init__(self, timeout: float = 120) -> None:
+        self._timeout = timeout
+        self._worker = Worker()
+        self._blender: Blender | None = None
+        self._started_under: dict[str, str] = {}
+        self._turn = threading.Lock()
+
+    def describe_kit(self, kit: Bundle) -> Json:
+        with self._scratch(kit) as scratch:
+            return self._run(kit, None, scratch)[0]
+
+    def check_spec(self, kit: Bundle, spec: Mapping[str, Any]) -> list[str]:
+        return spec_faults(self.describe_kit(kit), spec)
+
+    def build_model(
+        self, kit: Bundle, spec: Mapping[str, Any], entry_name: str
+    ) -> tuple[Bundle, dict[str, str]]:
+        """The model, and the version of each outside tool that made it."""
+        tables = plain_tables(kit.entry, kit.data)
+        with self._scratch(kit) as scratch:
+            _, outside = self._run(kit, dict(spec), scratch)
+            output = scratch / OUTPUT / "model.glb"
+            if "COMMAND" in tables:
+                output = run_command(kit, tables["COMMAND"], scratch, self._limit(kit))
+                outside = command_version(tables.get("COMMAND_VERSION", ()))
+            return _collect(kit, output, entry_name), outside
+
+    def close(self) -> None:
+        """Ends the children, and any job under way. The next call starts new ones."""
+        self._worker.close()
+        if blender := self._blender:
+            blender.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _limit(self, kit: Bundle) -> float:
+        return plain_tables(kit.entry, kit.data).get("TIMEOUT", self._timeout)
+
+    @contextmanager
+    def _scratch(self, kit: Bundle) -> Iterator[Path]:
+        with (
+            self._turn,
+            tempfile.TemporaryDirectory(prefix="stepseal-", ignore_cleanup_errors=True) as name,
+        ):
+            scratch = Path(name).resolve()
+            (scratch / OUTPUT).mkdir()
+            for path, data in kit.files.items():
+                (scratch / COPY / path).parent.mkdir(parents=True, exist_ok=True)
+                (scratch / COPY / path).write_bytes(data)
+            try:
+                yield scratch
+            except StepsealError as error:
+                raise StepsealError(one_line(_without_scratch(str(error), scratch))) from None
+
+    def _run(self, kit: Bundle, spec: Json | None, scratch: Path) -> tuple[Json, dict[str, str]]:
+        self._restart_if_environment_changed()
+        limit, outside = self._limit(kit), {}
+        job = {"scratch": str(scratch), "kit": kit.entry, "files": list(kit.files), "spec": spec}
+        job_in_blender = uses_blender(kit.entry, dict(kit.files))
+        whole_job = {**job, "timeout": limit, "blender": job_in_blender}
+        try:
+            if job_in_blender:
+                blender = self._warm_blender(kit)
+                reply, outside = blender.call(whole_job, limit), {"blender": blender.version}
+            else:
+                self._worker.call("stepseal.generate.child:ready", timeout=120)
+                reply = self._worker.call(
+                    "stepseal.generate.child:run_job", whole_job, timeout=limit
+                )
+        except WorkerTimedOut:
+            raise StepsealError(
+                f"{_last_line(kit, scratch)}: the kit was still running after {limit:g} s; "
+                "look for an endless loop, or set TIMEOUT in the kit"
+            ) from None
+        except WorkerDied as error:
+            raise StepsealError(f"{_last_line(kit, scratch)}: the kit crashed: {error}") from None
+        if "error" in reply:
+            raise StepsealError(reply["error"])
+        return reply["description"], outside
+
+    def _warm_blender(self, kit: Bundle) -> Blender:
+        if self._blender and not self._blender.alive:
+            self._blender.close()
+            self._blender = None
+        try:
+            self._blender = self._blender or Blender()
+        except StepsealError as error:
+            raise StepsealError(f"{kit.entry}: {error}") from None
+        return self._blender
+
+    def _restart_if_environment_changed(self) -> None:
+        now = {name: os.environ[name] for name in os.environ if name.startswith(_START_VARIABLES)}
+        if now != self._started_under:
+            self.close()
+            self._started_under = now
+
+
+def _last_line(kit: Bundle, scratch: Path) -> str:
+    """Where the kit was, by the stack that the child wrote as it died or ran out of time."""
+    path = scratch / STACK
+    stack = path.read_text("utf-8", "replace") if path.exists() else ""
+    frames = re.findall(r'File "(.+)", line (\d+)', stack)
+    return next((f"{file}:{line}" for file, line in frames if file in kit.files), kit.entry)
+
+
+def _without_scratch(message: str, scratch: Path) -> str:
+    """A failure goes into the record, which holds no absolute path."""
+    for folder in (scratch / COPY, scratch / OUTPUT, scratch):
+        prefix = os.path.join(folder, "")
+        message = message.replace(repr(prefix)[1:-1], "").replace(prefix, "")
+    return message
+
+
+def _collect(kit: Bundle, output: Path, entry_name: str) -> Bundle:
+    from stepseal.generate.collect import collect
+
+    try:
+        return collect(output, entry_name)
+    except (StepsealError, OSError) as error:
+        raise StepsealError(
+            f"{kit.entry}: the model that it wrote can't be used: {error}"
+        ) from None

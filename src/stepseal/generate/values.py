@@ -1,0 +1,91 @@
+"""Holds a spec against a kit's description, which is plain JSON. It runs no kit."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from stepseal.kit._knobs import fault_of
+
+Json = Mapping[str, Any]
+
+
+def spec_faults(description: Json, spec: Json) -> list[str]:
+    """One line for each way in which the spec doesn't fit the kit."""
+    faults = []
+    if spec.get("schema") not in (None, description["schema"]):
+        faults.append(
+            f"the spec is for schema {spec['schema']} and the kit is at {description['schema']}; "
+            f'check its values against the knobs, then set "schema" to {description["schema"]}'
+        )
+    base = spec.get("base")
+    if base is not None and base not in description["bases"]:
+        return [*faults, f"the kit has no base {base}; {_cure(base, description['bases'])}"]
+    knobs = {knob["key"]: knob for knob in description["knobs"]}
+    given = [key for key, _ in flattened(spec.get("values") or {}, knobs)]
+    for key in dict.fromkeys(given):
+        if key not in knobs:
+            faults.append(f"the kit has no knob {key}; {_cure(key, knobs)}")
+        elif given.count(key) > 1:
+            faults.append(f"{key} is given twice; keep one")
+    values = knob_values(description, spec)
+    for key, knob in knobs.items():
+        if fault := fault_of(knob, values):
+            faults.append(fault if key in given else f"{fault}; give it in the spec's values")
+    return faults
+
+
+def base_name(description: Json, spec: Json) -> str | None:
+    return spec.get("base") or next(iter(description["bases"]), None)
+
+
+def knob_values(description: Json, spec: Json) -> dict[str, Any]:
+    """Every knob's value: the spec's, else the base's, else the default."""
+    values = {knob["key"]: knob["default"] for knob in description["knobs"]}
+    values.update(description["bases"].get(base_name(description, spec), {}))
+    given = flattened(spec.get("values") or {}, values)
+    values.update([(key, value) for key, value in given if key in values])
+    return values
+
+
+def flattened(values: Any, keys: Iterable[str], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Lets `{"size": [1, 2]}` stand for `{"size.0": 1, "size.1": 2}`."""
+    for name, value in values.items() if isinstance(values, Mapping) else enumerate(values):
+        key = f"{prefix}{name}"
+        nested = isinstance(value, Mapping | list | tuple)
+        if nested and any(known.startswith(f"{key}.") for known in keys):
+            yield from flattened(value, keys, f"{key}.")
+        else:
+            yield key, value
+
+
+def nested_values(description: Json, base: Json, values: Json) -> dict[str, Any]:
+    """What a kit's build is given: its base, with each knob's value at its key's path."""
+    tree: Any = {key: value for key, value in base.items() if "." not in key}
+    flat = {key: value for key, value in base.items() if "." in key}
+    for knob in description["knobs"]:
+        # Specs that say 2 and 2.0, or 0 and -0.0, have one digest, so they must build alike.
+        value, kind = values[knob["key"]], knob["kind"]
+        flat[knob["key"]] = (
+            value + 0.0 if kind == "num" else int(value) if kind in ("whole", "seed") else value
+        )
+    for key, value in flat.items():
+        tree = _with(tree, key.split("."), value)
+    return dict(tree)
+
+
+def _with(tree: Any, path: list[str], value: Any) -> Any:
+    if not path:
+        return value
+    name, rest = path[0], path[1:]
+    if isinstance(tree, Mapping) or not name.isdecimal():
+        table = dict(tree or {})
+        return table | {name: _with(table.get(name), rest, value)}
+    items = list(tree or [])
+    items += [None] * (int(name) + 1 - len(items))
+    items[int(name)] = _with(items[int(name)], rest, value)
+    return items
+
+
+def _cure(name: str, known: Iterable[str]) -> str:
+    close = get_close_matches(name.lower(), list(known), 1)
+    return f"did you mean {close[0]}?" if close else f"it has: {', '.join(known) or 'none'}"

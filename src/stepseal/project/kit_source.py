@@ -1,0 +1,134 @@
+"""What a kit's source says without being run: its imports and its plain tables."""
+
+import ast
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from stepseal.errors import StepsealError
+
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+_BLENDER_MODULES = ("bpy", "bmesh")
+
+
+@dataclass(frozen=True)
+class Import:
+    level: int  # the leading dots
+    parts: tuple[str, ...]
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _is_command(value: Any) -> bool:
+    return _is_names(value) and len(value) > 0
+
+
+def _is_seconds(value: Any) -> bool:
+    return type(value) in (int, float) and 0 < value <= 86400
+
+
+# name -> (test, an example for the message)
+_PLAIN: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "FILES": (_is_names, '["palette.json", "maps/*.png"]'),
+    "COMMAND": (_is_command, '["node", "make.js", "{values}", "{glb}"]'),
+    "COMMAND_VERSION": (_is_command, '["node", "--version"]'),
+    "TIMEOUT": (_is_seconds, "600"),
+    "FAMILY": (lambda value: isinstance(value, dict), "the table that `stepseal family` prints"),
+}
+
+
+@lru_cache(maxsize=256)
+def _parse(path: str, source: bytes) -> ast.Module:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source, path)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        if b"\0" in source or "codec can't decode" in str(error):
+            raise StepsealError(f"{path} is not UTF-8 text; save the file as UTF-8") from None
+        line = getattr(error, "lineno", None) or 1
+        raise StepsealError(f"{path}:{line}: SyntaxError: {getattr(error, 'msg', error)}") from None
+
+
+def _statements(node: ast.AST, *, into_scopes: bool) -> Iterator[ast.AST]:
+    for block in _BLOCKS:
+        for child in getattr(node, block, ()):
+            yield child
+            if into_scopes or not isinstance(child, _SCOPES):
+                yield from _statements(child, into_scopes=into_scopes)
+
+
+@lru_cache(maxsize=256)
+def imports_of(path: str, source: bytes) -> tuple[Import, ...]:
+    """Every module that the file may import. `from a import b` may mean the module a.b."""
+    try:
+        tree = _parse(path, source)
+    except StepsealError:
+        return ()  # Whatever runs this file will report it.
+    found = []
+    for node in _statements(tree, into_scopes=True):
+        if isinstance(node, ast.Import):
+            found += [Import(0, tuple(alias.name.split("."))) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = tuple(node.module.split(".")) if node.module else ()
+            found += [Import(node.level, (*module, alias.name)) for alias in node.names]
+    return tuple(dict.fromkeys(found))
+
+
+def imports_blender(path: str, source: bytes) -> bool:
+    return path.endswith(".py") and any(
+        item.level == 0 and item.parts[0] in _BLENDER_MODULES for item in imports_of(path, source)
+    )
+
+
+@lru_cache(maxsize=256)
+def plain_tables(path: str, source: bytes) -> dict[str, Any]:
+    """The names in `_PLAIN` that the kit sets. Shared between callers: don't change it."""
+    tree = _parse(path, source)
+    tables: dict[str, Any] = {}
+    for node in _statements(tree, into_scopes=False):
+        for name in _plain_names_changed(node):
+            fits, example = _PLAIN[name]
+            value = _literal(node, name) if node in tree.body and name not in tables else None
+            if not fits(value):
+                raise StepsealError(
+                    f"{path}:{getattr(node, 'lineno', 1)}: {name} is read without running the "
+                    f"kit; set it once, at the top level, to plain values such as {example}"
+                )
+            tables[name] = value
+    return tables
+
+
+def _targets(node: ast.AST) -> list[ast.expr]:
+    if isinstance(node, ast.Assign | ast.Delete):
+        return node.targets
+    if isinstance(node, ast.AugAssign) or (isinstance(node, ast.AnnAssign) and node.value):
+        return [node.target]
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return [node.value.func]  # FILES.append(...)
+    return []
+
+
+def _plain_names_changed(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        names = [alias.asname or alias.name for alias in node.names]
+    else:
+        inner = (part for target in _targets(node) for part in ast.walk(target))
+        names = [part.id for part in inner if isinstance(part, ast.Name)]
+    return [name for name in names if name in _PLAIN]
+
+
+def _literal(node: ast.AST, name: str) -> Any:
+    if not isinstance(node, ast.Assign | ast.AnnAssign) or node.value is None:
+        return None
+    if [getattr(target, "id", None) for target in _targets(node)] != [name]:
+        return None
+    try:
+        return ast.literal_eval(node.value)
+    except (ValueError, TypeError, RecursionError):
+        return None

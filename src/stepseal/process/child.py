@@ -107,7 +107,7 @@ def start(
         raise StepsealError(f"{cwd}: no such folder, so {argv[0]} can't run there; create it")
     token = os.urandom(12).hex()
     variables = _environment(cwd, env or {}, home, token)
-    word, *arguments = map(os.fspath, argv)
+    word, *arguments = [os.fspath(each) for each in argv]
     program = find_program(word, cwd, variables["PATH"])
     _warden.note(token, "starting")
     try:

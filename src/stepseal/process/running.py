@@ -53,7 +53,7 @@ def run(
                 argv, cwd=cwd, env=env, home=home, stdin=subprocess.DEVNULL, stdout=pipe.write_end
             )
         )
-        code = _wait(child, timeout)
+        code = wait_for(child, timeout)
         seconds = time.perf_counter() - began
     search.feed(b"", final=True)
     output = decode_output(kept.value())
@@ -70,7 +70,7 @@ def output_of(
         contextlib.closing(Pipe(pieces.append)) as pipe,
         start(argv, cwd=cwd, env=env, stdin=quiet, stdout=pipe.write_end, stderr=quiet) as child,
     ):
-        code = _wait(child, timeout)
+        code = wait_for(child, timeout)
     return b"".join(pieces) if code == 0 else None
 
 
@@ -81,7 +81,8 @@ def describe_exit(code: int) -> str:
     return f"exited with code {code:#x}" if code > 0xFFFF else f"exited with code {code}"
 
 
-def _wait(child: Child, timeout: float | None) -> int | None:
+def wait_for(child: Child, timeout: float | None) -> int | None:
+    """The exit code, or None after a time-out."""
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
     while True:
         # Short waits: Windows lets Ctrl-C in only between them.

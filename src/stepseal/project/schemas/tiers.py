@@ -14,6 +14,10 @@ _CHECK = section(
             "The files that decide the result. Without them the check always runs.",
             text("A path or pattern, from the project's root."),
         ),
+        "outputs": list_of(
+            "Files that it makes. It runs again when one is missing or has changed.",
+            text("A path or pattern, from the project's root."),
+        ),
         "expect": text("A regular expression that the output must hold."),
         "forbid": text("A regular expression that the output must not hold."),
         "timeout": number("The time limit in seconds; 3600 by default.", exclusiveMinimum=0),

@@ -1,0 +1,42 @@
+"""`stepseal run TIER`."""
+
+from pathlib import Path
+
+import click
+
+from stepseal import process
+from stepseal.cli.output import emit_json, jobs_option, json_option, say
+from stepseal.project.load import load_project
+from stepseal.qualify.tiers.check import TIERS
+from stepseal.qualify.tiers.results import CheckResult
+from stepseal.qualify.tiers.summary import progress_line, summary_lines, write_junit
+
+
+@click.command("run")
+@click.argument("tier", type=click.Choice(TIERS))
+@click.option("--only", metavar="CHECK", help="Run one check, and what it needs.")
+@click.option(
+    "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here."
+)
+@jobs_option
+@json_option
+def command(
+    tier: str, only: str | None, junit: Path | None, jobs: int | None, as_json: bool
+) -> int:
+    """Run a tier's checks, and those of the tiers below it."""
+    from stepseal.graph.tiers import run_tier
+
+    def show(check: CheckResult) -> None:
+        if not as_json:
+            say(*progress_line(check))
+
+    process.end_all_on_signals()
+    result = run_tier(load_project(), tier, jobs, only=only, on_result=show)
+    if not as_json:
+        for line in summary_lines(result):
+            say(*line)
+    if junit:
+        write_junit(junit, result)
+    if as_json:
+        emit_json(result.as_json())
+    return 0 if result.passed else 1

@@ -1,0 +1,148 @@
+"""Schedules a tier's checks.
+
+`doit fast` is one task whose action runs the whole tier, as `stepseal run fast` does. So no option
+of doit's can leave a check out, and the exit code comes from the checks' own results.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from doit.exceptions import TaskFailed
+
+from stepseal.errors import StepsealError, UsageError, describe_os_error
+from stepseal.graph.runner import TaskDict, every_core, run_tasks
+from stepseal.project.policy import Project
+from stepseal.qualify.tiers import plan
+from stepseal.qualify.tiers.check import TIERS, Check
+from stepseal.qualify.tiers.execute import Executor, execute
+from stepseal.qualify.tiers.results import CheckResult, TierResult
+from stepseal.qualify.tiers.run import RUNNING_VARIABLE, TierRun
+from stepseal.qualify.tiers.summary import progress_line, summary_lines, write_junit
+from stepseal.storage.locks import locked
+from stepseal.storage.text import one_line
+
+_ABOUT = {
+    "fast": "Run the fast checks.",
+    "medium": "Run the fast checks, then the medium ones.",
+    "full": "Run every check, reusing no earlier pass.",
+}
+
+
+def run_tier(
+    project: Project,
+    tier: str,
+    jobs: int | None = None,
+    *,
+    only: str | None = None,
+    on_result: Callable[[CheckResult], None] = lambda result: None,
+    executor: Executor = execute,
+) -> TierResult:
+    """Run a tier, or `only` one of its checks with what that needs. A second run waits its turn."""
+    if os.environ.get(RUNNING_VARIABLE) == str(project.root):
+        raise UsageError(
+            "a check can't run a tier of its own project; use `needs`, or a higher tier"
+        )
+    known = plan.all_checks(project)
+    checks = plan.with_needs(known, only) if only else plan.checks_of_tier(known, tier)
+    if higher := [check for check in checks if TIERS.index(check.tier) > TIERS.index(tier)]:
+        raise UsageError(f"{only} is not in {tier}; run it with the tier {higher[-1].tier}")
+    with locked(project.cache_dir, "tiers"):
+        run = TierRun(
+            project,
+            tier,
+            checks,
+            only=only,
+            executor=executor,
+            problems_of=partial(_built_in_problems, project),
+            on_result=on_result,
+        )
+        tasks = _scheduled(checks, run.attend)
+        run_tasks(tasks, [tasks[-1]["basename"]], jobs or every_core())
+        return run.finish()
+
+
+def _built_in_problems(project: Project, built_in: str) -> list[str]:
+    kind, _, workload = built_in.partition(":")
+    if kind == "audit":
+        from stepseal.install.audit import audit_problems
+
+        return audit_problems(project)
+    from stepseal.qualify.receipts.checks import full_tier_problems, verify_problems
+
+    return verify_problems(project) if kind == "verify" else full_tier_problems(project, workload)
+
+
+def _scheduled(checks: list[Check], attend: Callable[[Check], None]) -> list[TaskDict]:
+    """A task for each check, and after each stage an empty one that the next stage waits for."""
+    task_of = {check.name: f"check {number}" for number, check in enumerate(checks)}
+    tasks: list[TaskDict] = []
+    previous: list[str] = []
+    for number, stage in enumerate(plan.stages(checks)):
+        for check in stage:
+            tasks.append(
+                {
+                    "basename": task_of[check.name],
+                    "actions": [(attend, [check])],
+                    "task_dep": previous + [task_of[name] for name in check.needs],
+                    "io": {"capture": False},
+                }
+            )
+        previous = [f"stage {number}"]
+        members = [task_of[check.name] for check in stage]
+        tasks.append({"basename": previous[0], "actions": None, "task_dep": members})
+    return tasks
+
+
+def tier_tasks(project: Project) -> list[TaskDict]:
+    """`fast`, `medium` and `full`, and a task such as `fast:smoke` to run one check."""
+    tasks = [_doit_task(project, tier, _ABOUT[tier], tier, None) for tier in TIERS]
+    for check in plan.all_checks(project).values():
+        about = f"Run only this check of {check.origin}, and what it needs."
+        tasks.append(_doit_task(project, check.address, about, check.tier, check.name))
+    return tasks
+
+
+def _doit_task(project: Project, name: str, about: str, tier: str, only: str | None) -> TaskDict:
+    junit = {"name": "junit", "long": "junit", "default": "", "help": "Write JUnit XML here."}
+    return {
+        "basename": name,
+        "doc": about,
+        "actions": [partial(_run_for_doit, project, tier, only)],
+        "params": [junit],
+        "uptodate": [False],
+        "io": {"capture": False},
+    }
+
+
+def _run_for_doit(project: Project, tier: str, only: str | None, junit: str) -> TaskFailed | None:
+    from doit import get_initial_workdir
+
+    def show(check: CheckResult) -> None:
+        _print(progress_line(check)[0])
+
+    try:
+        result = run_tier(project, tier, _jobs_asked_of_doit(), only=only, on_result=show)
+        for text, _ in summary_lines(result):
+            _print(text)
+        if junit:
+            write_junit(Path(get_initial_workdir() or "", junit), result)
+    except (StepsealError, OSError) as error:
+        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        print(f"stepseal: {one_line(cause)}", file=sys.stderr, flush=True)
+        return TaskFailed(cause, report=False)
+    return None if result.passed else TaskFailed(f"{only or tier}: FAIL", report=False)
+
+
+def _jobs_asked_of_doit() -> int | None:
+    """doit doesn't tell an action its -n."""
+    asked = re.search(r" (?:-n ?|--process[ =])(\d+)\b", " ".join(sys.argv))
+    return max(1, int(asked[1])) if asked else None
+
+
+def _print(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)

@@ -1,0 +1,1 @@
+"""Test tiers: which checks there are, how one is run and judged, and what a run leaves."""

@@ -1,6 +1,5 @@
 """One bake, in a process of its own. bake.py starts it, and publishes what it stages."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -23,6 +22,8 @@ def bake(request_path: str, request_sha256: str, image: str, staged: str, fault:
     arguments = (*request.mask, request.smoothing_steps, request.minimum_region_size)
     if error := read_mask(*arguments).error:
         return REJECTED + error
+    if fault:
+        return _stop_half_way(Path(staged), Asset(request.mask, request_sha256, image), fault)
 
     from kernels.cavern.generator import Generator  # slow to load, so only after the checks
 
@@ -30,14 +31,16 @@ def bake(request_path: str, request_sha256: str, image: str, staged: str, fault:
     if error:
         return REJECTED + error
     grid = Grid(cells, request.mask.width, request.mask.height)
-    data = documents.encode(Asset(grid, request_sha256, image).body)
-    if fault:
-        documents.write_durably(Path(staged), data[: len(data) // 2])
-        if fault == "hold":
-            sys.stdin.read()  # until the supervisor kills this process, or dies itself
-        os._exit(0 if fault == "truncate" else 3)
-    documents.write_durably(Path(staged), data)
+    documents.write_durably(Path(staged), documents.encode(Asset(grid, request_sha256, image).body))
     return 0
+
+
+def _stop_half_way(staged: Path, asset: Asset, fault: str) -> int:
+    data = documents.encode(asset.body)
+    staged.write_bytes(data[: len(data) // 2])
+    if fault == "hold":
+        sys.stdin.read()  # until the supervisor kills this process, or dies itself
+    return 0 if fault == "truncate" else 1
 
 
 if __name__ == "__main__":

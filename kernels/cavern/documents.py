@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import operator
 import os
 import uuid
 from pathlib import Path
@@ -18,12 +19,16 @@ class DamagedFile(ValueError):
 
 
 def digest(body: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_to_json(body)).hexdigest()
 
 
 def encode(body: dict[str, Any]) -> bytes:
-    document = {"format": FORMAT, "sha256": digest(body), "body": body}
-    return json.dumps(document, sort_keys=True, indent=1).encode() + b"\n"
+    return _to_json({"format": FORMAT, "sha256": digest(body), "body": body})
+
+
+def _to_json(value: dict[str, Any]) -> bytes:
+    # `default` lets numpy's integers through.
+    return json.dumps(value, sort_keys=True, indent=1, default=operator.index).encode() + b"\n"
 
 
 def load(path: Path, *keys: str) -> dict[str, Any]:

@@ -27,6 +27,7 @@ class Cave(NamedTuple):
     grid: Grid
     source: Scenario
     request_id: int = 0
+    refined_from: Grid | None = None
 
 
 class Expedition:
@@ -78,7 +79,9 @@ class Expedition:
 
     @property
     def inputs(self) -> Inputs:
-        return Inputs(self.candidates, self.mask, self.cave.source if self.cave else self._scenario)
+        if self.cave is None:
+            return Inputs(self.candidates, self.mask, self._scenario)
+        return Inputs(self.candidates, self.mask or self.cave.refined_from, self.cave.source)
 
     @property
     def busy(self) -> bool:
@@ -113,7 +116,7 @@ class Expedition:
         """Drop the outstanding request, and any cave that is only part installed."""
         self.worker.cancel()
         self._request_id = 0
-        self._incoming = None
+        self._drop_incoming()
 
     def refine(self) -> Error:
         """Process the mask, or the shown cave if nothing is painted, at its own size."""
@@ -125,7 +128,7 @@ class Expedition:
         )
         if not error:
             self.cancel()
-            self._install(Cave(mask._replace(cells=cells), "refined"))
+            self._install(Cave(mask._replace(cells=cells), "refined", refined_from=mask))
         return error
 
     def load_baked(self) -> None:
@@ -183,6 +186,7 @@ class Expedition:
             return False
         field, earlier = self._history.pop()
         if isinstance(earlier, Cave):
+            self._incoming = None  # a second undo passes over the cave that the first asked for
             self.cancel()
             self._install(earlier, undoable=False)
         else:
@@ -212,7 +216,13 @@ class Expedition:
             if bake.state is State.PUBLISHED:
                 self._install(Cave(load_asset(self.baker.asset).grid, "baked"))
 
+    def _drop_incoming(self) -> None:
+        if self._incoming and not self._incoming_is_undoable:
+            self._history.append(("cave", self._incoming))  # an undo that never took effect
+        self._incoming = None
+
     def _install(self, cave: Cave, *, undoable: bool = True) -> None:
+        self._drop_incoming()
         self._incoming, self._incoming_is_undoable = cave, undoable
         self._pending_layer.clear()
 

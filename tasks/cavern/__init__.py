@@ -1,0 +1,1 @@
+"""The harnesses that qualify kernels/cavern. Start with __main__.py."""

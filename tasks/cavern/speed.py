@@ -1,0 +1,49 @@
+"""One arm of the `cavern-speed` workload: `python -m tasks.cavern.speed`.
+
+Every arm reports the digest of its cave, so a claim stands only on equal bytes.
+"""
+
+import os
+import time
+from collections.abc import Callable
+
+from kernels.cavern import oracle
+from kernels.cavern.rules import Settings
+from stepseal import workload
+
+AT_LEAST = 0.25  # seconds; one compiled cave is shorter than a busy machine's pauses
+
+
+def mean_time(make: Callable[[], bytes]) -> tuple[bytes, float]:
+    started, calls = time.perf_counter(), 0
+    while True:
+        cells, calls = make(), calls + 1
+        if (elapsed := time.perf_counter() - started) >= AT_LEAST:
+            return cells, elapsed / calls
+
+
+def run_arm(arm: str, settings: Settings) -> tuple[bytes, float]:
+    if arm == "python":
+        return mean_time(lambda: oracle.generate(*settings)[0])
+    if arm == "gdscript":
+        from tasks.cavern.godot import ask_godot
+
+        (answer,) = ask_godot([settings])
+        return answer.data, answer.seconds
+    from kernels.cavern.generator import Generator
+
+    generator = Generator()
+    generator.generate(settings)  # touches the workspace's pages
+    return mean_time(lambda: generator.generate(settings).data)
+
+
+def main() -> None:
+    side = int(os.environ.get("SIZE", "512"))
+    cells, seconds = run_arm(os.environ.get("ARM", "kernel"), Settings(width=side, height=side))
+    workload.require(len(cells) == side * side, "no cave was made")
+    workload.measure(seconds=seconds)
+    workload.write_results({"cave": workload.digest(cells)})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""The harnesses pass on the real parts, and each negative control fails for its own reason."""
+
+import pytest
+
+from kernels.cavern.rules import Settings
+from tasks.cavern import background, baking, godot, journey, parity
+from tasks.cavern.parts import CONTROLS, choose_parts
+
+SETTINGS = Settings(21, 64, 48, 49)
+CAMPAIGNS = {
+    "parity": lambda parts, _: parity.campaign(parts, SETTINGS),
+    "lifecycle": lambda parts, _: background.lifecycle_campaign(parts, SETTINGS),
+    "background": lambda parts, _: background.campaign(parts, SETTINGS),
+    "journey": lambda parts, folder: journey.campaign(parts, SETTINGS, folder),
+    "bake": lambda parts, folder: baking.campaign(parts, SETTINGS, folder / "committed.json"),
+}
+REJECTIONS = [
+    ("flipped_cell", "parity", "cells differ from the oracle"),
+    ("flipped_flag", "parity", "flags differ from the oracle"),
+    ("write_before_check", "parity", "a refusal changed state"),
+    ("ignored_cancel", "lifecycle", "a cancelled request was published"),
+    ("ignored_cancel", "background", "a cancelled request was published"),
+    ("leaked_workspace", "lifecycle", "the worker leaked"),
+    ("no_collision", "journey", "walked into a wall"),
+    ("torn_asset", "bake", "the last valid asset was lost"),
+]
+
+
+@pytest.mark.parametrize("name", ["parity", "lifecycle", "background", "journey"])
+def test_a_campaign_gives_the_same_results_on_a_used_workspace(name, tmp_path):
+    fresh, used = (CAMPAIGNS[name](choose_parts(used=used), tmp_path) for used in (False, True))
+    assert fresh and fresh == used
+
+
+@pytest.mark.slow
+def test_the_baked_cave_is_the_one_played(tmp_path):
+    baked = CAMPAIGNS["bake"](choose_parts(), tmp_path)
+    played = journey.baked_campaign(choose_parts(), SETTINGS, tmp_path)
+    assert played["committed"]["cave"] == baked["cells"]
+
+
+@pytest.mark.parametrize(("control", "name", "reason"), REJECTIONS)
+def test_a_control_is_rejected(control, name, reason, tmp_path):
+    assert {row[0] for row in REJECTIONS} == set(CONTROLS)
+    with pytest.raises(SystemExit, match=reason):
+        CAMPAIGNS[name](choose_parts(control), tmp_path)
+
+
+@pytest.mark.godot
+def test_gdscript_agrees_on_every_probe(capsys):
+    godot.main()
+    assert "CAVERN_GODOT_PASS" in capsys.readouterr().out
+
+
+@pytest.mark.godot
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("total >= 5 * WALL", "total >= 4 * WALL", "differs from GDScript"),
+        ("high >= side", "high >= 4", "differs from GDScript"),
+        ("return [9, []]", "return [9, []", "a script failed"),
+    ],
+)
+def test_a_wrong_gdscript_oracle_fails_the_check(old, new, reason, tmp_path, monkeypatch):
+    driver, original = godot.SCRIPTS
+    changed = tmp_path / original.name
+    changed.write_text(original.read_text("utf-8").replace(old, new), "utf-8")
+    monkeypatch.setattr(godot, "SCRIPTS", [driver, changed])
+    with pytest.raises(SystemExit, match=reason):
+        godot.main()
+
+
+def test_a_missing_godot_is_named(monkeypatch):
+    monkeypatch.setenv("STEPSEAL_GODOT", "no-such-godot")
+    with pytest.raises(SystemExit, match="no-such-godot was not found"):
+        godot.main()

@@ -14,8 +14,8 @@ from stepseal.errors import StepsealError, UsageError
 from stepseal.graph.runner import TaskDict
 from stepseal.process.running import describe_exit, wait_for
 from stepseal.project.policy import Project
-from stepseal.qualify.tiers.check import TIERS, Check
-from stepseal.qualify.tiers.task_checks import CHECK_FIELDS
+from stepseal.qualify.tiers.check import TIERS
+from stepseal.qualify.tiers.task_checks import task_checks
 from stepseal.qualify.tiers.task_files import ProjectTask, load_tasks
 
 _TAKEN = (*TIERS, "build", "gate", "install", "model", "qualify", "reproduce")
@@ -23,24 +23,17 @@ _TAKEN = (*TIERS, "build", "gate", "install", "model", "qualify", "reproduce")
 
 def project_tasks(project: Project) -> list[TaskDict]:
     tasks = load_tasks(project.root)
+    checks = {check.name: check for check in task_checks(project.root, tasks)}
     addresses: dict[str, list[str]] = {}
     for task in tasks:
-        if task.tier is not None:
-            for name in {task.name, task.basename}:
-                addresses.setdefault(name, []).append(
-                    Check(task.name, task.tier, task.file).address
-                )
+        for name in {task.name, task.basename} if task.tier else ():
+            addresses.setdefault(name, []).append(checks[task.name].address)
     return [_for_doit(project.root, task, addresses) for task in tasks if task.tier is None]
 
 
 def _for_doit(root: Path, task: ProjectTask, addresses: dict[str, list[str]]) -> TaskDict:
     if task.basename in _TAKEN:
         raise UsageError(f"{task.file}: stepseal has a task called {task.basename}; rename yours")
-    if stray := sorted(CHECK_FIELDS.keys() & task.fields.keys()):
-        raise UsageError(
-            f"{task.file}: the task {task.name} has {stray[0]!r} but names no tier; "
-            'add "tier": "fast"'
-        )
     # Capturing swaps sys.stdout, which threads share.
     fields = {**task.fields, "basename": task.basename, "io": {"capture": False}}
     if task.subtask is not None:

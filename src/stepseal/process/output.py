@@ -34,7 +34,10 @@ def decode_output(data: bytes) -> str:
 
 def plain(text: str) -> str:
     """Text as a terminal shows it: no colour codes, and no zeros between UTF-16's letters."""
-    text = text.replace("\0", "").replace("\r\n", "\n")
+    text = text.replace("\0", "")
+    if "\r" in text:  # a last one stays, as its "\n" may be yet to come
+        text = text.replace("\r\n", "\n")
+        text = text[:-1].replace("\r", "\n") + text[-1:]
     return _COLOUR_CODE.sub("", text) if "\x1b" in text else text
 
 

@@ -11,7 +11,7 @@ from stepseal.qualify.tiers.check import DEFAULT_TIMEOUT, TIERS, Check
 from stepseal.qualify.tiers.task_files import ProjectTask
 
 _LIST = (list, tuple)
-CHECK_FIELDS: dict[str, tuple[type, ...]] = {
+_CHECK_FIELDS: dict[str, tuple[type, ...]] = {
     "tier": (str,),
     "inputs": _LIST,
     "outputs": _LIST,
@@ -28,6 +28,7 @@ _DOIT_FIELDS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(["uptodate", "params", "watch"], _LIST),
     **dict.fromkeys(["doc", "title", "verbosity", "io", "clean", "meta"], (object,)),
 }
+_NOT_FOR_CHECKS = ("getargs", "calc_dep", "pos_arg")
 
 
 def task_checks(root: Path, tasks: list[ProjectTask]) -> list[Check]:
@@ -35,6 +36,8 @@ def task_checks(root: Path, tasks: list[ProjectTask]) -> list[Check]:
     for task in tasks:
         if task.tier is not None and task.tier not in TIERS:
             raise _fault(task, f"names the tier {task.tier!r}; use fast, medium or full")
+        if task.tier is None:
+            _refuse_stray_fields(task)
     checks: dict[str, Check] = {}
     for tier in TIERS:
         waiting = [task for task in tasks if task.tier == tier]
@@ -46,6 +49,12 @@ def task_checks(root: Path, tasks: list[ProjectTask]) -> list[Check]:
                     each for each in tasks if each.tier is None and each.name in check.needs
                 ]
     return list(checks.values())
+
+
+def _refuse_stray_fields(task: ProjectTask) -> None:
+    """It may be a check whose tier is missing or misspelt, and that would never run."""
+    if stray := sorted(task.fields.keys() - {*_DOIT_FIELDS, *_NOT_FOR_CHECKS}):
+        raise _fault(task, f'has {stray[0]!r} but no tier; add "tier": "fast", or remove that key')
 
 
 def _as_check(root: Path, task: ProjectTask, tier: str, tasks: list[ProjectTask]) -> Check:
@@ -73,11 +82,11 @@ def _as_check(root: Path, task: ProjectTask, tier: str, tasks: list[ProjectTask]
 def _checked_fields(task: ProjectTask) -> dict[str, Any]:
     fields = {key: value for key, value in task.fields.items() if value is not None}
     if isinstance(meta := fields.get("meta"), dict):
-        fields = {key: meta[key] for key in CHECK_FIELDS if key in meta} | fields
+        fields = {key: meta[key] for key in _CHECK_FIELDS if key in meta} | fields
     for key, value in fields.items():
-        kinds = CHECK_FIELDS.get(key) or _DOIT_FIELDS.get(key)
+        kinds = _CHECK_FIELDS.get(key) or _DOIT_FIELDS.get(key)
         if kinds is None:
-            known = ", ".join(["actions", *CHECK_FIELDS])
+            known = ", ".join(["actions", *_CHECK_FIELDS])
             raise _fault(task, f"has {key!r}, which a check can't use; a check takes {known}")
         if not isinstance(value, kinds):
             raise _fault(task, f"has {key}={value!r}; make it a {kinds[0].__name__}")

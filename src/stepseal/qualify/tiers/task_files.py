@@ -55,7 +55,8 @@ def load_task_file(root: Path, file: str) -> list[ProjectTask]:
 @functools.cache
 def _load(root: Path, file: str, source: bytes) -> list[ProjectTask]:
     """From the source text itself, since a .pyc can be stale."""
-    if not _defines_tasks(source):
+    names = _creator_names(source)
+    if not names:
         return []
     # Last on the path, so that a project's tasks/random.py shadows nothing.
     sys.path += [each for each in (str(root), str(root / TASKS_FOLDER)) if each not in sys.path]
@@ -65,7 +66,8 @@ def _load(root: Path, file: str, source: bytes) -> list[ProjectTask]:
     try:
         with contextlib.chdir(root), contextlib.redirect_stdout(sys.stderr):
             exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
-            return [task for each in _creators(module) for task in _tasks_from(file, *each)]
+            creators = _creators(module, names)
+            return [task for each in creators for task in _tasks_from(file, *each)]
     except UsageError:
         raise
     except (Exception, SystemExit) as error:
@@ -75,15 +77,17 @@ def _load(root: Path, file: str, source: bytes) -> list[ProjectTask]:
         ) from None
 
 
-def _defines_tasks(source: bytes) -> bool:
-    if b"task_" not in source:
-        return False
+def _creator_names(source: bytes) -> list[str]:
+    """The file's top-level task_* functions."""
+    if b"task_" not in source.replace(b"\0", b""):
+        return []
     try:
         body = ast.parse(source).body
     except (SyntaxError, ValueError):  # loading it will say what is wrong
-        return re.search(rb"^\W*def +task_", source.replace(b"\0", b""), re.MULTILINE) is not None
-    functions = (ast.FunctionDef, ast.AsyncFunctionDef)
-    return any(isinstance(node, functions) and node.name.startswith("task_") for node in body)
+        text = source.replace(b"\0", b"").decode("ascii", "ignore")
+        return re.findall(r"^def +(task_\w*)", text, re.MULTILINE)
+    functions = [node for node in body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
+    return [node.name for node in functions if node.name.startswith("task_")]
 
 
 def _line_of(error: BaseException, path: str) -> str:
@@ -93,12 +97,8 @@ def _line_of(error: BaseException, path: str) -> str:
     return f":{frames[-1].lineno}" if frames else ""
 
 
-def _creators(module: types.ModuleType) -> list[tuple[str, Any]]:
+def _creators(module: types.ModuleType, names: list[str]) -> list[tuple[str, Any]]:
     """The task_* functions that the file defines, and not those that it imports."""
-    assert module.__file__
-    defined = ast.parse(Path(module.__file__).read_bytes()).body
-    names = [node.name for node in defined if isinstance(node, ast.FunctionDef)]
-    names = [name for name in names if name.startswith("task_")]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"{twice[0]} is defined twice, so the first would never run")
     return [
@@ -117,6 +117,8 @@ def _tasks_from(file: str, basename: str, creator: Any) -> Iterator[ProjectTask]
         raise UsageError(
             f"{file}: task_{basename} uses create_after or task_params; move it to dodo.py"
         )
+    if inspect.iscoroutinefunction(creator):
+        raise UsageError(f"{file}: task_{basename} is async; make it a plain function")
     doc = (inspect.getdoc(creator) or "").partition("\n")[0] or None
     for made in _flatten(creator()):
         if not isinstance(made, dict):

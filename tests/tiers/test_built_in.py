@@ -1,0 +1,45 @@
+import pytest
+from support.tiers import call, check_named, declare, python, run, statuses, write
+
+from stepseal.errors import UsageError
+
+HARNESS = """
+    import json, os
+    with open(os.environ["STEPSEAL_RESULTS"], "w") as file:
+        json.dump({"drifted": os.path.exists(%r)}, file)
+    """
+MODELS = {
+    "install_to": "game/models",
+    "classes": {"prop": {"kind": "scenery", "triangles": {"target": 10, "cap": 20}}},
+    "models": {
+        "crate": {
+            "class": "prop",
+            "source": "crate.glb",
+            "brief": "A crate.",
+            "author": "tester",
+            "licence": "CC0-1.0",
+            "replaces": {"nothing": "The first."},
+        }
+    },
+}
+
+
+def test_every_tier_verifies_receipts_and_full_runs_the_workloads(root):
+    write(root, {"sum.py": HARNESS % str(root / "drift")})
+    declare(root, workloads={"sum": {"run": ["python", "sum.py"], "inputs": ["sum.py"]}})
+    assert "stepseal qualify sum" in check_named(run(root), "verify").reason
+    assert call(root, "stepseal", "qualify", "sum").returncode == 0
+    assert statuses(run(root, "full")) == {"verify": "passed", "workload:sum": "passed"}
+    write(root, {"drift": ""})
+    assert statuses(run(root, "full")) == {"verify": "passed", "workload:sum": "failed"}
+
+
+def test_a_project_with_models_is_audited_even_if_a_check_has_that_name(root):
+    write(root, {"crate.glb": ""})
+    declare(root, **MODELS)
+    with pytest.raises(UsageError, match="has no checks"):
+        run(root)
+    declare(root, fast={"audit": python("pass")}, **MODELS)
+    assert statuses(run(root)) == {"audit": "passed", "stepseal:audit": "passed"}
+    write(root, {"game/models/smuggled.glb": "glTF"})
+    assert "smuggled.glb" in check_named(run(root), "stepseal:audit").reason

@@ -1,0 +1,86 @@
+"""`stepseal run` and `doit`, as a user calls them."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+from support.tiers import (
+    call,
+    command_line,
+    declare,
+    family,
+    is_running,
+    pids_in,
+    python,
+    run,
+    statuses,
+    write,
+)
+
+DODO = "from stepseal.graph.dodo import *\n"
+
+
+@pytest.fixture
+def failing(root):
+    declare(root, fast={"石": python("print('why'); 1 / 0")}, medium={"later": python("pass")})
+    write(root, {"dodo.py": DODO})
+    return root
+
+
+def test_doit_and_run_say_the_same(failing):
+    said = []
+    for words in (["stepseal", "run", "medium"], ["doit", "-s", "medium"]):
+        done = call(failing, *words, "--junit", f"{words[0]}.xml", PYTHONIOENCODING="ascii")
+        assert done.returncode == 1 and "Traceback" not in done.stderr
+        assert (failing / f"{words[0]}.xml").exists()
+        said.append(re.sub(r"[\d.]+ s\b|runs/\d+", "", done.stdout))
+    assert said[0] == said[1] and "  | why" in said[0] and "medium: FAIL" in said[0]
+
+
+def test_doit_ignore_does_not_make_a_pass(failing):
+    call(failing, "doit", "ignore", "fast")
+    assert call(failing, "doit", "fast").returncode == 1
+
+
+def test_json_is_alone_on_standard_output_from_any_folder(root):
+    declare(root, fast={"a": python("print('noise')")})
+    write(root, {"tasks/t.py": "print('noise')\ndef task_t(): return {'actions': None}"})
+    done = call(root / "tasks", "stepseal", "run", "fast", "--json")
+    value = json.loads(done.stdout)
+    assert (done.returncode, value["tier"], value["result"]) == (0, "fast", "PASS")
+    pairs = [(check["name"], check["status"]) for check in value["checks"]]
+    assert pairs == [("a", "passed"), ("user_folder", "passed")]
+
+
+def test_a_plain_task_runs_under_doit_and_cannot_end_it_by_exit(root):
+    declare(root)
+    source = """
+        def task_hello(): return {"actions": [["python", "-S", "-c", "print('100%')"], "echo hi"]}
+        def task_quits(): return {"actions": [lambda: exit(0)], "task_dep": ["hello"]}
+        """
+    write(root, {"dodo.py": DODO, "tasks/own.py": source})
+    done = call(root, "doit", "quits")
+    assert done.returncode != 0 and "100%\nhi" in done.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("words", [["stepseal", "run", "full"], ["doit", "full"]])
+def test_sigterm_ends_the_checks_and_leaves_no_pass(root, words):
+    code = "import os\nif not os.path.exists('hang'): os._exit(0)\n" + family()
+    declare(root, fast={"a": python(code, inputs=["pipeline.yaml"])})
+    assert run(root).passed
+    write(root, {"dodo.py": DODO, "hang": ""})
+    with subprocess.Popen(command_line(*words), cwd=root) as parent:
+        pids = pids_in(root / "pids")
+        parent.send_signal(signal.SIGTERM)
+    assert parent.returncode != 0 and not any(map(is_running, pids))
+    (root / "hang").unlink()
+    assert statuses(run(root)) == {"a": "passed"}
+
+
+def test_a_check_that_runs_its_own_tier_fails_and_does_not_wait_for_ever(root):
+    declare(root, fast={"a": {"run": command_line("stepseal", "run", "fast"), "timeout": 60}})
+    assert "its own project" in run(root).checks[0].tail

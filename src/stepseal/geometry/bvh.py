@@ -71,7 +71,7 @@ def _split(centres: Floats, faces: Ids, nodes: Ids, depth: NDArray, count: int) 
         nodes[node, 2] = -1
         if end - start > _LEAF:
             middle = _partition(centres, faces, start, end) if depth[node] < _DEEPEST else start
-            if middle == start or middle == end:
+            if not start < middle < end:
                 middle = (start + end) // 2
             nodes[node, 2] = count
             nodes[count, 0], nodes[count, 1] = start, middle
@@ -195,3 +195,27 @@ def nearest(forest: Forest, root: int, p: Point, stack: Ids) -> tuple[float, int
             if square < best:
                 best, found = square, face
     return math.sqrt(best), found
+
+
+@compiled
+def first_hit(
+    forest: Forest, root: int, origin: Point, way: Point, stack: Ids
+) -> tuple[float, int]:
+    """How far along a segment, from 0 to 1, it first crosses a face, and that face or -1."""
+    positions, triangles, _, nodes, boxes = forest
+    best, found, top, stack[0] = 1.0, -1, 1, root
+    while top:
+        top -= 1
+        node = stack[top]
+        if not ray_meets_box(boxes, node, origin, way, best):
+            continue
+        if nodes[node, 2] >= 0:
+            stack[top], stack[top + 1] = nodes[node, 2], nodes[node, 2] + 1
+            top += 2
+            continue
+        for face in range(nodes[node, 0], nodes[node, 1]):
+            a, b, c = corners(positions, triangles, face)
+            reach = abs(ray_hit(origin, way, a, b, c))
+            if 0.0 < reach <= best:
+                best, found = reach, face
+    return best, found

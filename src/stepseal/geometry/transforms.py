@@ -80,6 +80,16 @@ def determinant(matrix: Floats) -> Floats:
     return inner(matrix[..., :3, 0], cross(matrix[..., :3, 1], matrix[..., :3, 2]))
 
 
+def inverse(matrix: Floats) -> Floats:
+    """Of affine matrices. One that flattens space gives zeros."""
+    size = determinant(matrix)[..., None, None]
+    undone = np.zeros_like(matrix)
+    undone[..., :3, :3] = np.swapaxes(cofactors(matrix), -1, -2) / np.where(size, size, np.inf)
+    undone[..., :3, 3] = -turn(undone, matrix[..., :3, 3])
+    undone[..., 3, 3] = 1
+    return undone
+
+
 def slerp(start: Floats, end: Floats, share: Floats) -> Floats:
     """The short way round, without trigonometry: halve the arc until it is all but straight."""
     start, end, share = normalised(start), normalised(end), share[..., None]

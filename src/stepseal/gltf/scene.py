@@ -121,18 +121,34 @@ def default_weights(asset: Asset, node: int) -> Sequence[float]:
     return entry.get("weights", asset.item("meshes", entry["mesh"]).get("weights", ()))
 
 
+def morphed(primitive: Primitive, name: str, weights: Sequence[float]) -> NDArray | None:
+    if name not in primitive.attributes:
+        return None
+    values: NDArray = primitive.floats(name)
+    for target, weight in zip(primitive.targets, weights, strict=False):
+        if weight and name in target:
+            values = values + target[name].astype(np.float64) * weight
+    return values
+
+
+def drawn_primitives(asset: Asset, mesh: int) -> Iterator[tuple[int, Primitive]]:
+    for index in range(len(asset.item("meshes", mesh)["primitives"])):
+        primitive = asset.primitive(mesh, index)
+        if "POSITION" not in primitive.attributes or not len(primitive.triangles):
+            continue
+        if primitive.vertex_count > 4096 + 4 * primitive.triangles.size:
+            primitive = primitive.with_triangles(primitive.triangles)
+        yield index, primitive
+
+
 def _node_surfaces(
     asset: Asset, node: int, world: Floats, animated: Floats | None, textures: bool
 ) -> Iterator[Surface]:
     entry = asset.item("nodes", node)
     weights = default_weights(asset, node) if animated is None else animated.tolist()
-    for index, stored in enumerate(asset.item("meshes", entry["mesh"])["primitives"]):
-        primitive = asset.primitive(entry["mesh"], index)
-        if "POSITION" not in primitive.attributes or not len(primitive.triangles):
-            continue
-        if primitive.vertex_count > 4096 + 4 * primitive.triangles.size:
-            primitive = primitive.with_triangles(primitive.triangles)
-        positions, normals = (_morphed(primitive, name, weights) for name in ("POSITION", "NORMAL"))
+    for index, primitive in drawn_primitives(asset, entry["mesh"]):
+        stored = asset.item("meshes", entry["mesh"])["primitives"][index]
+        positions, normals = (morphed(primitive, name, weights) for name in ("POSITION", "NORMAL"))
         assert positions is not None
         shared = _appearance(asset, stored, primitive, weights, textures)
         shared.update(part=part_name(asset, node), node=node, mesh=int(entry["mesh"]))
@@ -169,16 +185,6 @@ def _turned_normals(matrix: Floats, normals: NDArray, mirrored: bool | np.bool_)
     return (-turned if mirrored else turned).astype(np.float32)
 
 
-def _morphed(primitive: Primitive, name: str, weights: Sequence[float]) -> NDArray | None:
-    if name not in primitive.attributes:
-        return None
-    values: NDArray = primitive.floats(name)
-    for target, weight in zip(primitive.targets, weights, strict=False):
-        if weight and name in target:
-            values = values + target[name].astype(np.float64) * weight
-    return values
-
-
 def _appearance(
     asset: Asset,
     stored: Mapping[str, Any],
@@ -188,8 +194,8 @@ def _appearance(
 ) -> dict[str, Any]:
     index = stored.get("material")
     slot = None if index is None else materials.main_slot(asset.item("materials", index))
-    uvs = _morphed(primitive, materials.uv_set(slot), weights)
-    colours = _morphed(primitive, "COLOR_0", weights)
+    uvs = morphed(primitive, materials.uv_set(slot), weights)
+    colours = morphed(primitive, "COLOR_0", weights)
     if colours is not None:
         opaque = np.ones((len(colours), 4 - colours.shape[1]), np.float32)
         colours = np.hstack([colours.astype(np.float32), opaque])

@@ -1,0 +1,57 @@
+"""stepseal export"""
+
+import os
+from pathlib import Path
+
+import click
+
+from stepseal.cli.output import emit_json, json_option, say
+from stepseal.errors import UsageError
+from stepseal.project.load import load_project
+from stepseal.project.policy import PIPELINE_FILE
+from stepseal.storage.atomic import write_json
+
+
+@click.command("export")
+@click.argument("names", metavar="[WORKLOAD|MODEL]...", nargs=-1)
+@click.option(
+    "--to",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write to; .stepseal/export if unset.",
+)
+@json_option
+def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
+    """Write receipts and model records as in-toto Statements, if they verify today."""
+    from stepseal.qualify.receipts.plan import workload_names
+    from stepseal.qualify.receipts.statements import export_receipt, export_record
+
+    project = load_project()
+    workloads = workload_names(project)
+    if unknown := [name for name in names if name not in workloads and name not in project.models]:
+        raise UsageError(f"{PIPELINE_FILE} has no workload or model called {unknown[0]}")
+    exports = [export_receipt(project, name) for name in workloads if not names or name in names]
+    exports += [
+        export_record(project, name) for name in project.models if not names or name in names
+    ]
+    if not exports:
+        raise UsageError(f"{PIPELINE_FILE} has no workloads and no models, so nothing to export")
+    written, refused = [], []
+    for export in exports:
+        path = (folder or project.cache_dir / "export") / export.file_name
+        if export.statement:
+            write_json(path, export.statement)
+            written.append(
+                {"kind": export.kind, "name": export.name, "path": os.path.abspath(path)}
+            )
+        else:
+            path.unlink(missing_ok=True)  # an earlier export of it no longer holds
+            refused.append({"kind": export.kind, "name": export.name, "reasons": export.refusals})
+    if as_json:
+        emit_json({"statements": written, "refused": refused})
+    else:
+        for entry in written:
+            say(f"wrote {entry['path']}", "green")
+        for line in (line for export in exports for line in export.refusals):
+            say(line, "red")
+    return 1 if refused else 0

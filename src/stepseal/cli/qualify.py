@@ -1,0 +1,89 @@
+"""stepseal qualify"""
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from stepseal.cli.output import emit_json, json_option, note, say
+from stepseal.errors import StepsealError, UsageError
+from stepseal.project.load import load_project
+from stepseal.project.policy import PIPELINE_FILE, Project
+from stepseal.storage.text import one_line
+
+
+@click.command("qualify")
+@click.argument("names", metavar="[WORKLOAD]...", nargs=-1)
+@click.option(
+    "--case",
+    "variables",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="Run this one case under every setting, and write no evidence.",
+)
+@click.option("--against", metavar="GIT_REF", help="Also record cost pairs against this ref.")
+@json_option
+def command(
+    names: tuple[str, ...], variables: tuple[str, ...], against: str | None, as_json: bool
+) -> int:
+    """Run workloads and write their receipts and traces. With no name, all of them."""
+    from stepseal.process import end_all_on_signals
+    from stepseal.qualify.receipts import plan
+
+    project = load_project()
+    chosen = list(dict.fromkeys(names)) or plan.workload_names(project)
+    if not chosen:
+        raise UsageError(f"{PIPELINE_FILE} has no workloads; add one under `workloads`")
+    if variables and (against or len(chosen) > 1):
+        raise UsageError("--case takes one workload, and no --against")
+    if bare := [word for word in variables if "=" not in word]:
+        raise UsageError(f"--case {bare[0]} has no value; write it as NAME=VALUE")
+    for name in chosen:
+        plan.workload_named(project, name)
+    end_all_on_signals()
+    case = dict(word.split("=", 1) for word in variables)
+    entries = []
+    for name in chosen:
+        entry, lines = _attempt(project, name, case, against)
+        entries.append({"workload": name, **entry})
+        if not as_json:
+            show(lines, entry["passed"])
+    if as_json:
+        emit_json({"workloads": entries})
+    return 0 if all(entry["passed"] for entry in entries) else 1
+
+
+def show(lines: list[str], passed: bool) -> None:
+    for line in map(one_line, lines):
+        say(line, None if line.startswith(" ") else "green" if passed else "red")
+
+
+def show_progress(label: str) -> None:
+    if sys.stderr.isatty():
+        note(f"  running {one_line(label)}")
+
+
+def _attempt(
+    project: Project, name: str, case: dict[str, str], against: str | None
+) -> tuple[dict[str, Any], list[str]]:
+    from stepseal.qualify.receipts import plan, wording
+    from stepseal.qualify.receipts.campaign import Options
+    from stepseal.qualify.receipts.qualify import qualify, try_case
+
+    options = Options(progress=show_progress)
+    try:
+        if case:
+            whole, results = try_case(project, name, case, options)
+            shown = json.dumps(results, ensure_ascii=False)[:2000]
+            lines = [f"PASSED {name}: {plan.case_label(whole)}; no evidence written", f"  {shown}"]
+            return {"passed": True, "problems": [], "case": whole, "results": results}, lines
+        done = qualify(project, name, options, against=against)
+    except UsageError:
+        raise
+    except StepsealError as error:
+        problems, logs = getattr(error, "problems", [str(error)]), getattr(error, "kept_in", None)
+        entry = {"passed": False, "problems": problems, "logs": logs}
+        return entry, wording.failure_lines(name, problems, logs)
+    entry = {"passed": True, "problems": [], "written": done.written, "warnings": done.warnings}
+    return entry | {"speed": done.receipt["measurements"]["speed"]}, wording.qualified_lines(done)

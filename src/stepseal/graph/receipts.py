@@ -1,0 +1,64 @@
+"""doit's tasks `qualify:<workload>` and `reproduce:<workload>`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from doit.exceptions import TaskFailed
+
+from stepseal.errors import StepsealError, describe_os_error
+from stepseal.project.policy import Project
+from stepseal.storage.text import one_line
+
+_Work = Callable[[Project, str], tuple[bool, list[str]]]
+
+
+def receipt_tasks(project: Project) -> list[dict[str, Any]]:
+    verbs: dict[str, tuple[_Work, str]] = {
+        "qualify": (_qualify, "Run {} and write its receipt and trace."),
+        "reproduce": (_reproduce, "Run {} again and compare it with its receipt."),
+    }
+    return [
+        {
+            "basename": verb,
+            "name": name,
+            "doc": about.format(name),
+            "actions": [(_action(work, project, name), [], {})],
+            "uptodate": [False],
+            "io": {"capture": False},
+        }
+        for verb, (work, about) in verbs.items()
+        for name in project.settings.get("workloads", {})
+    ]
+
+
+def _action(work: _Work, project: Project, name: str) -> Callable[[], bool | TaskFailed]:
+    def act() -> bool | TaskFailed:
+        from stepseal.qualify.receipts.wording import failure_lines
+
+        try:
+            passed, lines = work(project, name)
+        except StepsealError as error:
+            problems = getattr(error, "problems", [str(error)])
+            passed, lines = False, failure_lines(name, problems, getattr(error, "kept_in", None))
+        except OSError as error:
+            passed, lines = False, failure_lines(name, [describe_os_error(error)], None)
+        text = "\n".join(map(one_line, lines))
+        if not passed:
+            return TaskFailed(text)
+        print(text, flush=True)
+        return True
+
+    return act
+
+
+def _qualify(project: Project, name: str) -> tuple[bool, list[str]]:
+    from stepseal.qualify.receipts import qualify, wording
+
+    return True, wording.qualified_lines(qualify.qualify(project, name))
+
+
+def _reproduce(project: Project, name: str) -> tuple[bool, list[str]]:
+    from stepseal.qualify.receipts import reproduce, wording
+
+    found = reproduce.reproduce(project, reproduce.find_evidence(project, name))
+    return found.outcome == reproduce.REPRODUCED, wording.reproduction_lines(found)

@@ -127,7 +127,8 @@ def _wind(shells: Shells, root: int, origin: Point, ray: int, scratch: Scratch, 
             continue
         for face in range(nodes[node, 0], nodes[node, 1]):
             a, b, c = corners(positions, triangles, face)
-            if hit := ray_hit(origin, way, a, b, c):
+            hit = ray_hit(origin, way, a, b, c)
+            if hit != 0:
                 shell = shells.labels[face]
                 scratch.windings[shell, ray] += 1 if hit > 0 else -1
                 if not scratch.listed[shell]:

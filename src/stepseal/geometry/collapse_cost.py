@@ -6,7 +6,7 @@ import numpy as np
 
 from stepseal.geometry.collapse_nearest import nearest_on_segment, nearest_on_triangle
 from stepseal.geometry.collapse_tables import CHANNELS, MAX_FAN, Fan, Tables, after, before, kernel
-from stepseal.geometry.contact import cross, dot, minus
+from stepseal.geometry.contact import Point, cross, dot, minus
 from stepseal.geometry.contact import point as row
 from stepseal.geometry.quadric import AREA, quadric_error, seam_strength
 
@@ -181,6 +181,43 @@ def _miss(mesh: Tables, fan: Fan, point: int, target: int) -> tuple[float, float
 
 
 @kernel
+def _to_fan(mesh: Tables, fan: Fan, hub: Point, spot: Point, enough: float) -> float:
+    """Squared: from `spot` to the fan with its hub at `hub`, but never less than `enough`."""
+    nearest = NEVER
+    for corner in fan.corners[: fan.sizes[0]]:
+        b = row(mesh.points, mesh.corners[after(corner)])
+        c = row(mesh.points, mesh.corners[before(corner)])
+        nearest = min(nearest, nearest_on_triangle(spot, hub, b, c)[0])
+        if nearest <= enough:
+            return enough
+    return nearest
+
+
+@kernel
+def _stray(mesh: Tables, fan: Fan, point: int, target: int, worst: float) -> float:
+    """Squared: `worst`, or more if the middles of the old and the new faces are further apart.
+
+    A long face can swing far out although the surface still passes through the point.
+    """
+    here, there = row(mesh.points, point), row(mesh.points, target)
+    for corner in fan.corners[: fan.sizes[0]]:
+        b = row(mesh.points, mesh.corners[after(corner)])
+        c = row(mesh.points, mesh.corners[before(corner)])
+        normal = cross(minus(b, here), minus(c, here))
+        lift = dot(normal, minus(there, here))
+        if lift * lift > 4 * worst * dot(normal, normal):
+            for end in (b, c, _middle(b, c)):
+                worst = _to_fan(mesh, fan, here, _middle(there, end), worst)
+                worst = _to_fan(mesh, fan, there, _middle(here, end), worst)
+    return worst
+
+
+@kernel
+def _middle(a: Point, b: Point) -> Point:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
+
+
+@kernel
 def _slip(mesh: Tables, fan: Fan, point: int, target: int) -> float:
     """Squared: how far the move drags a seam from where it was. A faint seam counts for less."""
     there = row(mesh.points, target)
@@ -216,6 +253,7 @@ def best_move(
         if _turns_a_face(mesh, fan, point, target) or not plan_sources(mesh, fan, target):
             continue
         distance, off = _miss(mesh, fan, point, target)
+        distance = _stray(mesh, fan, point, target, distance)
         extra = area * (MISS_WEIGHT * distance + off)
         cost = bound + _priority(mesh, point, extra)
         if cost >= best or max(distance, off) > limit * limit:

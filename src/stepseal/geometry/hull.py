@@ -10,7 +10,8 @@ MAX_VERTICES = 64  # well inside the limits of physics engines, and cheap to col
 FLAT = 1e-6  # a volume under this many cubic diagonals is no volume
 THICKNESS = 1e-3  # given to a flat shape, in diagonals
 POINT_SIZE = 1e-3  # given to a shape with no size at all, in metres
-COLUMNS = 48  # a large cloud is first thinned to both ends of this many columns squared, by axis
+MOST_EXACT = 50_000  # a larger cloud is thinned first
+COLUMNS = 24  # thinning keeps both ends of this many columns squared, along each axis
 TOLERANCE = 1e-9  # in diagonals
 
 _CUBE = np.array([(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
@@ -22,13 +23,15 @@ def enclosing_hull(points: Points) -> tuple[NDArray[np.float32], Triangles]:
     centre = (low + high) / 2
     diagonal = float(np.sqrt(((high - low) ** 2).sum())) or POINT_SIZE / THICKNESS
     cloud = (points - centre) / diagonal
-    outline = _thinned(cloud)
+    outline = cloud if len(cloud) <= MOST_EXACT else _thinned(cloud)
     vertices, triangles = _hull(outline)
     pad = 0.0
     grain = float(np.abs(points).max()) / diagonal / 2**20  # some steps of float32, this far out
     if _volume(vertices, triangles) < max(FLAT, grain):
         pad = max(THICKNESS / 2, grain)
         vertices, triangles = _hull((outline[:, None] + pad * _CUBE).reshape(-1, 3))
+    if len(vertices) > 6 * COLUMNS**2:
+        vertices, triangles = _hull(_thinned(vertices))
     if len(vertices) > MAX_VERTICES or len(outline) < len(cloud):
         vertices = _cut_from_box(cloud, pad, vertices, triangles)
     rounded = (vertices * diagonal + centre).astype(np.float32).astype(np.float64)
@@ -54,9 +57,8 @@ def _volume(vertices: Points, triangles: Triangles) -> float:
 
 
 def _thinned(cloud: Points) -> Points:
-    if len(cloud) <= 24 * COLUMNS**2:
-        return cloud
-    cells = ((cloud + 0.5) * (COLUMNS - 1)).astype(np.int64)
+    low, size = cloud.min(axis=0), np.ptp(cloud, axis=0)
+    cells = ((cloud - low) * ((COLUMNS - 0.5) / np.maximum(size, TOLERANCE))).astype(np.int64)
     kept = np.zeros(len(cloud), bool)
     for axis in range(3):
         column = cells[:, axis - 1] * COLUMNS + cells[:, axis - 2]

@@ -1,7 +1,7 @@
 """Removing the faces of a model that no view of any pose can show."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from stepseal.geometry.buried import Part, buried_faces
 from stepseal.gltf.asset import Asset, load
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.count import scene_nodes
+from stepseal.gltf.primitive import Primitive
 from stepseal.gltf.rewrite import rewrite
 from stepseal.gltf.rigid import Frames, looks
 from stepseal.gltf.scene import surfaces
@@ -21,25 +22,24 @@ Masks = dict[Key, NDArray[np.bool_]]
 def remove_buried(bundle: Bundle) -> Bundle:
     """The removal alone, with nothing protected. The same bundle if nothing is buried."""
     asset = load(bundle)
-    return without(asset, find_buried(asset))
+    kept = without(asset, find_buried(asset, Frames(asset)))
+    return rewrite(asset, kept) if kept else bundle
 
 
-def without(asset: Asset, faces: Mapping[Key, NDArray[np.bool_]]) -> Bundle:
-    if not faces:
-        return asset.bundle
+def without(asset: Asset, faces: Masks) -> dict[Key, Primitive | None]:
+    """What is left of each primitive, for `rewrite`."""
     kept = {}
     for key, gone in faces.items():
         primitive = asset.primitive(*key)
         kept[key] = None if gone.all() else primitive.with_triangles(primitive.triangles[~gone])
-    return rewrite(asset, kept)
+    return kept
 
 
-def find_buried(asset: Asset, frozen: Collection[int] = (), apart: Collection[int] = ()) -> Masks:
+def find_buried(asset: Asset, frames: Frames, frozen: Collection[int] = ()) -> Masks:
     """For each primitive that has any, the faces that are buried wherever it is drawn.
 
-    `frozen` meshes neither lose faces nor bury any. Nodes in `apart` may be moved by the game.
+    `frozen` meshes neither lose faces nor bury any.
     """
-    frames = Frames(asset, apart)
     drawn = [surface for surface in surfaces(asset, textures=False) if surface.mesh not in frozen]
     parts, keys = [], [(surface.mesh, surface.primitive) for surface in drawn]
     for surface, key in zip(drawn, keys, strict=True):

@@ -39,7 +39,7 @@ class Frames:
     an animated node, or one in `apart`. A skinned face has its joint's if it follows only that one.
     """
 
-    def __init__(self, asset: Asset, apart: Collection[int]) -> None:
+    def __init__(self, asset: Asset, apart: Collection[int] = ()) -> None:
         self._asset, self._above = asset, parents(asset)
         self._nodes = asset.document.get("nodes", ())
         self._anchors = {*apart, *_animated(asset), *_swappable(self._nodes)}

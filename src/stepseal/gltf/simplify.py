@@ -41,7 +41,7 @@ class Simplifier:
     ) -> None:
         """`frozen` meshes are left alone. `spare` faces are collapsed, but not counted."""
         self._primitives, patches = {}, []
-        draws, shapes = _draws(asset), _shapes(asset)
+        draws, shapes = mesh_draws(asset), _shapes(asset)
         self._fixed = [0, 0]  # stored, drawn
         for key, primitive in asset.primitives().items():
             faces = len(primitive.triangles)
@@ -78,7 +78,8 @@ def _without_unused(primitive: Primitive) -> Primitive:
     return primitive if used.all() else primitive.with_triangles(primitive.triangles)
 
 
-def _draws(asset: Asset) -> list[int]:
+def mesh_draws(asset: Asset) -> list[int]:
+    """How often the default scene draws each mesh."""
     draws = [0] * len(asset.document.get("meshes", ()))
     for index in scene_nodes(asset.document):
         if "mesh" in (node := asset.item("nodes", index)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from stepseal.kit._knobs import fault_of
+from stepseal.kit._knobs import fault_of, range_of
 
 Json = Mapping[str, Any]
 
@@ -89,3 +89,13 @@ def _with(tree: Any, path: list[str], value: Any) -> Any:
 def _cure(name: str, known: Iterable[str]) -> str:
     close = get_close_matches(name.lower(), list(known), 1)
     return f"did you mean {close[0]}?" if close else f"it has: {', '.join(known) or 'none'}"
+
+
+def clamped(description: Json, values: Json) -> dict[str, Any]:
+    """Every knob's value, moved into the range that the choices now give it."""
+    moved = dict(values)
+    for knob in description["knobs"]:
+        if "least" in knob:
+            least, most = range_of(knob, values)
+            moved[knob["key"]] = min(max(values[knob["key"]], least), most)
+    return moved

@@ -114,7 +114,7 @@ def _why_not_gltf(data: bytes, filename: str, named_glb: bool) -> str | None:
         return hint
     if named_glb and data[:1024].lstrip()[:1] != b"{":
         return "the file doesn't start as a GLB does; export the model as glTF 2.0"
-    if b"{" in data[:1024] or data[:1024].lstrip()[:1] in b'["':
+    if b"{" in data[:1024] or filename.lower().endswith(".gltf"):
         return None
     return "the file is neither a GLB nor glTF's JSON; export the model as glTF 2.0"
 

@@ -9,10 +9,10 @@ FILE_BYTES = 2 << 30  # a model, a buffer or an image
 JSON_DEPTH = 200
 JSON_VALUES = 10_000_000
 OBJECTS = 1_000_000  # in each top-level list: nodes, accessors, meshes...
-UNBACKED_BYTES = 1 << 30  # all that accessors and compressed views claim beyond the files' bytes
+UNBACKED_BYTES = 512 << 20  # all that accessors and compressed views claim beyond the files' bytes
 ACCESSOR_BYTES = 8 << 30  # all accessors together, however often they share the same bytes
 INSTANCES = 1_000_000  # GPU instances, in the whole model
-TRIANGLES = 100_000_000  # stored or drawn
+TRIANGLES = 50_000_000  # stored or drawn
 IMAGE_SIDE = 32_768
 IMAGE_PIXELS = 16_384 * 16_384
 

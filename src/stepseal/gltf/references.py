@@ -33,6 +33,8 @@ def is_remote(uri: str) -> bool:
 
 
 def decode_uri(uri: str) -> str:
+    """Windows exporters write backslashes, which the Khronos validator reads as slashes too."""
+    uri = uri.replace("\\", "/")
     if "%" not in uri:
         return uri
     from urllib.parse import unquote

@@ -8,6 +8,7 @@ from typing import Any
 
 from stepseal.engines.forecast import Document
 from stepseal.gltf.asset import Asset
+from stepseal.gltf.container import parse
 from stepseal.gltf.count import count_triangles
 
 _TRIANGLES, _STRIP = 4, 5
@@ -56,8 +57,6 @@ def _plain_geometry(document: Document) -> dict[str, Any]:
 
 
 def _buffers(asset: Asset) -> dict[str, bytes]:
-    from stepseal.gltf.container import parse
-
     def content(number: int, buffer: Document) -> bytes:
         if "uri" in buffer:
             return asset.fetch(buffer["uri"])

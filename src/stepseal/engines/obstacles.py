@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from stepseal.engines.adapter import Dialect
 from stepseal.engines.forecast import Document
+from stepseal.gltf.compression import DRACO, MESHOPT
 from stepseal.gltf.count import INSTANCING, instance_count, scene_nodes
 
 _FAN = 6
 _MOST_SURFACES = 256
 _UNPACK = "or run `gltf-transform dequantize IN OUT`, which unpacks it"
 _CURES = {
-    "KHR_draco_mesh_compression": f"export it without Draco compression, {_UNPACK}",
+    DRACO: f"export it without Draco compression, {_UNPACK}",
     "EXT_meshopt_compression": f"export it without meshopt compression, {_UNPACK}",
     "KHR_meshopt_compression": "export it without meshopt compression",
     "KHR_mesh_quantization": f"export it without quantization (gltfpack -noq), {_UNPACK}",
@@ -22,9 +23,22 @@ def unsupported_extensions(document: Document, dialect: Dialect) -> list[str]:
     return [
         f"Godot can't import a model that requires {name}; "
         + _CURES.get(name, "export it without that extension")
-        for name in document.get("extensionsRequired", ())
+        for name in dict.fromkeys([*document.get("extensionsRequired", ()), *_needed(document)])
         if name not in dialect.extensions
     ]
+
+
+def _needed(document: Document) -> Iterator[str]:
+    """Compression that leaves no plain copy of the data, whether or not the file admits it."""
+    for mesh in document.get("meshes", ()):
+        for primitive in mesh["primitives"]:
+            if DRACO in primitive.get("extensions", ()):
+                used = (document["accessors"][int(n)] for n in primitive["attributes"].values())
+                if any("bufferView" not in accessor for accessor in used):
+                    yield DRACO
+    for view in document.get("bufferViews", ()):
+        if "uri" not in document["buffers"][int(view["buffer"])] and view["buffer"] != 0:
+            yield from (name for name in MESHOPT if name in view.get("extensions", ()))
 
 
 def refusals(document: Document) -> Iterator[str]:

@@ -10,6 +10,7 @@ from stepseal.render.stage import Points
 
 PORTRAIT_LENS = 0.27  # the tangent of half the vertical field of view: 30 degrees in all
 GAME_LENS = 0.577  # 60 degrees
+_FILL = 0.86
 Size = tuple[int, int]
 
 
@@ -61,13 +62,15 @@ def orbiting(
     return Camera(eye, yaw, pitch, PORTRAIT_LENS / zoom, size, distance)
 
 
-def fitted(points: Points, yaw: float, pitch: float, size: Size, fill: float = 0.84) -> Camera:
-    """As near as the eye can be with every point inside the middle `fill` of the picture."""
+def fitted(
+    points: Points, yaw: float, pitch: float, size: Size, lens: float = PORTRAIT_LENS
+) -> Camera:
+    """As near as the eye can be with every point in the picture, and a margin."""
     right, up, back = axes(yaw, pitch)
     toward = along(points, back)
     eye, backs = np.zeros(3), []
     for axis, slope in ((right, size[0] / size[1]), (up, 1.0)):
-        slope *= PORTRAIT_LENS * fill
+        slope *= lens * _FILL
         across = along(points, axis)
         high, low = (across + slope * toward).max(), (across - slope * toward).min()
         eye += np.array(axis) * (high + low) / 2
@@ -75,4 +78,4 @@ def fitted(points: Points, yaw: float, pitch: float, size: Size, fill: float = 0
     nearest, farthest = toward.max(), toward.min()
     place = max(*backs, nearest + 0.05 * (nearest - farthest))
     distance = float(place - (nearest + farthest) / 2) or 1.0
-    return Camera(eye + np.array(back) * place, yaw, pitch, PORTRAIT_LENS, size, distance)
+    return Camera(eye + np.array(back) * place, yaw, pitch, lens, size, distance)

@@ -1,6 +1,6 @@
 """Laying out pictures and words, and encoding them."""
 
-import io
+import struct
 import unicodedata
 import zlib
 from functools import cache, lru_cache
@@ -12,15 +12,33 @@ from PIL import Image, ImageDraw, ImageFont
 
 PAPER, INK, FAINT_INK, ACCENT = (22, 25, 31), (238, 240, 244), (158, 167, 182), (240, 184, 92)
 GUTTER = 4
+_PNG_KINDS: dict[tuple[int, ...], int] = {(): 0, (3,): 2, (4,): 6}  # grey, RGB, RGBA
 Colour = tuple[int, int, int]
 
 
 def png_bytes(pixels: NDArray[np.uint8] | Image.Image) -> bytes:
-    """Quickly, not tightly. The bytes depend on the zlib build: hash the pixels instead."""
-    image = pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)
-    out = io.BytesIO()
-    image.save(out, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
-    return out.getvalue()
+    """Quickly, not tightly. The bytes depend on the zlib build: hash the pixels instead.
+
+    Pillow tries five filters on each row, which would take a third of a sheet's time.
+    """
+    array = np.asarray(pixels)
+    height, width = array.shape[:2]
+    kind = _PNG_KINDS[array.shape[2:]]
+    rows = array.reshape(height, -1)
+    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0] = 2  # each byte less the one above it
+    filtered[0, 1:] = rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, kind, 0, 0, 0),
+        b"IDAT" + packer.compress(filtered.data) + packer.flush(),
+        b"IEND",
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
 
 
 def metres(length: float) -> str:

@@ -11,11 +11,11 @@ from stepseal.render.exact import Vector, direction
 # Rows of a light, each linear RGB. The last three are seen, and the others shine.
 SUN, SKY, BOUNCE, FILL, ZENITH, HORIZON, GROUND = range(7)
 
-_DAY = ((0.80, 0.74, 0.63), (0.36, 0.40, 0.48), (0.21, 0.19, 0.17), (0.17, 0.18, 0.20))
-_NIGHT = ((0.17, 0.22, 0.36), (0.055, 0.075, 0.14), (0.025, 0.03, 0.05), (0.16, 0.11, 0.06))
+_DAY = ((0.95, 0.87, 0.73), (0.36, 0.40, 0.48), (0.21, 0.19, 0.17), (0.17, 0.18, 0.20))
+_NIGHT = ((0.24, 0.31, 0.48), (0.06, 0.085, 0.15), (0.03, 0.035, 0.06), (0.21, 0.15, 0.08))
 _LIGHTS = {
-    "day": (*_DAY, (0.20, 0.38, 0.72), (0.66, 0.73, 0.80), (0.40, 0.41, 0.41)),
-    "night": (*_NIGHT, (0.003, 0.005, 0.016), (0.022, 0.034, 0.07), (0.15, 0.16, 0.17)),
+    "day": (*_DAY, (0.20, 0.38, 0.72), (0.74, 0.79, 0.85), (0.63, 0.595, 0.53)),
+    "night": (*_NIGHT, (0.003, 0.005, 0.016), (0.022, 0.034, 0.07), (0.11, 0.115, 0.12)),
 }
 
 
@@ -28,7 +28,7 @@ def light_table(names: Sequence[str]) -> NDArray[np.float64]:
 
 def sun_for(yaw: float) -> Vector:
     """Lights turn with the camera, as over a turntable, so no side is seen only in shade."""
-    return direction(yaw - 52, 48)
+    return direction(yaw - 48, 44)
 
 
 def fill_for(yaw: float, pitch: float) -> Vector:

@@ -7,6 +7,8 @@ reflects (`gains`), and then any number of lights cost one sum each.
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from stepseal.render.exact import LINEAR_LEVELS, TO_SRGB
 from stepseal.render.lights import BOUNCE, FILL, GROUND, HORIZON, SKY, SUN, ZENITH
 from stepseal.render.raster import Array, Triple, blend, edge, helper, kernel, opacity, sample
@@ -26,7 +28,17 @@ from stepseal.render.stage import (
 )
 
 OWN = 4  # the row of `gains` for light that a surface gives by itself
+X = 0  # the first column of positions
 _BARE_BACKDROP = 0.18
+_KNEE = 0.7
+
+
+class Samples(NamedTuple):
+    """As `raster.rasterise` leaves them."""
+
+    offsets: Array
+    seen: Array
+    depths: Array
 
 
 class Setting(NamedTuple):
@@ -81,25 +93,39 @@ def _weights(edges: Any, x: float, y: float) -> Triple:
     at = x, y, 1.0
     raw = _dot(edges[0], at), _dot(edges[1], at), _dot(edges[2], at)
     raw = _scaled(raw, 1 / (raw[0] + raw[1] + raw[2]))
+    if raw[0] >= 0 and raw[1] >= 0 and raw[2] >= 0:
+        return raw
     held = _clamp(raw[0]), _clamp(raw[1]), _clamp(raw[2])
     return _scaled(held, 1 / (held[0] + held[1] + held[2] + 1e-300))
 
 
 @helper
+def _texture_place(mesh: Mesh, corners: Any, edges: Any, x: float, y: float) -> tuple[float, float]:
+    weights = _weights(edges, x, y)
+    table = mesh.vertices
+    return blend(table, corners, weights, UV), blend(table, corners, weights, UV + 1)
+
+
+@helper
 def _filtered(mesh: Mesh, texture: int, corners: Any, edges: Any, x: float, y: float) -> Triple:
-    """A texture averaged over a pixel: two taps, or four where they disagree."""
+    """A texture averaged over a pixel: one tap, or four where its texels are smaller."""
+    u, v = _texture_place(mesh, corners, edges, x - 0.125, y - 0.375)
+    u2, v2 = _texture_place(mesh, corners, edges, x + 0.375, y - 0.125)
+    u3, v3 = _texture_place(mesh, corners, edges, x + 0.125, y + 0.375)
+    spread = (abs(u - u2) + abs(u2 - u3)) * mesh.textures[texture, 1]
+    spread += (abs(v - v2) + abs(v2 - v3)) * mesh.textures[texture, 2]
+    taps = 1 if spread < 1.5 and not mesh.textures[texture, 5] else 4
     total = 0.0, 0.0, 0.0
-    for tap in range(4):
-        side = 1.0 if tap & 1 else -1.0
-        dx, dy = (0.125, 0.375) if tap < 2 else (0.375, -0.125)
-        weights = _weights(edges, x + side * dx, y + side * dy)
-        u, v, _ = _blend3(mesh.vertices, corners, weights, UV)
+    for tap in range(taps):
+        if taps == 1:
+            u, v = (u + u3) / 2, (v + v3) / 2
+        elif tap == 3:
+            u, v = _texture_place(mesh, corners, edges, x - 0.375, y + 0.125)
+        elif tap:
+            u, v = (u2, v2) if tap == 1 else (u3, v3)
         r, g, b, _ = sample(mesh, texture, u, v)
-        alike = tap == 1 and abs(r - total[0]) + abs(g - total[1]) + abs(b - total[2]) < 0.02
-        total = _add(total, (r, g, b), 1.0)
-        if alike:
-            return _scaled(total, 0.5)
-    return _scaled(total, 0.25)
+        total = _add(total, (r, g, b), 1.0 if taps == 1 else 0.25)
+    return total
 
 
 @helper
@@ -129,8 +155,8 @@ def _normals(
     mesh: Mesh, positions: Array, corners: Any, weights: Triple, view: Triple
 ) -> tuple[Triple, Triple]:
     """The face's normal and the shading normal, both on the side that is seen."""
-    p = _blend3(positions, corners, (-1.0, 1.0, 0.0), NORMAL)
-    q = _blend3(positions, corners, (-1.0, 0.0, 1.0), NORMAL)
+    p = _blend3(positions, corners, (-1.0, 1.0, 0.0), X)
+    q = _blend3(positions, corners, (-1.0, 0.0, 1.0), X)
     flat = _unit((p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]))
     smooth = _blend3(mesh.vertices, corners, weights, NORMAL)
     smooth = _unit(smooth) if 1e-12 < _dot(smooth, smooth) < 1e30 else flat
@@ -172,7 +198,7 @@ def _gather(
             texel = _filtered(mesh, int(rules[material, column]), corners, edges, x, y)
             paint, glow = (texel, glow) if column == MAP else (paint, texel)
     tint = _blend3(mesh.vertices, corners, weights, TINT)
-    point = _blend3(positions, corners, weights, NORMAL)
+    point = _blend3(positions, corners, weights, X)
     view = _unit(_add(setting.eye, point, -1.0))
     flat, normal = _normals(mesh, positions, corners, weights, view)
     sun = _clamp(_dot(normal, setting.sun))
@@ -239,6 +265,47 @@ def _backdrop(setting: Setting, shadows: Shadows, x: float, y: float) -> Any:
     return sun * setting.sun[1] * lines * clear, sky * lines * clear, 0.0, 1 - clear
 
 
+@helper
+def _find_faces(
+    mesh: Mesh, projected: Array, samples: Samples, x: int, y: int, shares: Array
+) -> int:
+    """List a pixel's faces in `shares`: face, share, and the share times its x and its y."""
+    offsets, seen, depths = samples
+    layers, found = len(seen), 0
+    for s in range(len(offsets)):
+        sx, sy, clear = x + offsets[s, 0], y + offsets[s, 1], 1 / len(offsets)
+        for step in range(layers):
+            layer = step + 1 if step + 1 < layers else 0  # front to back, so the solid one is last
+            face, share = seen[layer, s, y, x] - 1, clear
+            if face < 0:
+                continue
+            if layer:
+                if seen[0, s, y, x] and depths[layer, s, y, x] > depths[0, s, y, x] * 1.000002:
+                    continue
+                a, b, c = mesh.faces[face, 0], mesh.faces[face, 1], mesh.faces[face, 2]
+                edges = edge(projected, b, c), edge(projected, c, a), edge(projected, a, b)
+                weights = _weights(edges, sx, sy)
+                share *= _clamp(opacity(mesh, (a, b, c), mesh.faces[face, 3], weights))
+            clear -= share
+            n = 0
+            while n < found and shares[n, 0] != face:
+                n += 1
+            if n == found:
+                found, shares[n, 0] = found + 1, face
+                shares[n, 1] = shares[n, 2] = shares[n, 3] = 0.0
+            shares[n, 1] += share
+            shares[n, 2] += share * sx
+            shares[n, 3] += share * sy
+    return found
+
+
+@helper
+def _rolled_off(value: float) -> float:
+    """Bright values bend toward white, so that a white model keeps its form."""
+    over = value - _KNEE
+    return value if over <= 0 else _KNEE + over * (1 - _KNEE) / (over + 1 - _KNEE)
+
+
 @kernel
 def paint(
     mesh: Mesh,
@@ -247,54 +314,24 @@ def paint(
     setting: Setting,
     shadows: Shadows,
     lights: Array,
-    offsets: Array,
-    seen: Array,
-    depths: Array,
+    samples: Samples,
     scratch: Any,
     pictures: Array,
     cover: Array,
 ) -> None:
     """Fill `pictures` [light, y, x, rgb] and `cover`, how much of each pixel the mesh fills."""
-    layers, samples, height, width = seen.shape
-    gains, clear, faces, shares = scratch
-    for y in range(height):
-        for x in range(width):
-            # Each face is shaded once a pixel, amid the samples that see it.
-            found = 0
-            for s in range(samples):
-                clear[s] = 1 / samples
-                for step in range(layers):
-                    layer = step + 1 if step + 1 < layers else 0
-                    face = seen[layer, s, y, x] - 1
-                    behind = layer and depths[layer, s, y, x] > depths[0, s, y, x] * 1.000002
-                    if face < 0 or (behind and seen[0, s, y, x]):
-                        continue
-                    sx, sy, share = x + offsets[s, 0], y + offsets[s, 1], clear[s]
-                    if layer:
-                        a, b, c = mesh.faces[face, 0], mesh.faces[face, 1], mesh.faces[face, 2]
-                        edges = edge(projected, b, c), edge(projected, c, a), edge(projected, a, b)
-                        weights = _weights(edges, sx, sy)
-                        share *= _clamp(opacity(mesh, (a, b, c), mesh.faces[face, 3], weights))
-                    clear[s] -= share
-                    n = 0
-                    while n < found and faces[n] != face:
-                        n += 1
-                    if n == found:
-                        found, faces[n] = found + 1, face
-                        shares[n, 0] = shares[n, 1] = shares[n, 2] = 0.0
-                    shares[n, 0] += share
-                    shares[n, 1] += share * sx
-                    shares[n, 2] += share * sy
-            rest = 1.0
+    gains, shares = scratch
+    for y in range(cover.shape[0]):
+        for x in range(cover.shape[1]):
+            found, rest = _find_faces(mesh, projected, samples, x, y, shares), 1.0
             if found:
                 for row in range(OWN + 1):
                     gains[row, 0] = gains[row, 1] = gains[row, 2] = 0.0
+            # Each face is shaded once a pixel, amid the samples that see it.
             for n in range(found):
-                share = shares[n, 0]
-                sx, sy = shares[n, 1] / share, shares[n, 2] / share
-                _gather(
-                    mesh, positions, projected, setting, shadows, faces[n], sx, sy, share, gains
-                )
+                face, share = int(shares[n, 0]), shares[n, 1]
+                sx, sy = shares[n, 2] / share, shares[n, 3] / share
+                _gather(mesh, positions, projected, setting, shadows, face, sx, sy, share, gains)
                 rest -= share
             cover[y, x] = math.ceil(255 * _clamp(1 - rest))
             sun = sky = zenith = horizon = 0.0
@@ -302,13 +339,14 @@ def paint(
                 sun, sky, zenith, horizon = _backdrop(setting, shadows, x + 0.5, y + 0.5)
             for n in range(len(lights)):
                 for k in range(3):
-                    value = lights[n, GROUND, k] * (
-                        sun * lights[n, SUN, k] + sky * lights[n, SKY, k]
-                    )
+                    value = sun * lights[n, SUN, k] + sky * lights[n, SKY, k]
+                    value *= lights[n, GROUND, k]
                     value += zenith * lights[n, ZENITH, k] + horizon * lights[n, HORIZON, k]
                     value = rest * (value if setting.grid > 0 else _BARE_BACKDROP)
                     if found:
-                        value += gains[OWN, k]
+                        lit = 0.0
                         for row in range(OWN):
-                            value += gains[row, k] * lights[n, row, k]
-                    pictures[n, y, x, k] = TO_SRGB[int(_clamp(value) * LINEAR_LEVELS + 0.5)]
+                            lit += gains[row, k] * lights[n, row, k]
+                        value += _rolled_off(lit) + gains[OWN, k]
+                    level = np.uint32(_clamp(value) * LINEAR_LEVELS + 0.5)
+                    pictures[n, y, x, k] = TO_SRGB[level]

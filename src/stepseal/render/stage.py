@@ -1,7 +1,7 @@
 """Surfaces packed into the flat arrays that the kernels read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,11 @@ class Stage:
     @property
     def blends(self) -> bool:
         return bool((self.mesh.materials[:, MODE] == BLEND).any())
+
+    def about(self, origin: Points) -> "Stage":
+        positions = self.positions.copy()
+        positions[: self.vertex_count] += self.origin - origin
+        return replace(self, positions=positions, origin=origin)
 
 
 def extent(points: Points) -> tuple[Points, Points]:

@@ -1,6 +1,7 @@
 """The model as a player meets it: from eye height, beside the scale figure."""
 
 import math
+from bisect import bisect
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ from stepseal.render.views import own_shadow
 
 EYE_HEIGHT = 1.6
 _ELBOW_ROOM = 0.45
+_WIDEST = 1.6  # how far to one side the figure stays in the nearest view
 
 
 def _gap(size: Points, place: Points) -> float:
@@ -34,15 +36,18 @@ def _reach(size: Points, yaw: float, gap: float) -> float:
 
 
 def figure_place(size: Points, yaw: float) -> Points:
-    """Level with the model's near side, and the least way left or right that is clear of it."""
-    start = np.array(direction(yaw, 0)) * max(_reach(size, yaw, 0) - 0.4, 0)
-    right = np.array(direction(yaw + 90, 0))
-    for tenths in range(7, 60):
+    """Level with the model's near side: beside it, or in front of one too wide for that."""
+    forward, right = np.array(direction(yaw, 0)), np.array(direction(yaw + 90, 0))
+    start = forward * max(_reach(size, yaw, 0) - 0.4, 0)
+    beside = (size[0] * abs(right[0]) + size[2] * abs(right[2])) / 2 + _ELBOW_ROOM
+    if beside <= _WIDEST:
+        return start + right * max(beside, 0.7)
+    for tenths in range(7, 30):
         for side in (1, -1):
             place = start + right * side * tenths / 10
-            if _gap(size, place) >= _ELBOW_ROOM:
+            if _ELBOW_ROOM <= _gap(size, place) < _gap(size, place + forward / 10):
                 return place
-    return np.array(direction(yaw, 0)) * _reach(size, yaw, _ELBOW_ROOM) + right
+    return forward * _reach(size, yaw, _ELBOW_ROOM) + right
 
 
 @lru_cache(maxsize=4)
@@ -79,4 +84,4 @@ def standing(size: Points, yaw: float, gap: float, picture: Size) -> Camera:
 
 def _degrees(rise: float, run: float) -> float:
     """An arctangent to the nearest degree below."""
-    return float(next((d for d in range(89, -90, -1) if sine(d) * run <= cosine(d) * rise), -90))
+    return bisect(range(-89, 90), rise / run, key=lambda d: sine(d) / cosine(d)) - 90.0

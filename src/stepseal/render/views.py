@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +24,7 @@ _SAMPLES = np.array([[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.8
 _SEE_THROUGH_LAYERS = 5
 
 
-@dataclass(frozen=True, eq=False)
-class Shot:
+class Shot(NamedTuple):
     pictures: Pixels  # [light, y, x, rgb]
     cover: Pixels  # [y, x]; 0 where nothing was drawn
 
@@ -118,6 +116,7 @@ def shoot(
     shadows: Shadows | None = None,
     grid: float = 0.0,
     with_figure: bool = False,
+    cull: bool = True,
 ) -> Shot:
     """One picture for each light. A `grid` of 0 leaves out the ground and the sky."""
     table = light_table(lights).reshape(-1, 7, 3)
@@ -128,24 +127,18 @@ def shoot(
     layers = 1 + _SEE_THROUGH_LAYERS * stage.blends
     shape = (layers, len(_SAMPLES), height, width)
     seen, depths = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
-    rasterise(mesh, projected, camera.distance / 100, True, _SAMPLES, seen, depths)
+    rasterise(mesh, projected, camera.distance / 100, cull, _SAMPLES, seen, depths)
     setting = shade.Setting(
         vector(camera.eye),
         *camera.rays(),
         sun_for(camera.yaw),
         fill_for(camera.yaw, camera.pitch),
         grid,
-        max(camera.distance * 4, 40.0 * with_figure),
+        max(camera.distance * 5, with_figure * (40 + 2 * float(stage.size.max()))),
     )
     shot = Shot(np.empty((len(table), height, width, 3), np.uint8), np.empty(shape[2:], np.uint8))
-    shade.paint(
-        mesh, stage.positions, projected, setting, shadows or no_shadows(), table,
-        _SAMPLES, seen, depths, _scratch(layers), shot.pictures, shot.cover,
-    )  # fmt: skip
+    samples = shade.Samples(_SAMPLES, seen, depths)
+    scratch = np.zeros((shade.OWN + 1, 3)), np.zeros((layers * len(_SAMPLES), 4))
+    shadows = shadows or no_shadows()
+    shade.paint(mesh, stage.positions, projected, setting, shadows, table, samples, scratch, *shot)
     return shot
-
-
-def _scratch(layers: int) -> tuple[Any, ...]:
-    most = layers * len(_SAMPLES)
-    gains = np.zeros((shade.OWN + 1, 3))
-    return gains, np.zeros(len(_SAMPLES)), np.zeros(most, np.int64), np.zeros((most, 3))

@@ -82,7 +82,9 @@ def _plan(job: Job, dialect: Dialect, outcome: Outcome) -> _Plan:
         outcome.failures += missing_sockets(document, declared)
         outcome.warnings += expected.warnings
         if expected.empty:
-            outcome.failures.append("no mesh would be left in Godot; add one without -noimp")
+            outcome.failures.append(
+                "no mesh would be left in Godot; the default scene needs one that is not marked -noimp"
+            )
         return _Plan(
             Bundle(bundle.entry, {path: bundle.files[path] for path in (bundle.entry, *paths)}),
             document,

@@ -1,0 +1,59 @@
+"""Jobs for step 15."""
+
+import json
+import os
+import posixpath
+
+from support.gltf_files import model
+
+from stepseal.gltf.bundle import Bundle
+from stepseal.project.policy import Engine
+from stepseal.steps.job import Job
+
+REAL_GODOT = Engine("godot", (os.environ.get("STEPSEAL_GODOT", "godot3-server"),), timeout=300)
+
+
+def job(source, *sockets, engine="builtin"):
+    bundle = source if isinstance(source, Bundle) else source.bundle()
+    declared = {name: {"aliases": [], "or_origin": False} for name in sockets}
+    return Job("model", {"engine": engine, "sockets": declared}, {"model": bundle})
+
+
+def with_part(name, *, mesh=True, child=None):
+    """A body of 12 triangles, and a node that draws 12 more, with a child that does too."""
+    draft = model()
+    node = {"name": name} | ({"mesh": 0} if mesh else {})
+    if child:
+        node["children"] = [draft.add("nodes", {"name": child, "mesh": 0})]
+    draft.document["scenes"][0]["nodes"].append(draft.add("nodes", node))
+    return draft
+
+
+def game_models(corpus):
+    """(Job, drawn triangles) for each game model in the corpus."""
+    for entry in json.loads((corpus / "expected.json").read_bytes()):
+        if entry["kind"] == "game":
+            folder = posixpath.dirname(entry["path"])
+            paths = [posixpath.normpath(f"{folder}/{name}") for name in entry["references"]]
+            files = {path: (corpus / path).read_bytes() for path in (entry["path"], *paths)}
+            yield job(Bundle(entry["path"], files)), entry["triangles_drawn"]
+
+
+# A node's name, whether it has a mesh, the triangles left of 36, and words from the warning.
+SUFFIXES = [
+    ("Steering_Wheel", True, 36, "physics wheel"),
+    ("Axle-WHEEL.001", False, 24, "physics wheel"),
+    ("Car-vehicle", True, 36, "physics vehicle"),
+    ("Guide-noimp", True, 12, "leave it out"),
+    ("Guides_noimp2", False, 12, "leave it out"),
+    ("Wall-colonly", True, 24, "collision shape, which isn't drawn"),
+    ("Wall-convcolonly", True, 24, "convex collision shape, which isn't drawn"),
+    ("Floor-navmesh", True, 24, "navigation mesh"),
+    ("Crate-rigid", True, 36, "rigid body"),
+    ("Wall-col", True, 36, "static collision"),
+    ("Wall_convcol", True, 36, "static convex collision"),
+    ("Group-col", False, 24, None),
+    ("Cartwheel", True, 36, None),
+    ("Wheel_Front", True, 36, None),
+    ("Red_colour", True, 36, None),
+]

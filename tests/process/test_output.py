@@ -37,6 +37,10 @@ def test_colours_zeros_and_stray_bytes_hide_nothing(data):
     assert "ERROR" in output.plain(decode_output(data))
 
 
+def test_a_leading_wildcard_does_not_stall_on_one_long_line():
+    assert found([".*ERROR.*", "^.*DONE"], b"." * 3_000_000 + b"\nDONE") == {"^.*DONE"}
+
+
 def test_a_pattern_may_name_a_colour_code():
     assert found([r"\x1b\[31m"], b"\x1b[31mred")
     assert not found([r"\x1b\[31m"], b"red")
@@ -46,6 +50,7 @@ def test_windows_give_what_one_search_of_the_whole_would(monkeypatch):
     monkeypatch.setattr(output, "_WINDOW", 16)
     monkeypatch.setattr(output, "_REACH", 8)
     patterns = ["^abc$", r"\Aab", r"bc\Z", "abc(?!a)", "(?<!c)cab", r"a\nb\nc", "^$", "éé"]
+    patterns += [".*aaa", "^.*?bbb|ccc"]
     draw = random.Random(1)
     for _ in range(400):
         text = "".join(draw.choices("abc\né", k=draw.randrange(90)))

@@ -6,6 +6,7 @@ from support.tiers import check_named, declare, python, run, statuses, write
 
 from stepseal.errors import StepsealError
 from stepseal.project.load import load_project
+from stepseal.qualify.tiers.execute import Outcome
 from stepseal.qualify.tiers.passes import last_pass
 
 CHECK = python("import os; assert not os.path.exists('broken')", inputs=["game/*.gd"])
@@ -110,6 +111,19 @@ def test_the_script_counts_unlisted_and_stale_bytecode_is_not_run(root, monkeypa
     assert statuses(run(root)) == {"a": "passed"}
     edit_unseen_by_stat(root / "rule.py", b"A = 0")
     assert statuses(run(root)) == {"a": "failed"}
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [["godot", "--path", "game", "-s", "res://t.py"], ["python", "-m", "game.t"], ["game/t.py"]],
+)
+def test_an_edit_to_the_script_that_a_command_names_voids_the_pass(root, argv):
+    declare(root, fast={"a": {"run": argv, "inputs": ["pipeline.yaml"]}})
+    seen = []
+    for text in ("one", "one", "two"):
+        write(root, {"game/t.py": text})
+        seen += statuses(run(root, executor=lambda request: Outcome(None, ""))).values()
+    assert seen == ["passed", "fresh", "passed"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the tool is a shell script")

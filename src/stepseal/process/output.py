@@ -12,7 +12,9 @@ from stepseal.storage.text import encoding_of
 _WINDOW = 4 << 20  # characters searched at a time
 _REACH = 64 << 10  # a match up to this long is found even across two windows
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_NAMES_A_CONTROL_CODE = re.compile(r"[\x00\x1b]|\\(x1[bB]|033|u001[bB]|x00)")
+_CONTROL_CODE = re.compile(r"[\x00\x1b]|\\(x1[bB]|033|u001[bB]|x00)")
+# It changes no verdict, and makes the search of a long line take quadratic time.
+_LEADING_ANYTHING = re.compile(r"^\^?\.\*\??(?![+?])")
 _LOCAL_BYTES = "stepseal-local-bytes"
 _LOCAL_ENCODING = "cp1252" if locale.getencoding().lower() == "utf-8" else locale.getencoding()
 
@@ -69,7 +71,10 @@ class Search:
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self.found: dict[str, str] = {}
-        self._patterns = [re.compile(pattern, re.MULTILINE) for pattern in patterns]
+        self._patterns = {
+            pattern: re.compile(_LEADING_ANYTHING.sub("", pattern), re.MULTILINE)
+            for pattern in patterns
+        }
         self._readings: list[_Reading] = []
 
     def feed(self, data: bytes, final: bool = False) -> None:
@@ -84,7 +89,8 @@ class Search:
         encodings = dict.fromkeys(["utf-8-sig", encoding_of(start), locale.getencoding().lower()])
         encodings.pop("utf-8", None)
         readings = [_Reading(each, plain, self._patterns, self.found) for each in encodings]
-        if raw := [each for each in self._patterns if _NAMES_A_CONTROL_CODE.search(each.pattern)]:
+        raw = {text: each for text, each in self._patterns.items() if _CONTROL_CODE.search(text)}
+        if raw:
             readings.append(_Reading("utf-8", str, raw, self.found))
         return readings
 
@@ -94,7 +100,7 @@ class _Reading:
         self,
         encoding: str,
         clean: Callable[[str], str],
-        patterns: list[re.Pattern[str]],
+        patterns: dict[str, re.Pattern[str]],
         found: dict[str, str],
     ) -> None:
         errors = _LOCAL_BYTES if encoding == "utf-8-sig" else "replace"
@@ -114,10 +120,10 @@ class _Reading:
         text = self._clean("".join(self._pieces))
         # A match near the end may depend on what follows, so it waits for the next window.
         settled = len(text) + 1 if final else max(self._start, len(text) - _REACH)
-        for pattern in self._patterns:
-            match = None if pattern.pattern in self._found else pattern.search(text, self._start)
+        for typed, pattern in self._patterns.items():
+            match = None if typed in self._found else pattern.search(text, self._start)
             if match and match.start() < settled:
-                self._found[pattern.pattern] = _line_at(text, match.start())
+                self._found[typed] = _line_at(text, match.start())
         keep_from = max(0, settled - _REACH)
         self._pieces, self._start, self._unsearched = [text[keep_from:]], settled - keep_from, 0
 

@@ -34,7 +34,7 @@ def run(
     look_for: Sequence[str] = (),
 ) -> Finished:
     """Run a command, then end whatever it left running. `look_for` searches all of its output."""
-    kept, search = Ends(OUTPUT_LIMIT), Search(list(dict.fromkeys(look_for)))
+    kept, search = Ends(OUTPUT_LIMIT), Search(look_for)
     with contextlib.ExitStack() as stack:
         live_log = _Log(log, kept) if log else None
         if live_log:

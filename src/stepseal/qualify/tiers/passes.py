@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from stepseal.errors import StepsealError
@@ -108,9 +109,18 @@ def differing(before: dict[str, str], after: dict[str, str]) -> list[str]:
 def _scripts(root: Path, check: Check) -> list[str]:
     words = [word.removeprefix("res://") for word in check.run]
     named = [word for word in words if word.lower().endswith(_SCRIPT_SUFFIXES)]
-    named += [word for word in words[:1] if os.path.dirname(word) and not os.path.isabs(word)]
+    after = dict(pairwise(words))
+    if game := after.get("--path"):  # Godot finds a script from there
+        named += [f"{game}/{word}" for word in named]
+    if module := after.get("-m", "").replace(".", "/"):
+        named += [f"{module}.py", f"{module}/__main__.py"]
+    named += filter(_is_own_program, words[:1])
     made = {path for pattern in check.outputs for path in matching_files(root, pattern)}
     return [word for word in named if os.path.isfile(root / word) and word not in made]
+
+
+def _is_own_program(word: str) -> bool:
+    return bool(os.path.dirname(word)) and not os.path.isabs(os.path.expanduser(word))
 
 
 def _program(root: Path, check: Check) -> str:
@@ -122,8 +132,8 @@ def _program(root: Path, check: Check) -> str:
         status = os.stat(path)
     except (MissingProgram, OSError):
         return "missing"
-    if os.path.dirname(check.run[0]) and not os.path.isabs(check.run[0]):
-        return ""  # the project's own, which is among the scripts
+    if _is_own_program(check.run[0]):
+        return ""  # it is among the scripts
     return f"{os.path.dirname(path)} {status.st_size} {status.st_mtime_ns}"
 
 

@@ -36,6 +36,9 @@ class Files:
         self._digests: dict[str, str] = {}
         self._sound_folders = {""}
 
+    def again(self) -> "Files":
+        return Files(self.root, self._stat_cache)
+
     def digest(self, path: str) -> str:
         digest = self._digests.get(path)
         if digest is None:

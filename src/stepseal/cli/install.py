@@ -1,0 +1,34 @@
+"""`stepseal install`."""
+
+import click
+
+from stepseal.cli.gate import print_verdicts
+from stepseal.cli.output import emit_json, json_option, models_argument, say
+from stepseal.install.installer import InstallSummary, install
+from stepseal.project.load import load_project, select_models
+
+
+@click.command()
+@models_argument
+@json_option
+def command(names: tuple[str, ...], as_json: bool) -> int:
+    """Gate models, and install those that pass. Builds nothing."""
+    project = load_project()
+    summary = install(project, select_models(project, names))
+    if as_json:
+        models = [
+            verdict.as_json() | {"path": summary.places.get(verdict.model)}
+            for verdict in summary.verdicts
+        ]
+        emit_json({"models": models, "notes": summary.notes})
+    else:
+        print_install_summary(summary)
+    return 0 if all(verdict.passed for verdict in summary.verdicts) else 1
+
+
+def print_install_summary(summary: InstallSummary) -> None:
+    for name in sorted(summary.changed):
+        say(f"installed {name}: {summary.places[name]}", "green")
+    for note in summary.notes:
+        say(f"note: {note}", "yellow")
+    print_verdicts(summary.verdicts, "in the game")

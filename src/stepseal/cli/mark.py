@@ -1,0 +1,58 @@
+"""`stepseal mark test`, `film` and `credits`."""
+
+from contextlib import closing
+from functools import cache, partial
+from pathlib import Path
+
+import click
+
+from stepseal.cli.vouching import chosen, named_models, vouch
+from stepseal.gate.facts import Facts
+from stepseal.project.load import load_project
+from stepseal.steps.local import LocalExecutor
+from stepseal.steps.marks import mark_credits, mark_film, mark_test
+
+
+@click.group()
+def command() -> None:
+    """Steps 16 to 18: a test, a film and the credits."""
+
+
+@command.command()
+@named_models
+@click.option("--check", required=True, metavar="NAME", help="A check of a tier.")
+def test(names: tuple[str, ...], every: bool, as_json: bool, check: str) -> int:
+    """Step 16: name a check that passed with these bytes among its inputs."""
+    from stepseal.qualify.tiers.passes import last_pass
+
+    project = load_project()
+    models = chosen(project, names, every)
+    passed_on = cache(partial(last_pass, project, check))
+
+    def act(facts: Facts) -> str:
+        return mark_test(facts, check, passed_on())
+
+    return vouch(project, models, 16, act, as_json)
+
+
+@command.command()
+@named_models
+@click.option(
+    "--file", type=click.Path(path_type=Path), help="Your film; else a turntable is made."
+)
+def film(names: tuple[str, ...], every: bool, as_json: bool, file: Path | None) -> int:
+    """Step 17: a film of these bytes."""
+    project = load_project()
+    models = chosen(project, names, every)
+    with closing(LocalExecutor(project, 1)) as executor:
+        return vouch(project, models, 17, lambda facts: mark_film(facts, file, executor), as_json)
+
+
+@command.command()
+@named_models
+@click.option("--write", is_flag=True, help="Add the entry to the credits file first.")
+def credits(names: tuple[str, ...], every: bool, as_json: bool, write: bool) -> int:
+    """Step 18: the credits file names the author and the licence."""
+    project = load_project()
+    models = chosen(project, names, every)
+    return vouch(project, models, 18, lambda facts: mark_credits(facts, write), as_json)

@@ -1,0 +1,107 @@
+"""`stepseal status`."""
+
+import sys
+from collections import defaultdict
+
+import click
+
+from stepseal.cli.output import emit_json, json_option, models_argument, say
+from stepseal.gate.facts import Facts, Look
+from stepseal.gate.status import ModelStatus, status_of
+from stepseal.gate.table import LEVELS
+from stepseal.gate.verdict import command as command_line
+from stepseal.install.installed import installed_models
+from stepseal.project.files import Files
+from stepseal.project.load import load_project, select_models
+from stepseal.project.stat_cache import StatCache
+from stepseal.project.step_names import step_label
+from stepseal.storage.text import one_line
+
+# state -> a letter for plain output, a glyph for a terminal, and its colour
+_MARKS = {
+    "passed": ("+", "●", "green"),
+    "does_not_apply": ("-", "-", "dim"),
+    "unread": ("?", "?", "bold cyan"),
+    "stale": ("~", "~", "bold yellow"),
+    "failed": ("x", "x", "bold red"),
+    "not_done": (".", "·", "dim"),
+}
+_GROUP_ENDS = (5, 10, *LEVELS.values())
+_HEADING = "1     6     11    16  19"
+_MOST_NAMES = 4
+
+
+@click.command()
+@models_argument
+@json_option
+def command(names: tuple[str, ...], as_json: bool) -> None:
+    """Show each model against the 19 steps, why one is stale, and what to type next."""
+    project = load_project()
+    stat_cache = StatCache(project.cache_dir)
+    look = Look(project, Files(project.root, stat_cache))
+    in_game = {old.record.model: old.record.subject for old in installed_models(project)}
+    models = select_models(project, names) if names or project.models else []
+    statuses = [status_of(Facts(look, model), in_game.get(model.name)) for model in models]
+    stat_cache.save()
+    if as_json:
+        emit_json({"models": [status.as_json() for status in statuses]})
+    elif not statuses:
+        say("pipeline.yaml lists no models yet; add one under `models` or `packs`")
+    else:
+        (_print_table if sys.stdout.isatty() else _print_lines)(statuses)
+        _print_next(statuses)
+
+
+def _reasons(status: ModelStatus) -> list[str]:
+    """Every step that has gone wrong; failing that, the next one."""
+    wrong = [step for step in status.steps if step.state in ("failed", "stale", "unread")]
+    by_reason: dict[str | None, list[int]] = defaultdict(list)
+    for step in wrong or ([status.next_step] if status.next_step else []):
+        by_reason[step.reason].append(step.number)
+    lines = [f"{', '.join(map(step_label, steps))}: {why}" for why, steps in by_reason.items()]
+    if status.level and not wrong:
+        place = "installed" if status.installed else "ready to install"
+        return [f"{place}{', approved' if status.level == 'approved' else ''}"]
+    return [one_line(line) for line in lines]
+
+
+def _print_lines(statuses: list[ModelStatus]) -> None:
+    width = max(len("model"), *(len(status.model) for status in statuses))
+    say(f"{'model':{width}}  {_HEADING}")
+    for status in statuses:
+        row = "".join(_MARKS[s.state][0] + " " * (s.number in _GROUP_ENDS) for s in status.steps)
+        say("\n".join(f"{status.model:{width}}  {row}  {line}" for line in _reasons(status)))
+    say("  ".join(f"{mark[0]} {state.replace('_', ' ')}" for state, mark in _MARKS.items()))
+
+
+def _print_table(statuses: list[ModelStatus]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    console = Console()
+    form = 1 if console.encoding.startswith("utf") else 0
+    columns = Column("model", overflow="fold"), Column(_HEADING, no_wrap=True, min_width=24)
+    table = Table(*columns, Column("", overflow="fold"), box=None, pad_edge=False)
+    for status in statuses:
+        row = Text()
+        for step in status.steps:
+            mark = _MARKS[step.state]
+            row.append(mark[form] + " " * (step.number in _GROUP_ENDS), mark[2])
+        table.add_row(Text(one_line(status.model)), row, Text("\n".join(_reasons(status))))
+    console.print(table)
+    legend = Text()
+    for state, mark in _MARKS.items():
+        legend.append(mark[form], mark[2]).append(f" {state.replace('_', ' ')}  ", "dim")
+    console.print(legend)
+
+
+def _print_next(statuses: list[ModelStatus]) -> None:
+    waiting = defaultdict(list)
+    for status in statuses:
+        if status.next_command:
+            waiting[status.next_command].append(status.model)
+    for template, names in waiting.items():
+        if len(names) > _MOST_NAMES:
+            names = [] if template in ("build {}", "install {}") else ["MODEL..."]
+        say(f"next: {command_line(template, *names)}", "bold")

@@ -1,0 +1,62 @@
+"""What a project's dodo.py imports: `from stepseal.dodo import DOIT_CONFIG, task_stepseal`."""
+
+import atexit
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from stepseal.cli.gate import print_verdicts
+from stepseal.cli.install import print_install_summary
+from stepseal.cli.output import note
+from stepseal.cli.progress import BuildDisplay, print_build_summary
+from stepseal.errors import StepsealError
+from stepseal.gate.verdict import judge_all
+from stepseal.graph.dodo import all_tasks, config
+from stepseal.install.installer import install
+from stepseal.process import end_all_on_signals
+from stepseal.project.load import load_project, select_models
+from stepseal.project.policy import Project
+from stepseal.steps.local import LocalExecutor
+from stepseal.steps.plan import Plan
+from stepseal.steps.session import Session
+from stepseal.storage.text import one_line, print_any_text
+
+__all__ = ["DOIT_CONFIG", "task_stepseal"]
+
+DOIT_CONFIG = config()
+
+
+def task_stepseal() -> Iterator[dict[str, Any]]:
+    """Every task of the project, from pipeline.yaml and tasks/."""
+    print_any_text()
+    end_all_on_signals()
+    try:
+        yield from _tasks(load_project())
+    except StepsealError as error:
+        note(f"stepseal: {one_line(str(error))}")
+        sys.exit(error.exit_code)
+
+
+def _tasks(project: Project) -> Iterator[dict[str, Any]]:
+    display = BuildDisplay(len(project.models))
+    executor = LocalExecutor(project, DOIT_CONFIG["num_process"])
+    session = Session(Plan(project, list(project.models.values())), executor, display)
+
+    def build_all() -> bool:
+        with display:
+            summary = session.finish([model.name for model in select_models(project, ())])
+        print_build_summary(summary, len(project.models))
+        return not summary.failed
+
+    def gate_all() -> bool:
+        verdicts = judge_all(project, select_models(project, ()))
+        print_verdicts(verdicts, "passed")
+        return all(verdict.passed for verdict in verdicts)
+
+    def install_all() -> bool:
+        summary = install(project, select_models(project, ()))
+        print_install_summary(summary)
+        return all(verdict.passed for verdict in summary.verdicts)
+
+    atexit.register(display.__exit__)
+    return all_tasks(session, build_all, gate_all, install_all)

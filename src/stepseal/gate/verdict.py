@@ -1,0 +1,107 @@
+"""The gate: a model passes only if every step that its level needs stands today."""
+
+from typing import NamedTuple
+
+from stepseal.gate.facts import Facts, Look
+from stepseal.gate.freshness import NOT_DONE, machine_work, why_stale
+from stepseal.gate.recount import recount
+from stepseal.gate.table import LEVELS, PICTURED, STEPS
+from stepseal.project.policy import Model, Project
+from stepseal.project.step_names import step_label
+from stepseal.records.entry import FAILED
+from stepseal.records.record import NewerRecord
+from stepseal.storage.text import one_line
+
+_COMMANDS = {
+    13: "read {} --by WHO",
+    14: "compare {} --by WHO",
+    16: "mark test {} --check NAME",
+    17: "mark film {}",
+    18: "mark credits {} --write",
+    19: "approve {} --by WHO --words TEXT",
+}
+
+
+class Refusal(NamedTuple):
+    step: int
+    reason: str
+
+
+class Verdict(NamedTuple):
+    model: str
+    refusals: list[Refusal]
+
+    @property
+    def passed(self) -> bool:
+        return not self.refusals
+
+    def lines(self) -> list[str]:
+        return [
+            one_line(f"REFUSED {self.model}: {step_label(step)}: {reason}")
+            for step, reason in self.refusals
+        ]
+
+    def as_json(self) -> dict[str, object]:
+        refusals = [refusal._asdict() for refusal in self.refusals]
+        return {"model": self.model, "passed": self.passed, "refusals": refusals}
+
+
+def judge(project: Project, model: Model, level: str = "install") -> Verdict:
+    return judge_facts(Facts(Look(project), model), level)
+
+
+def judge_all(project: Project, models: list[Model], level: str = "install") -> list[Verdict]:
+    look = Look(project)
+    return [judge_facts(Facts(look, model), level) for model in models]
+
+
+def judge_facts(facts: Facts, level: str = "install") -> Verdict:
+    name, fault = facts.model.name, facts.record_fault
+    if fault is not None:
+        cure = "" if isinstance(fault, NewerRecord) else f"; run `{command('build {}', name)}`"
+        return Verdict(name, [Refusal(1, f"{fault}{cure}")])
+    # The recount goes first: it reads the model's bytes, which then needn't be read again.
+    recounted: dict[int, list[str]] = {}
+    for number, reason in recount(facts):
+        recounted.setdefault(number, []).append(reason)
+    refusals = []
+    for number in range(1, LEVELS[level] + 1):
+        stale = why_stale(STEPS[number], facts)
+        if number in recounted and (stale is None or number in (6, 9, 10)):
+            refusals += [Refusal(number, reason) for reason in recounted[number]]
+        elif stale is not None:
+            refusals.append(Refusal(number, _with_cure(number, stale, facts)))
+    return Verdict(name, refusals)
+
+
+def next_command(number: int, facts: Facts) -> str:
+    """What to type to mend a stale step, with {} for the model."""
+    if number in PICTURED and machine_work(STEPS[number], facts):
+        return "build {}"
+    return _COMMANDS.get(number, "build {}")
+
+
+def command(template: str, *names: str) -> str:
+    """A command line to show. Double quotes mean the same in every shell that people use."""
+    words = [name if _is_one_word(name) else _quoted(name) for name in names]
+    return "stepseal " + template.replace(" {}", "".join(f" {word}" for word in words))
+
+
+def _is_one_word(name: str) -> bool:
+    return all(char.isalnum() or char in "._-+@" for char in name)
+
+
+def _quoted(name: str) -> str:
+    return f"'{name}'" if any(char in name for char in "$`!") and "'" not in name else f'"{name}"'
+
+
+def _with_cure(number: int, reason: str, facts: Facts) -> str:
+    entry = facts.record.steps.get(number, {})
+    if "; " in reason or (entry.get("status") == FAILED and reason == entry.get("reason")):
+        return reason
+    template = next_command(number, facts)
+    if number in PICTURED and reason == NOT_DONE and template != "build {}":
+        from stepseal.records.pictures import picture_path
+
+        reason = f"nobody has read {picture_path(facts.record, number)}"
+    return f"{reason}; run `{command(template, facts.model.name)}`"

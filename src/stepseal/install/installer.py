@@ -1,0 +1,128 @@
+"""The one installer: gate, stage a copy, gate and validate the copy, then swap it in."""
+
+import posixpath
+from collections import defaultdict
+from typing import NamedTuple
+
+from stepseal.errors import StepsealError, describe_os_error
+from stepseal.gate.facts import Facts, Look
+from stepseal.gate.verdict import Refusal, Verdict, judge_facts
+from stepseal.install.clashes import clashes, holdings_of, takes_over
+from stepseal.install.installed import Installed, installed_models
+from stepseal.install.layout import Layout
+from stepseal.install.staging import CopyRefused, Delivery
+from stepseal.install.swap import recover
+from stepseal.project.policy import Model, Project
+from stepseal.storage.locks import locked
+from stepseal.storage.paths import is_within
+
+# A fault in entering the game is reported under the last step before it.
+INSTALL_STEP = 15
+
+
+class InstallSummary(NamedTuple):
+    verdicts: list[Verdict]
+    places: dict[str, str]  # each model that passed -> its path in the game
+    changed: set[str]  # those that weren't there already
+    notes: list[str]
+
+
+def install(project: Project, models: list[Model]) -> InstallSummary:
+    with locked(project.cache_dir, "install"):
+        recover(project)
+        return _Install(project, models).run()
+
+
+class _Install:
+    def __init__(self, project: Project, models: list[Model]) -> None:
+        self.project = project
+        self.look = Look(project)
+        self.layout = Layout(self.look)
+        self.refusals: dict[str, list[Refusal]] = {model.name: [] for model in models}
+        self.arriving: dict[str, Installed] = {}
+        self.summary = InstallSummary([], {}, set(), [])
+        for model in models:
+            self._admit(Facts(self.look, model))
+
+    def run(self) -> InstallSummary:
+        # Each refusal on the way changes what the others may do, so the rest is planned again.
+        while self.arriving:
+            before = len(self.arriving)
+            self._deliver_all()
+            assert len(self.arriving) < before
+        self.summary.verdicts.extend(Verdict(*item) for item in self.refusals.items())
+        return self.summary
+
+    def _admit(self, facts: Facts) -> None:
+        name = facts.model.name
+        self.refusals[name] = judge_facts(facts).refusals
+        if not self.refusals[name]:
+            try:
+                self.arriving[name] = Installed(self.layout.record_folder(facts), facts.record)
+            except StepsealError as error:
+                self._refuse(name, [Refusal(INSTALL_STEP, str(error))])
+
+    def _refuse(self, name: str, refusals: list[Refusal]) -> None:
+        self.arriving.pop(name, None)
+        self.refusals[name] = refusals
+
+    def _deliver_all(self) -> None:
+        leaving, staying = self._sort_installed()
+        holdings = list(holdings_of(staying))
+        if reasons := clashes(self.project, self.arriving, holdings):
+            for name, reason in reasons.items():
+                self._refuse(name, [Refusal(INSTALL_STEP, reason)])
+            return
+        kept = {holding.path for holding in (*holdings, *holdings_of(self.arriving.values()))}
+        for folder, names in self._by_folder().items():
+            delivery = Delivery(self.look, folder, {name: self.arriving[name] for name in names})
+            if not self._deliver(delivery, [old for name in names for old in leaving[name]], kept):
+                return
+
+    def _deliver(self, delivery: Delivery, leaving: list[Installed], kept: set[str]) -> bool:
+        try:
+            self.summary.changed.update(delivery.make(leaving, kept))
+        except CopyRefused as refused:
+            for verdict in refused.verdicts:
+                self._refuse(*verdict)
+            return False
+        except (StepsealError, OSError) as error:
+            reason = describe_os_error(error) if isinstance(error, OSError) else str(error)
+            for name in delivery.arriving:
+                self._refuse(name, [Refusal(INSTALL_STEP, reason)])
+            return False
+        self.summary.notes.extend(delivery.notes)
+        for name in delivery.arriving:
+            self.summary.places[name] = str(self.arriving.pop(name).model_path)
+        return True
+
+    def _sort_installed(self) -> tuple[dict[str, list[Installed]], list[Installed]]:
+        """What each arriving model takes the place of, and what stays."""
+        leaving: dict[str, list[Installed]] = defaultdict(list)
+        staying = []
+        by_path = {installed.model_path: name for name, installed in self.arriving.items()}
+        for old in installed_models(self.project):
+            for name in (old.record.model, by_path.get(old.model_path)):
+                if name in self.arriving and takes_over(
+                    self.project, self.project.models[name], self.arriving[name], old
+                ):
+                    leaving[name].append(old)
+                    break
+            else:
+                staying.append(old)
+        return leaving, staying
+
+    def _by_folder(self) -> dict[str, list[str]]:
+        """Models that may share files go in by one swap of the outermost of their folders."""
+        folders = {}
+        for name, arriving in self.arriving.items():
+            own = self.layout.own_folder(self.project.models[name])
+            folders[name] = own if is_within(arriving.folder, own) else arriving.folder
+        known = set(folders.values())
+        groups = defaultdict(list)
+        for name, folder in folders.items():
+            outermost = folder
+            while folder := posixpath.dirname(folder):
+                outermost = folder if folder in known else outermost
+            groups[outermost].append(name)
+        return groups

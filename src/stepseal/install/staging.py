@@ -1,0 +1,146 @@
+"""Makes the new state of one folder in the game, proves it, and swaps it in."""
+
+import contextlib
+import os
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+
+from stepseal.errors import StepsealError
+from stepseal.gate.facts import Facts, Look
+from stepseal.gate.verdict import Refusal, Verdict, judge_facts
+from stepseal.gltf.bundle import Bundle
+from stepseal.install.installed import Installed
+from stepseal.install.swap import StagedFolder
+from stepseal.project.files import FileFault, Files
+from stepseal.records.editing import keep_a_copy
+from stepseal.storage.atomic import write_bytes
+from stepseal.storage.paths import is_within
+
+
+class CopyRefused(Exception):
+    def __init__(self, verdicts: list[Verdict]) -> None:
+        self.verdicts = verdicts
+
+
+class Delivery:
+    """Paths are from the project's root unless they are called `name`."""
+
+    def __init__(self, look: Look, folder: str, arriving: dict[str, Installed]) -> None:
+        self.look = look
+        self.project = look.project
+        self.folder = folder
+        self.arriving = arriving
+        self.notes: list[str] = []
+        self._game = Files(self.project.root)
+
+    def make(self, leaving: list[Installed], kept: set[str]) -> set[str]:
+        """Gives the models whose files were written."""
+        copies: dict[str, str] = {}  # a path in the game -> its path in the work folder
+        changed = set()
+        for name in self.arriving:
+            if differing := dict(self._differing(name)):
+                copies |= differing
+                changed.add(name)
+        papers = {path for arriving in self.arriving.values() for path in arriving.papers}
+        leftovers = [p for p in self._leftovers(leaving) if p not in kept and p not in papers]
+        inside = [path for path in leftovers if is_within(path, self.folder)]
+        if copies or inside:
+            self._save_what_is_overwritten(copies, leaving)
+            self._swap(copies, inside, changed)
+        self._remove_elsewhere([path for path in leftovers if not is_within(path, self.folder)])
+        return changed
+
+    def _digest_in_game(self, path: str) -> str | None:
+        try:
+            return self._game.digest(path)
+        except FileFault:
+            return None
+
+    def _differing(self, name: str) -> Iterator[tuple[str, str]]:
+        arriving, work = self.arriving[name], f"{self.project.work_dir}/{name}"
+        for path in (*arriving.files, *arriving.papers):
+            built = work + path[len(arriving.folder) :]
+            if self._digest_in_game(path) != self.look.files.digest(built):
+                yield path, built
+
+    def _leftovers(self, leaving: list[Installed]) -> Iterator[str]:
+        """A file that somebody has changed since is theirs now, and stays."""
+        sources = self._sources() if leaving else set()
+        for old in leaving:
+            for path, digest in old.files.items():
+                if path not in sources and self._digest_in_game(path) == digest:
+                    yield path
+            yield from filter(self._digest_in_game, reversed(old.papers))
+
+    def _sources(self) -> set[str]:
+        return {path for new in self.arriving.values() for path in new.record.steps[2]["inputs"]}
+
+    def _save_what_is_overwritten(self, copies: dict[str, str], leaving: list[Installed]) -> None:
+        ours = {path: digest for old in leaving for path, digest in old.files.items()}
+        papers = {path for old in leaving for path in old.papers}
+        sources = self._sources()
+        for path in copies:
+            digest = self._digest_in_game(path)
+            if digest is not None and path in sources:
+                raise StepsealError(f"it would overwrite its own source {path}; move the source")
+            if digest not in (None, ours.get(path)) and path not in papers:
+                copy = keep_a_copy(self.project, posixpath.basename(path), self._game.read(path))
+                self.notes.append(f"{path} was overwritten; a copy is in {copy}")
+
+    def _swap(self, copies: dict[str, str], leftovers: list[str], changed: set[str]) -> None:
+        self._refuse_links(copies)
+        target = Path(os.path.realpath(self.project.root / self.folder))
+        left_out = {self._name(path) for path in (*copies, *leftovers)}
+        with StagedFolder(self.project, target, left_out) as staged:
+            for path, built in copies.items():
+                write_bytes(staged.path / self._name(path), self.look.files.read(built))
+            files = Files(Path(os.path.realpath(staged.path)))
+            verdicts = [self._judge_copy(name, files) for name in sorted(changed)]
+            if refused := [verdict for verdict in verdicts if not verdict.passed]:
+                raise CopyRefused(refused)
+            staged.swap_in()
+
+    def _name(self, path: str) -> str:
+        return path[len(self.folder) + 1 :] or "."
+
+    def _refuse_links(self, copies: dict[str, str]) -> None:
+        """Writing through a link would change the live folder, or something outside the project."""
+        root = self.project.root
+        for folder in {posixpath.dirname(path) for path in copies}:
+            while folder and not os.path.lexists(root / folder):
+                folder = posixpath.dirname(folder)
+            self._game.check_folder(folder, folder)
+            while folder != self.folder and is_within(folder, self.folder):
+                if (root / folder).is_symlink():
+                    raise StepsealError(f"{folder} is a link; make it a real folder")
+                folder = posixpath.dirname(folder)
+
+    def _judge_copy(self, name: str, files: Files) -> Verdict:
+        from stepseal.gltf.validate import validate
+
+        arriving = self.arriving[name]
+        facts = Facts(self.look, self.project.models[name], self._name(arriving.folder), files)
+        verdict = judge_facts(facts)
+        if not verdict.passed:
+            return verdict
+        if facts.record.files != arriving.record.files:
+            return Verdict(name, [Refusal(11, "it was rebuilt meanwhile; install it again")])
+        contents = {path: files.read(facts.path_of(path)) for path in facts.record.files}
+        made_by_step_11 = contents.keys() - facts.record.steps[7]["made"].keys()
+        for entry in (str(facts.record.model_file), *sorted(made_by_step_11)):
+            for error in validate(Bundle(entry, contents)).errors[:1]:
+                verdict.refusals.append(Refusal(8, f"{entry}: {error.code}: {error.message}"))
+        return verdict
+
+    def _remove_elsewhere(self, leftovers: list[str]) -> None:
+        """What a model that has moved leaves behind. Its old record goes last."""
+        top = self.project.root / self.project.install_to
+        for path in leftovers:
+            file = self.project.root / path
+            file.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                for folder in file.parents:
+                    if folder == top:
+                        break
+                    folder.rmdir()

@@ -1,0 +1,32 @@
+"""Does requests in worker processes on this machine."""
+
+from stepseal.errors import StepsealError
+from stepseal.process import WorkerPool
+from stepseal.project.policy import Project
+from stepseal.steps.request import Request, Result
+from stepseal.storage.objects import ObjectStore
+
+STEP_SECONDS = 3600
+# The workers are the parallelism; a library's own threads would only fight them.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+
+def project_store(project: Project) -> ObjectStore:
+    return ObjectStore(project.cache_dir / "objects")
+
+
+class LocalExecutor:
+    def __init__(self, project: Project, jobs: int) -> None:
+        self._store = project_store(project)
+        self._pool = WorkerPool(jobs, _ONE_THREAD, project.root)
+
+    def run(self, request: Request) -> Result:
+        try:
+            return self._pool.call(
+                "stepseal.steps.execute:execute", request, self._store, timeout=STEP_SECONDS
+            )
+        except StepsealError as error:
+            return Result.failed(str(error))
+
+    def close(self) -> None:
+        self._pool.close()

@@ -1,0 +1,112 @@
+"""Which models have work for a machine, decided before anything heavy is loaded."""
+
+import contextlib
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+
+from stepseal.errors import StepsealError
+from stepseal.gate.facts import Facts, Look
+from stepseal.gate.freshness import is_judged, machine_work, needs_a_reader, why_stale
+from stepseal.gate.table import BUILD_ORDER, LAST_SEALED, PICTURED, STEPS
+from stepseal.project.files import Files
+from stepseal.project.policy import Model, Project
+from stepseal.project.stat_cache import StatCache
+from stepseal.records.entry import FAILED
+from stepseal.records.pictures import picture_path
+
+LAST_BUILT = 15
+
+
+class Plan:
+    """`through` holds each model that has work, with the last step that is wanted of it."""
+
+    def __init__(
+        self,
+        project: Project,
+        models: list[Model],
+        last: int = LAST_BUILT,
+        forced: Collection[int] = (),
+    ) -> None:
+        self.project = project
+        self.models = models
+        self.last = last
+        self.forced = forced
+        self.stat_cache = StatCache(project.cache_dir)
+        self.look = Look(project, Files(project.root, self.stat_cache))
+        self.look.versions_now = _version_asker(project)
+        self.through: dict[str, int] = {}
+        self.unread: list[tuple[str, int, str]] = []  # model, step, picture
+
+    def decide(self) -> None:
+        for model in self.models:
+            facts = Facts(self.look, model)
+            unread = unread_pictures(facts)
+            gone = any(not (self.project.root / path).is_file() for _, _, path in unread)
+            if self.forced or gone or first_work(facts, self.last):
+                self.through[model.name] = self.last
+            else:
+                self.unread += unread
+        for name in list(self.through):
+            self._add_what_it_needs(self.project.models[name])
+        for model in self.models:
+            if model.wearer in self.through:
+                self.through[model.name] = self.last
+
+    def _add_what_it_needs(self, model: Model) -> None:
+        for name in needs_of(self.project, model).values():
+            other = self.project.models[name]
+            if name not in self.through and first_work(Facts(self.look, other), LAST_SEALED):
+                self.through[name] = LAST_SEALED
+                self._add_what_it_needs(other)
+
+
+def needs_of(project: Project, model: Model) -> dict[int, str]:
+    """Step -> the other model that must be sealed before it."""
+    needs = {4: model.wearer, 14: model.replaces.get("model")}
+    return {number: name for number, name in needs.items() if name and name in project.models}
+
+
+def first_work(facts: Facts, last: int) -> tuple[int, str] | None:
+    """The first step that a machine still has to do, and why."""
+    for number in BUILD_ORDER[:last]:
+        if reason := machine_work(STEPS[number], facts):
+            return number, reason
+    return None
+
+
+def unread_pictures(facts: Facts) -> list[tuple[str, int, str]]:
+    return [
+        (facts.model.name, number, picture_path(facts.record, number))
+        for number in PICTURED
+        if needs_a_reader(STEPS[number], facts)
+        and number in facts.record.drawn
+        and (not is_judged(STEPS[number], facts) or _is_rejected(number, facts))
+    ]
+
+
+def _is_rejected(number: int, facts: Facts) -> bool:
+    return facts.record.steps[number]["status"] == FAILED and bool(why_stale(STEPS[number], facts))
+
+
+def _version_asker(project: Project) -> Callable[[Facts, int], Mapping[str, str]]:
+    """A tool that is missing here makes nothing stale: the record says which one ran."""
+
+    @cache
+    def engine() -> Mapping[str, str]:
+        from stepseal.engines import engine_version
+
+        with contextlib.suppress(StepsealError):
+            if version := engine_version(project.engine, project.root):
+                return {project.engine.kind: version}
+        return {}
+
+    def ask(facts: Facts, number: int) -> Mapping[str, str]:
+        if number == 15:
+            return engine()
+        from stepseal.generate import outside_versions
+
+        with contextlib.suppress(StepsealError):
+            return outside_versions(facts.recipe) if facts.model.spec else {}
+        return {}
+
+    return ask

@@ -1,0 +1,130 @@
+"""One build of many models. A scheduler calls `advance` for each model and step, then `finish`."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable
+
+from stepseal.errors import StepsealError
+from stepseal.gate.facts import Facts
+from stepseal.gate.table import LAST_SEALED
+from stepseal.steps.execute import import_together
+from stepseal.steps.local import project_store
+from stepseal.steps.model_run import ModelRun, lacks_picture
+from stepseal.steps.plan import LAST_BUILT, Plan, first_work, unread_pictures
+from stepseal.steps.request import Executor, Result
+from stepseal.steps.summary import BuildSummary, Listener
+
+_IMPORTS_A_BATCH = 100
+
+
+class Session:
+    def __init__(self, plan: Plan, executor: Executor, listener: Listener) -> None:
+        self.plan = plan
+        self.project = plan.project
+        self.summary = BuildSummary(unread=list(plan.unread))
+        # Whether `finish` is sure to follow, so that work may be put off until then.
+        self.will_finish: Callable[[], bool] = lambda: True
+        self._executor = executor
+        self._listener = listener
+        self._runs: dict[str, ModelRun] = {}
+        self._steps_run: Counter[str] = Counter()
+        self._imports: list[ModelRun] = []
+        self._tally = threading.Lock()
+
+    def has_work(self, name: str, number: int) -> bool:
+        run = self._run(name)
+        return (
+            run.is_due(number)
+            or (number == LAST_SEALED and run.unsealed)
+            or number == self._last_step(name)
+            or (not run.is_blocked(number) and lacks_picture(run.facts, number))
+        )
+
+    def advance(self, name: str, number: int) -> bool:
+        """False if the step failed, or couldn't be reached."""
+        run = self._run(name)
+        if run.is_due(number):
+            self._listener.step_started(name, number)
+        if number == 15 and self.project.engine.kind != "builtin" and run.is_due(15):
+            if self.will_finish():
+                self._imports.append(run)
+                return True
+            self._import([run])
+        else:
+            run.advance(number)
+        if number == LAST_SEALED or not self.will_finish():
+            run.seal()
+        if number == self._last_step(name):
+            self._end(run)
+        return not run.failed
+
+    def finish(self, names: list[str]) -> BuildSummary:
+        """Judges the named models again from the files: a pass is never the scheduler's word."""
+        self._executor.close()
+        for start in range(0, len(self._imports), _IMPORTS_A_BATCH):
+            batch = self._imports[start : start + _IMPORTS_A_BATCH]
+            self._import(batch)
+            for run in batch:
+                self._end(run)
+        wanted, look = set(names), self.plan.look.again()
+        summary = self.summary
+        summary.failed = [failure for failure in summary.failed if failure[0] in wanted]
+        summary.unread = [unread for unread in summary.unread if unread[0] not in wanted]
+        failed = {name for name, _, _ in summary.failed}
+        for name in names:
+            facts = Facts(look, self.project.models[name])
+            if name in failed:
+                continue
+            if work := first_work(facts, self.plan.last):
+                reason = f"{work[1]}; run `stepseal build` again"
+                summary.failed.append((name, work[0], reason))
+                self._listener.step_ended(name, work[0], reason, [])
+            else:
+                summary.unread += unread_pictures(facts)
+        self._flag_lookalikes([name for name, number in summary.ran if number == 10])
+        self.plan.stat_cache.save()
+        return summary
+
+    def _last_step(self, name: str) -> int:
+        return self.plan.through.get(name, LAST_BUILT)
+
+    def _run(self, name: str) -> ModelRun:
+        if name not in self._runs:
+            model, plan = self.project.models[name], self.plan
+            self._runs[name] = ModelRun(
+                plan.look.again(), model, self._executor, self._report, plan.forced
+            )
+        return self._runs[name]
+
+    def _end(self, run: ModelRun) -> None:
+        name = run.facts.model.name
+        del self._runs[name]
+        self._listener.model_ended(name, self._steps_run[name], bool(run.failed))
+
+    def _report(self, name: str, number: int, failure: str | None, warnings: list[str]) -> None:
+        with self._tally:
+            self._steps_run[name] += 1
+            self.summary.ran.append((name, number))
+            self.summary.failed += [(name, number, failure)] if failure else []
+            self.summary.warnings += [(name, number, warning) for warning in warnings]
+        self._listener.step_ended(name, number, failure, warnings)
+
+    def _import(self, runs: list[ModelRun]) -> None:
+        project = self.project
+        asked = [(run, request) for run in runs if (request := run.import_request())]
+        requests = [request for _, request in asked]
+        try:
+            results = import_together(
+                requests, project_store(project), project.engine, project.root
+            )
+        except StepsealError as error:
+            results = [Result.failed(str(error))] * len(asked)
+        for (run, _), result in zip(asked, results, strict=True):
+            run.take_import(result)
+
+    def _flag_lookalikes(self, names: list[str]) -> None:
+        from stepseal.install.lookalikes import lookalike_warnings
+
+        for name, warning in lookalike_warnings(self.project, names).items():
+            self.summary.warnings.append((name, 14, warning))
+            self._listener.step_ended(name, 14, None, [warning])

@@ -1,0 +1,17 @@
+"""Step 9: the larger of the stored and the drawn count, against the class's budget."""
+
+from stepseal.gate.recount import over_cap
+from stepseal.gltf.container import parse
+from stepseal.gltf.count import count_triangles
+from stepseal.steps.job import Job, Outcome
+
+
+def run(job: Job) -> Outcome:
+    counts = count_triangles(parse(job.bundle.data).document)
+    count, target, cap = max(counts), job.policy["target"], job.policy["cap"]
+    outcome = Outcome({"triangles": count, "stored": counts.stored, "drawn": counts.drawn})
+    if count > cap:
+        outcome.failures.append(over_cap(count, cap))
+    elif count > target:
+        outcome.warnings.append(f"it has {count} triangles, over the target of {target}")
+    return outcome

@@ -32,6 +32,9 @@ _COMMANDS = {
     "verify": "verify",
     "reproduce": "reproduce",
     "export": "export",
+    "report": "report",
+    "workbench": "workbench",
+    "cache": "cache",
     "schemas": "schemas",
 }
 

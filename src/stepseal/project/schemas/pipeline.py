@@ -1,8 +1,10 @@
 """The schema of pipeline.yaml."""
 
+from stepseal.project.schemas.cache import CACHE
 from stepseal.project.schemas.models import CLASS, MODEL, PACK
 from stepseal.project.schemas.terms import either, list_of, named, number, one_of, section, text
 from stepseal.project.schemas.tiers import GUARD, TIERS
+from stepseal.project.schemas.trust import REVIEWS
 from stepseal.project.schemas.workloads import WORKLOADS
 
 ENGINE = section(
@@ -32,6 +34,8 @@ PIPELINE = section(
         "classes": named("Classes by name.", CLASS),
         "models": named("Models by name.", MODEL),
         "packs": list_of("Folders of models.", PACK),
+        "reviews": REVIEWS,
+        "cache": CACHE,
         "tiers": TIERS,
         "guard": GUARD,
         "workloads": WORKLOADS,

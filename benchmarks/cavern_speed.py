@@ -5,50 +5,38 @@ Run `python -m benchmarks.cavern_speed`. It needs gcc and two cores, and exits w
 
 import ctypes
 import random
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable
-from pathlib import Path
 from statistics import median
 
+from benchmarks.native import c_library, median_seconds, verdict
 from kernels.cavern import oracle
 from kernels.cavern.generator import Generator
 from kernels.cavern.rules import Settings
 from kernels.cavern.worker import Worker
 
-GCC = ["gcc", "-O3", "-march=native", "-ffp-contract=off", "-shared", "-fPIC"]
 PAIRS = 101
 CANCELLATIONS = 120
 PATIENCE = 120  # seconds
 MOST_TIMES_C, LEAST_TIMES_PYTHON, MOST_CANCEL_SHARE = 1.25, 100, 0.01
 
-Maker = Callable[[Settings], bytes]
 
-
-def compile_c(folder: Path) -> Maker:
-    source, library = Path(__file__).parent / "c" / "cavern.c", folder / "cavern.so"
-    subprocess.run([*GCC, str(source), "-o", str(library)], check=True)
-    generate = ctypes.CDLL(str(library)).cavern_generate
+def cave_seconds(library: ctypes.CDLL, side: int) -> tuple[float, float, float]:
+    """The kernel's, C's and the oracle's CPU time for one cave. Each round has a new seed."""
+    generator, generate = Generator(), library.cavern_generate
     generate.argtypes, generate.restype = [ctypes.c_uint32] * 6, ctypes.c_void_p
-    return lambda settings: ctypes.string_at(generate(*settings), settings.width * settings.height)
 
+    def kernel(seed: int) -> bytes:
+        return generator.generate(Settings(seed, side, side)).data
 
-def cpu_seconds(makers: list[Maker], side: int, rounds: int) -> list[float]:
-    """Each maker's median. They take turns, and each round has a new seed for all of them."""
-    samples: list[list[float]] = [[] for _ in makers]
-    for seed in range(rounds):
-        caves = set()
-        order = list(zip(makers, samples, strict=True))
-        for make, times in reversed(order) if seed % 2 else order:
-            started = time.thread_time()
-            cave = make(Settings(seed, side, side))
-            times.append(time.thread_time() - started)
-            caves.add(cave)
-        if len(caves) != 1:
-            raise SystemExit(f"the caves differ at side {side}, seed {seed}")
-    return [median(times) for times in samples]
+    def in_c(seed: int) -> bytes:
+        return ctypes.string_at(generate(*Settings(seed, side, side)), side * side)
+
+    def in_python(seed: int) -> bytes:
+        return oracle.generate(*Settings(seed, side, side))[0]
+
+    ours, c = median_seconds([kernel, in_c], PAIRS)
+    return ours, c, median_seconds([kernel, in_python], 3)[1]
 
 
 def cancellation_seconds() -> tuple[list[float], list[float]]:
@@ -88,19 +76,12 @@ def _is_running(worker: Worker) -> bool:
 
 
 def main() -> int:
-    generator = Generator()
-
-    def kernel(settings: Settings) -> bytes:
-        return generator.generate(settings).data
-
     met = []
     print("| Cave | numba ms | C ms | Python ms | numba / C | Python / numba |")
     print("| --- | --- | --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        in_c = compile_c(Path(folder))
+    with c_library("cavern") as library:
         for side in (512, 1024):
-            ours, c = cpu_seconds([kernel, in_c], side, PAIRS)
-            _, python = cpu_seconds([kernel, lambda s: oracle.generate(*s)[0]], side, 3)
+            ours, c, python = cave_seconds(library, side)
             met += [ours / c <= MOST_TIMES_C, python / ours >= LEAST_TIMES_PYTHON]
             times = f"{ours * 1e3:.2f} | {c * 1e3:.2f} | {python * 1e3:.0f}"
             print(f"| {side} | {times} | {ours / c:.2f} | {python / ours:.0f} |")
@@ -115,8 +96,7 @@ def main() -> int:
         figures = median(samples), sorted(samples)[len(samples) * 95 // 100], max(samples)
         times = " | ".join(f"{figure * 1e6:.1f}" for figure in figures)
         print(f"| {name} | {times} | {figures[0] / ours:.2%} |")
-    print("\nEvery target is met." if all(met) else "\nA target is missed.")
-    return 0 if all(met) else 1
+    return verdict(met)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def gaps(project: Project, model: Model) -> Slice:
 
 def clips(project: Project, model: Model) -> Slice:
     """Any of wearer, socket, animations, grip, leave_out and depth; the model's win."""
-    return {**model.model_class.clips, **model.clips}
+    return {"kind": model.model_class.kind, **model.model_class.clips, **model.clips}
 
 
 def carve(project: Project, model: Model) -> Slice:

@@ -32,9 +32,9 @@ def fixed_folder(root: Path, pattern: str) -> str:
     parts = pattern.split("/")
     fixed = 0
     for count, part in enumerate(parts, 1):
-        if _WILD.search(part) or count == len(parts):
-            if not os.path.isdir(os.path.join(root, "/".join(parts[:count]))):
-                break
+        may_be_no_folder = _WILD.search(part) or count == len(parts)
+        if may_be_no_folder and not os.path.isdir(os.path.join(root, "/".join(parts[:count]))):
+            break
         fixed = count
     return "/".join(parts[:fixed]) or "."
 

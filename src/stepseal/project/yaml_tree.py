@@ -19,6 +19,7 @@ _HINTS = {
     "escape": "put a path with backslashes in single quotes, or write it with /",
     "hexdecimal": "put a path with backslashes in single quotes, or write it with /",
     "cannot start any token": "indent with spaces, and quote text that starts with @, ` or %",
+    "nesting depth": "flatten it",
     "tab character": "indent with spaces",
     "mapping values are not allowed": "check the indentation, and quote text that holds ': '",
     "alphabetic or numeric": "quote text that starts with * or &",

@@ -121,7 +121,7 @@ def _write_files(facts: Facts, stored: Record) -> None:
             raise StepsealError(f"the cached copy of {name} went missing; build again")
         if path.parent.exists():
             facts.built.check_folder(facts.path_of(name).rpartition("/")[0], facts.path_of(name))
-        if path.is_file() and not path.is_symlink():
-            if facts.built.digest(facts.path_of(name)) != stored.files.get(name):
-                keep_a_copy(project, path.name, path.read_bytes())
+        is_there = path.is_file() and not path.is_symlink()
+        if is_there and facts.built.digest(facts.path_of(name)) != stored.files.get(name):
+            keep_a_copy(project, path.name, path.read_bytes())
         write_bytes(path, data, durable=False)

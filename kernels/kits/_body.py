@@ -7,18 +7,19 @@ from stepseal.kit import Material, Model, Shape, Vec, box, hull, lerp, loft, num
 
 from ._forms import Values, by_height, darker, even_hull, lighter, pair, top_lit
 
+# key, least, most, step, default, group, help
 BODY_KNOBS = [
-    num("scale", 0.5, 1.5, default=1, group="Build", help="The whole figure's size."),
-    num("torso.length", 0.5, 0.85, default=0.7, step=0.01, group="Build", help="Hips to neck, in metres."),
-    num("torso.chest", 0.18, 0.42, default=0.37, step=0.005, group="Build", help="Half its width."),
-    num("torso.belly", 0.14, 0.34, default=0.26, step=0.005, group="Build", help="Half its width."),
-    num("torso.hunch", 0, 0.2, default=0.11, step=0.005, group="Build", help="How far the neck leans."),
-    num("arms.length", 0.42, 0.7, default=0.6, step=0.01, group="Limbs", help="Shoulder to wrist."),
-    num("arms.girth", 0.5, 1.2, default=1, group="Limbs", help="From wiry to massive."),
-    num("arms.hands", 0.55, 1.15, default=1, group="Limbs", help="The size of the fists."),
-    num("legs.length", 0.45, 0.95, default=0.74, step=0.01, group="Limbs", help="Ground to hips."),
-    num("legs.girth", 0.55, 1.2, default=1, group="Limbs", help="From spindly to stout."),
-    num("head.size", 0.3, 0.52, default=0.42, step=0.01, group="Build", help="Chin to crown."),
+    num("scale", 0.5, 1.5, 0.01, 1, "Build", "The whole figure's size."),
+    num("torso.length", 0.5, 0.85, 0.01, 0.7, "Build", "Hips to neck, in metres."),
+    num("torso.chest", 0.18, 0.42, 0.005, 0.37, "Build", "Half its width."),
+    num("torso.belly", 0.14, 0.34, 0.005, 0.26, "Build", "Half its width."),
+    num("torso.hunch", 0, 0.2, 0.005, 0.11, "Build", "How far the neck leans."),
+    num("arms.length", 0.42, 0.7, 0.01, 0.6, "Limbs", "Shoulder to wrist."),
+    num("arms.girth", 0.5, 1.2, 0.007, 1, "Limbs", "From wiry to massive."),
+    num("arms.hands", 0.55, 1.15, 0.006, 1, "Limbs", "The size of the fists."),
+    num("legs.length", 0.45, 0.95, 0.01, 0.74, "Limbs", "Ground to hips."),
+    num("legs.girth", 0.55, 1.2, 0.006, 1, "Limbs", "From spindly to stout."),
+    num("head.size", 0.3, 0.52, 0.01, 0.42, "Build", "Chin to crown."),
 ]  # fmt: skip
 
 HIDE = Material("hide", roughness=0.85)
@@ -46,10 +47,14 @@ class Frame:
         chest, belly = self.values["torso"]["chest"], self.values["torso"]["belly"]
         hips = max(belly * 0.92, self.hip.x + 0.11 * self.values["legs"]["girth"])
         rows = [
-            (-0.14, hips * 0.7, belly * 0.5), (0.06, hips, belly * 0.76), (0.3, belly, belly * 0.86),
+            (-0.14, hips * 0.7, belly * 0.5),
+            (0.06, hips, belly * 0.76),
+            (0.3, belly, belly * 0.86),
             (0.55, lerp(belly, chest, 0.7), lerp(belly * 0.8, chest * 0.66, 0.7)),
-            (0.8, chest, chest * 0.66), (0.97, chest * 0.8, chest * 0.48), (1.1, chest * 0.34, chest * 0.3),
-        ]  # fmt: skip
+            (0.8, chest, chest * 0.66),
+            (0.97, chest * 0.8, chest * 0.48),
+            (1.1, chest * 0.34, chest * 0.3),
+        ]
         above = next((i for i, row in enumerate(rows[1:], 1) if share <= row[0]), len(rows) - 1)
         (start, *low), (end, *high) = rows[above - 1], rows[above]
         part = (share - start) / (end - start)
@@ -196,8 +201,8 @@ def arm_weights(frame: Frame) -> Callable[[Vec], dict[str, float]]:
 def arm(frame: Frame) -> Shape:
     colours, girth = frame.values["colours"], frame.values["arms"]["girth"]
     joints = (frame.shoulder, frame.elbow, frame.wrist)
-    rows = [(-0.38 * girth, 0.07), (-0.2 * girth, 0.14), (0.14, 0.16), (0.4, 0.118), (0.66, 0.128), (1, 0.092),
-            (1.35, 0.118), (2.08, 0.07)]  # fmt: skip
+    rows = [(-0.38 * girth, 0.07), (-0.2 * girth, 0.14), (0.14, 0.16), (0.4, 0.118),
+            (0.66, 0.128), (1, 0.092), (1.35, 0.118), (2.08, 0.07)]  # fmt: skip
     shape = limb(joints, rows, girth).painted(top_lit(colours["skin"]))
     if "shirt" in colours:
         shape = limb(joints, rows[4:], girth).painted(top_lit(colours["skin"]))
@@ -242,8 +247,8 @@ def leg(frame: Frame) -> Shape:
 def foot(frame: Frame) -> Shape:
     size = 0.45 + 0.55 * frame.values["legs"]["girth"]
     boot = even_hull(
-        (0.08, 0, -0.1), (0.105, 0, 0.13), (0.06, 0, 0.23), (0.085, 0.05, -0.11), (0.11, 0.06, 0.13),
-        (0.06, 0.07, 0.225), (0.06, 0.16, -0.07), (0.06, 0.16, 0.06),
+        (0.08, 0, -0.1), (0.105, 0, 0.13), (0.06, 0, 0.23), (0.085, 0.05, -0.11),
+        (0.11, 0.06, 0.13), (0.06, 0.07, 0.225), (0.06, 0.16, -0.07), (0.06, 0.16, 0.06),
     )  # fmt: skip
     boot = boot.scaled(size, 1, size).turned(y=10).moved(frame.ankle.x, 0, frame.ankle.z)
     return boot.painted(top_lit(darker(LEATHER, 0.25))).skinned("foot_l")

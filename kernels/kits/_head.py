@@ -4,20 +4,21 @@ from stepseal.kit import Shape, Vec, ball, choice, hull, lathe, mix, num, tube
 
 from ._forms import Values, darker, even_hull, joined, pair, spike, top_lit
 
+# key, least, most, step, default, group, help
 HEAD_KNOBS = [
-    num("jaw.width", 0.75, 1.3, default=1.15, group="Jaw", help="Against the skull's width."),
-    num("jaw.jut", 0, 0.16, default=0.11, step=0.005, group="Jaw", help="How far it juts out."),
-    num("jaw.tusks", 0, 0.4, default=0.22, step=0.01, group="Jaw", help="Their length; 0 for none."),
-    num("eyes.apart", 0.15, 0.22, default=0.19, step=0.005, group="Eyes", help="From the middle."),
-    num("eyes.open.0", 0.3, 1.4, default=0.85, group="Eyes", help="How far the left is open."),
-    num("eyes.open.1", 0.3, 1.4, default=0.85, group="Eyes", help="How far the right is open."),
-    num("brow.weight", 0.4, 1.5, default=1.1, group="Eyes", help="From fine to beetling."),
-    num("brow.scowl", -0.6, 1, default=0.75, group="Eyes", help="From worried to furious."),
-    num("nose.length", 0.05, 0.4, default=0.1, step=0.01, group="Features", help="Out from the face."),
-    num("nose.width", 0.06, 0.18, default=0.14, step=0.005, group="Features", help="At the nostrils."),
-    num("ears", 0, 0.7, default=0.32, step=0.01, group="Features", help="From round to long."),
+    num("jaw.width", 0.75, 1.3, 0.006, 1.15, "Jaw", "Against the skull's width."),
+    num("jaw.jut", 0, 0.16, 0.005, 0.11, "Jaw", "How far it juts out."),
+    num("jaw.tusks", 0, 0.4, 0.01, 0.22, "Jaw", "Their length; 0 for none."),
+    num("eyes.apart", 0.15, 0.22, 0.005, 0.19, "Eyes", "From the middle."),
+    num("eyes.open.0", 0.3, 1.4, 0.01, 0.85, "Eyes", "How far the left is open."),
+    num("eyes.open.1", 0.3, 1.4, 0.01, 0.85, "Eyes", "How far the right is open."),
+    num("brow.weight", 0.4, 1.5, 0.01, 1.1, "Eyes", "From fine to beetling."),
+    num("brow.scowl", -0.6, 1, 0.02, 0.75, "Eyes", "From worried to furious."),
+    num("nose.length", 0.05, 0.4, 0.01, 0.1, "Features", "Out from the face."),
+    num("nose.width", 0.06, 0.18, 0.005, 0.14, "Features", "At the nostrils."),
+    num("ears", 0, 0.7, 0.01, 0.32, "Features", "From round to long."),
     choice("hair", ["topknot", "crest", "crop", "bald"], group="Features", help="How it is worn."),
-    num("beard", 0, 0.7, default=0, step=0.01, group="Features", help="Its length; 0 for none."),
+    num("beard", 0, 0.7, 0.01, 0, "Features", "Its length; 0 for none."),
 ]  # fmt: skip
 
 IVORY = "#f1e6c8"
@@ -129,7 +130,8 @@ def ear(values: Values) -> Shape:
     tip = (0.5 + reach, 0.64 + reach * 0.38, -0.06 - reach * 0.4)
     shape = hull(
         [(0.35, 0.64, 0.05), (0.35, 0.38, 0.06), (0.33, 0.52, -0.14), tip,
-         (0.47 + reach * 0.35, 0.43, -0.02 - reach * 0.1), (0.46 + reach * 0.2, 0.67 + reach * 0.1, 0.03)]
+         (0.47 + reach * 0.35, 0.43, -0.02 - reach * 0.1),
+         (0.46 + reach * 0.2, 0.67 + reach * 0.1, 0.03)]
     )  # fmt: skip
     inside = mix(skin, "#b4564c", 0.35)
     return shape.painted(lambda centre, normal: inside if normal.z > 0.6 and normal.y < 0 else skin)
@@ -167,15 +169,8 @@ def hairdo(values: Values) -> Shape:
             (0.41, 0.88, -0.25), (0.19, 0.85, -0.5), (0.45, 0.66, 0.06), (0.44, 0.5, -0.2),
             (0.22, 0.32, -0.46), (0.3, 0.82, 0.37),
         )  # fmt: skip
-        fringe = hull(
-            [
-                (-0.3, 0.95, 0.3),
-                (0.1, 1.1, 0.2),
-                (0.3, 0.9, 0.3),
-                (0.14, 1.04, 0.54),
-                (-0.1, 0.86, 0.45),
-            ]
-        )
+        sweep = [(0.3, 0.9, 0.22), (0.16, 0.98, 0.33), (-0.14, 0.93, 0.37), (-0.4, 0.72, 0.3)]
+        fringe = tube(sweep, [0.08, 0.16, 0.14, 0], sides=5)
         return (cap + fringe).painted(colour)
     return Shape()
 
@@ -189,5 +184,5 @@ def beard(values: Values) -> Shape:
         (0.16, 0.19, 0.5 + jut), (0.28 * wide, -length * 0.45, 0.46 + jut),
         (0.06, -length - 0.04, 0.52 + jut), (0.18, -length * 0.4, 0.2),
     )  # fmt: skip
-    whisker = [(0.01, 0.34, 0.44), (0.18, 0.3, 0.49 + jut), (0.33, 0.1, 0.5 + jut)]
-    return fall + pair(tube(whisker, [0.05, 0.075, 0], sides=4))
+    whisker = [(0.01, 0.33, 0.45), (0.16, 0.29, 0.49 + jut), (0.3, 0.2, 0.48 + jut)]
+    return fall + pair(tube([*whisker, (0.36, 0, 0.5 + jut)], [0.05, 0.09, 0.075, 0], sides=5))

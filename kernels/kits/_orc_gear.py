@@ -101,10 +101,11 @@ def headdress() -> Shape:
             (0, 0.85, 0),
         ]
     )
-    feathers = joined(
-        vane.painted(colour).scaled(1 - abs(fan) / 260).turned(x=-14, z=fan).moved(-fan / 200, 0.82, 0.2)
-        for fan, colour in ((-56, "#2f9c9a"), (-28, "#e9dcc0"), (0, "#d1492e"), (28, "#e9dcc0"), (56, "#2f9c9a"))
-    )  # fmt: skip
+    feathers = Shape()
+    for fan in (-56, -28, 0, 28, 56):
+        colour = {0: "#d1492e", 28: IVORY, 56: "#2f9c9a"}[abs(fan)]
+        feather = vane.painted(colour).scaled(1 - abs(fan) / 260).turned(x=-14, z=fan)
+        feathers += feather.moved(-fan / 200, 0.82, 0.2)
     return band + feathers + ball(0.1, detail=0).moved(0, 0.85, 0.42).painted("#58e0d0")
 
 

@@ -180,7 +180,10 @@ def spear(values: Values) -> Parts:
     lugs = pair(spike((0, 0.02, 0), (half * 1.5, -0.01, 0), 0.024)).painted(colours["metal"])
     socket = lathe([(0.04, -0.06), (0.02, 0.07)], sides=6).painted(colours["metal"])
     ways = (Vec(0.085, -0.26, 0).turned(y=turn) for turn in range(0, 360, 60))
-    tassel = joined(tube([(0, -0.04, 0), way * 0.5 - (0, 0.02, 0), way], [0.02, 0.028, 0], sides=3) for way in ways)  # fmt: skip
+    tassel = joined(
+        tube([(0, -0.04, 0), way * 0.5 - (0, 0.02, 0), way], [0.02, 0.028, 0], sides=3)
+        for way in ways
+    )
     return [
         ("spear_head", leaf + lugs + socket, METAL),
         ("tassel", tassel.painted(top_lit(colours["trim"])), WOOD),

@@ -7,9 +7,10 @@ from ._forms import Values, darker, top_lit
 from ._head import DWARF_FACE, GOBLIN_FACE, HEAD_KNOBS, VILLAGER_FACE, head_parts
 from ._moves import animate
 
+# key, least, most, step, default, group, help
 SCHEMA = [
     *BODY_KNOBS,
-    num("tunic", 0.1, 0.35, default=0.26, step=0.01, group="Build", help="How low its hem hangs."),
+    num("tunic", 0.1, 0.35, 0.01, 0.26, "Build", "How low its hem hangs."),
     switch("head.shown", default=True, group="Build", help="Off leaves the neck socket free."),
     *HEAD_KNOBS,
 ]

@@ -22,19 +22,20 @@ from stepseal.kit import (
 
 from ._forms import Colour, Values, darker, joined, lighter, spike, top_lit
 
+# key, least, most, step, default, group, help
 SCHEMA = [
     choice("form", ["tree", "pine", "bush", "toadstools"], group="Form", help="What grows."),
     seed("seed", default=3, group="Form", help="Another plant of the same kind."),
     num(
-        "height", 2.5, 9, default=4.6, step=0.05, group="Size", help="In metres.",
+        "height", 2.5, 9, 0.05, 4.6, "Size", "In metres.",
         within={"form": {"bush": (0.5, 2), "toadstools": (0.15, 1.5)}},
     ),
-    num("spread", 0.6, 1.4, default=1, group="Size", help="From narrow to wide."),
-    num("girth", 0.5, 1.6, default=1, group="Size", help="The thickness of trunks and stalks."),
-    num("lean", -0.2, 0.2, default=0.06, group="Form", help="How far the top bends over."),
-    whole("clumps", 3, 8, default=5, group="Crown", help="Boughs, tiers or toadstools."),
-    num("ragged", 0, 1, default=0.5, group="Crown", help="From clipped to wild."),
-    whole("fruit", 0, 14, default=0, group="Crown", help="Apples or berries."),
+    num("spread", 0.6, 1.4, 0.008, 1, "Size", "From narrow to wide."),
+    num("girth", 0.5, 1.6, 0.01, 1, "Size", "The thickness of trunks and stalks."),
+    num("lean", -0.2, 0.2, 0.004, 0.06, "Form", "How far the top bends over."),
+    whole("clumps", 3, 8, 1, 5, "Crown", "Boughs, tiers or toadstools."),
+    num("ragged", 0, 1, 0.01, 0.5, "Crown", "From clipped to wild."),
+    whole("fruit", 0, 14, 1, 0, "Crown", "Apples or berries."),
 ]  # fmt: skip
 
 GREEN = {"shade": "#2f6138", "sun": "#93bd48", "bark": "#6d4a33", "berry": "#d8432f", "scars": None}

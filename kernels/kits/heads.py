@@ -12,9 +12,10 @@ from ._head import (
     head_parts,
 )
 
+# key, least, most, step, default, group, help
 SCHEMA = [
-    num("size", 0.2, 1.2, default=0.36, group="Form", help="From chin to crown, in metres."),
-    num("width", 0.8, 1.25, default=1, group="Form", help="From gaunt to broad."),
+    num("size", 0.2, 1.2, 0.01, 0.36, "Form", "From chin to crown, in metres."),
+    num("width", 0.8, 1.25, 0.004, 1, "Form", "From gaunt to broad."),
     switch("bust", default=True, group="Form", help="Add shoulders and a plinth."),
     *HEAD_KNOBS,
 ]
@@ -45,7 +46,7 @@ def bust() -> dict[str, Shape]:
         (0.74, 0.66, -0.06), (0.4, 0.66, 0.32), (0.4, 0.66, -0.4), (0.24, 0.38, 0.14),
         (0.24, 0.38, -0.24),
     )  # fmt: skip
-    plinth = lathe([(0.5, 0), (0.5, 0.1), (0.4, 0.16), (0.24, 0.22), (0.2, 0.34), (0.3, 0.46)])
+    plinth = lathe([(0.5, 0), (0.5, 0.1), (0.4, 0.16), (0.24, 0.22), (0.2, 0.34), (0.22, 0.46)])
     return {
         "shoulders": shoulders.painted(top_lit("#3f6285")),
         "plinth": plinth.moved(z=-0.05).painted(top_lit("#6f6a72")),

@@ -24,7 +24,7 @@ BASES = {
 
 # `stepseal family orc` prints this table.
 FAMILY = {
-    "orc": {
+    "plain": {
         "parts": {
             "torso": [204, "50f531c74a054d2e"],
             "arms": [264, "d6e7c922ab96f954"],
@@ -39,11 +39,11 @@ FAMILY = {
             "hair": [66, "fce3e8985903c1d8"],
         },
     },
-    "orc_raider": {
-        "root": "orc",
+    "raider": {
+        "root": "plain",
         "adds": ["helm", "pauldrons", "harness", "bracers", "knee_plates"],
     },
-    "orc_shaman": {"root": "orc", "adds": ["headdress", "mantle", "necklace"]},
+    "shaman": {"root": "plain", "adds": ["headdress", "mantle", "necklace"]},
 }
 
 THEMES = {"raider": raider, "shaman": shaman}

@@ -22,33 +22,34 @@ from stepseal.kit import (
 
 Values = dict[str, Any]
 
+# key, least, most, step, default, group, help
 SCHEMA = [
     choice("form", ["boulder", "arch", "litter"], group="Form", help="What the stones make."),
     seed("seed", default=7, group="Form", help="Another rock of the same kind."),
     whole(
-        "stones", 1, 6, default=4, group="Form", help="How many stones there are.",
+        "stones", 1, 6, 1, 4, "Form", "How many stones there are.",
         within={"form": {"arch": (5, 11), "litter": (3, 16)}},
     ),
     num(
-        "size.0", 0.5, 5, default=2.2, step=0.05, group="Size", help="Width, in metres.",
+        "size.0", 0.5, 5, 0.05, 2.2, "Size", "Width, in metres.",
         within={"form": {"arch": (3.5, 8), "litter": (0.4, 2)}},
     ),
     num(
-        "size.1", 0.4, 4, default=1.45, step=0.01, group="Size", help="Height, in metres.",
+        "size.1", 0.4, 4, 0.01, 1.45, "Size", "Height, in metres.",
         within={"form": {"arch": (2.8, 6), "litter": (0.08, 0.45)}},
     ),
     num(
-        "size.2", 0.5, 5, default=1.8, step=0.05, group="Size", help="Depth, in metres.",
+        "size.2", 0.5, 5, 0.05, 1.8, "Size", "Depth, in metres.",
         within={"form": {"arch": (1, 3), "litter": (0.4, 2)}},
     ),
-    whole("facets", 10, 60, default=34, group="Surface", help="Corners on the largest stone."),
-    num("rough", 0, 1, default=0.45, group="Surface", help="From worn round to broken."),
-    num("blocky", 0, 1, default=0.5, group="Surface", help="From an egg to a quarried block."),
-    num("moss", 0, 1, default=0.4, group="Surface", help="How far moss comes down the sides."),
-    num("turn.0", -30, 30, default=0, step=1, group="Turn", help="Tip forward, in degrees.",
+    whole("facets", 10, 60, 1, 34, "Surface", "Corners on the largest stone."),
+    num("rough", 0, 1, 0.01, 0.45, "Surface", "From worn round to broken."),
+    num("blocky", 0, 1, 0.01, 0.5, "Surface", "From an egg to a quarried block."),
+    num("moss", 0, 1, 0.01, 0.4, "Surface", "How far moss comes down the sides."),
+    num("turn.0", -30, 30, 1, 0, "Turn", "Tip forward, in degrees.",
         within={"form": {"arch": (-6, 6), "litter": (-6, 6)}}),
-    num("turn.1", -180, 180, default=0, step=1, group="Turn", help="Spin, in degrees."),
-    num("turn.2", -30, 30, default=0, step=1, group="Turn", help="Lean sideways, in degrees.",
+    num("turn.1", -180, 180, 1, 0, "Turn", "Spin, in degrees."),
+    num("turn.2", -30, 30, 1, 0, "Turn", "Lean sideways, in degrees.",
         within={"form": {"arch": (-6, 6), "litter": (-6, 6)}}),
 ]  # fmt: skip
 
@@ -60,7 +61,8 @@ BASES = {
     "arch": SANDSTONE
     | {"form": "arch", "stones": 7, "size": [5.6, 4.2, 1.9], "moss": 0.15, "blocky": 0.8},
     "litter": GRANITE
-    | {"form": "litter", "stones": 11, "size": [1.2, 0.24, 1.0], "facets": 20, "moss": 0},
+    | {"form": "litter", "stones": 12, "size": [1.2, 0.33, 1.1]}
+    | {"facets": 30, "blocky": 0.25, "rough": 0.3, "moss": 0.25},
 }
 
 STONE = Material("stone", roughness=0.95)
@@ -133,11 +135,11 @@ def litter(values: Values, random: Random) -> list[list[Vec]]:
     places = [(Vec(0, 0.4, 0), 1.0)]
     stones = [placed(stone(values, random, Vec(1.1, 1, 0.95)), places[0][0])]
     for index in range(1, values["stones"]):
-        host, host_size = places[(index - 1) // 3]
-        size = host_size * random.uniform(0.55, 0.8)
-        turn = index * 120 + random.uniform(-25, 25) + (index - 1) // 3 * 40
-        way = (Vec(cos(turn), 0, sin(turn)) + Vec(host.x, 0, host.z).unit() * 1.3).unit()
-        at = Vec(host.x, size * 0.35, host.z) + way * (host_size + size) * 0.85
+        host, host_size = places[max(index - 5, 0)]
+        size = host_size * random.uniform(0.5, 0.8)
+        turn = index * 144 + random.uniform(-14, 14) + (index - 1) // 5 * 75
+        way = (Vec(cos(turn), 0, sin(turn)) + Vec(host.x, 0, host.z).unit() * 0.8).unit()
+        at = Vec(host.x, size * 0.45, host.z) + way * (host_size + size) * 0.9
         places.append((at, size))
         points = stone(values, random, Vec(size * 1.15, size * 0.9, size), size)
         stones.append([*placed(points, at, turn), host])

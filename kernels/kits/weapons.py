@@ -5,27 +5,28 @@ from stepseal.kit import Model, Shape, ball, choice, lathe, num, switch, tube, w
 from ._forms import Values, darker, lighter, top_lit
 from ._weapon_heads import HEADS, METAL, WOOD
 
+# key, least, most, step, default, group, help
 SCHEMA = [
     choice("head.kind", list(HEADS), group="Head", help="What it strikes with."),
     num(
-        "head.length", 0.15, 0.5, default=0.4, step=0.01, group="Head", help="In metres.",
+        "head.length", 0.15, 0.5, 0.01, 0.4, "Head", "In metres.",
         within={"head.kind": {"blade": (0.25, 1.3), "cleaver": (0.35, 0.9), "club": (0.35, 0.8)}},
     ),
     num(
-        "head.width", 0.06, 0.2, default=0.12, step=0.005, group="Head", help="In metres.",
+        "head.width", 0.06, 0.2, 0.005, 0.12, "Head", "In metres.",
         within={"head.kind": {"axe": (0.15, 0.4), "hammer": (0.2, 0.45), "cleaver": (0.12, 0.26)}},
     ),
-    num("head.curve", -0.05, 0.25, default=0, step=0.01, group="Head", help="A blade's sweep back."),
-    num("head.waves", 0, 0.03, default=0, step=0.002, group="Head", help="A blade's ripple."),
-    whole("head.points", 4, 9, default=6, group="Head", help="A mace's flanges, or a club's spikes."),
+    num("head.curve", -0.05, 0.25, 0.01, 0, "Head", "A blade's sweep back."),
+    num("head.waves", 0, 0.03, 0.002, 0, "Head", "A blade's ripple."),
+    whole("head.points", 4, 9, 1, 6, "Head", "A mace's flanges, or a club's spikes."),
     switch("head.double", group="Head", help="An axe or a hammer is the same on both sides."),
-    num("guard", 0, 0.2, default=0, step=0.01, group="Hilt", help="Half its span; 0 for none."),
+    num("guard", 0, 0.2, 0.01, 0, "Hilt", "Half its span; 0 for none."),
     num(
-        "haft.above", 0.3, 1.2, default=0.6, step=0.01, group="Hilt", help="From fist to head.",
+        "haft.above", 0.3, 1.2, 0.01, 0.6, "Hilt", "From fist to head.",
         within={"head.kind": {"blade": (0.13, 0.9), "cleaver": (0.13, 0.4), "club": (0.14, 0.5)}},
     ),
-    num("haft.below", 0.11, 0.7, default=0.14, step=0.01, group="Hilt", help="From fist to butt."),
-    num("haft.girth", 0.018, 0.036, default=0.026, step=0.001, group="Hilt", help="Its radius."),
+    num("haft.below", 0.11, 0.7, 0.01, 0.14, "Hilt", "From fist to butt."),
+    num("haft.girth", 0.018, 0.036, 0.001, 0.026, "Hilt", "Its radius."),
 ]  # fmt: skip
 
 STEEL = {
@@ -38,6 +39,8 @@ STEEL = {
 }
 CRUDE = STEEL | {"metal": "#646a76", "edge": "#c3c9cd", "trim": "#4d505a", "wrap": "#a07d4c"}
 VOID = STEEL | {"metal": "#241c38", "edge": "#b06cff", "trim": "#4b4466", "glow": "#5a22b8"}
+CRYSTAL = STEEL | {"edge": "#6ff0dc", "glow": "#1c9c8c", "wood": "#5f4436", "wrap": "#6b4470"}
+GREEN_GRIP, BLUE_GRIP = STEEL | {"wrap": "#2d5a4c"}, STEEL | {"wrap": "#2c4a7c"}
 
 
 def base(kind: str, size: tuple[float, float], haft: tuple[float, float], **more: object) -> Values:
@@ -53,8 +56,8 @@ def base(kind: str, size: tuple[float, float], haft: tuple[float, float], **more
 
 BASES = {
     "longsword": base("blade", (0.95, 0.13), (0.14, 0.13), guard=0.17),
-    "dagger": base("blade", (0.36, 0.09), (0.13, 0.11), guard=0.08, colours=STEEL | {"wrap": "#2d5a4c"}),
-    "scimitar": base("blade", (0.8, 0.15), (0.14, 0.12), guard=0.11, curve=0.22, colours=STEEL | {"wrap": "#2c4a7c"}),
+    "dagger": base("blade", (0.36, 0.09), (0.13, 0.11), guard=0.08, colours=GREEN_GRIP),
+    "scimitar": base("blade", (0.8, 0.15), (0.14, 0.12), guard=0.11, curve=0.22, colours=BLUE_GRIP),
     "void_blade": base("blade", (1.15, 0.15), (0.15, 0.2), guard=0.2, waves=0.02, colours=VOID),
     "cleaver": base("cleaver", (0.68, 0.22), (0.15, 0.14), colours=CRUDE),
     "hand_axe": base("axe", (0.28, 0.23), (0.45, 0.14), colours=CRUDE),
@@ -63,7 +66,7 @@ BASES = {
     "mace": base("mace", (0.27, 0.13), (0.44, 0.14), points=6),
     "club": base("club", (0.62, 0.11), (0.16, 0.14), points=9, colours=CRUDE),
     "spear": base("spear", (0.42, 0.13), (1.05, 0.55), colours=STEEL | {"trim": "#b5402f"}),
-    "staff": base("staff", (0.36, 0.13), (0.95, 0.55), colours=STEEL | {"edge": "#6ff0dc", "glow": "#1c9c8c", "wood": "#5f4436", "wrap": "#6b4470"}),
+    "staff": base("staff", (0.36, 0.13), (0.95, 0.55), colours=CRYSTAL),
 }  # fmt: skip
 
 

@@ -28,6 +28,8 @@ def command(name: str, as_json: bool) -> None:
     table = recipe.family or {}
     parts = _built_parts(project, recipe, name)
     key = member_key({"family": table, "name": name, "base": recipe.spec["base"]}) or name
+    if recipe.spec["values"] and key != name and entry_for(key, parts, table) != table[key]:
+        key = name  # its own values set it apart, and the base's entry serves other models
     table = {**table, key: entry_for(key, parts, table)}
     if as_json:
         emit_json(table)

@@ -3,15 +3,15 @@
 import faulthandler
 import json
 import os
-import traceback
 from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
 from stepseal.errors import StepsealError
+from stepseal.generate.explain import explain
 from stepseal.generate.sandbox import sandboxed
 from stepseal.generate.values import base_name, flattened, knob_values, nested_values, spec_faults
-from stepseal.kit import Model
+from stepseal.kit import Model, Shape
 from stepseal.kit._knobs import Knob, fault_of
 
 Json = dict[str, Any]
@@ -37,7 +37,7 @@ def run_job(job: Json) -> Json:
                     _reset_blender()
                 return {"description": _work(finder.import_kit(), job)}
         except BaseException as error:
-            return {"error": _explain(error, job)}
+            return {"error": explain(error, job["kit"], job["files"])}
         finally:
             faulthandler.cancel_dump_traceback_later()
             faulthandler.disable()
@@ -54,16 +54,30 @@ def _work(kit: ModuleType, job: Json) -> Json:
     values = nested_values(description, base, knob_values(description, spec))
     output = os.path.join(job["scratch"], OUTPUT, "model.glb")
     if hasattr(kit, "COMMAND"):
-        _write(os.path.join(job["scratch"], VALUES), json.dumps(values, allow_nan=False).encode())
+        _write(os.path.join(job["scratch"], VALUES), _as_json(values))
         return description
     made = kit.build(values)
     if isinstance(made, Model):
         _write(output, made.glb())
-    elif job["blender"]:
+    elif isinstance(made, bytes | bytearray):
+        _write(output, bytes(made))
+    elif job["blender"] and not isinstance(made, Shape):
         _export_scene(output, getattr(kit, "EXPORT", {}))
     else:
-        raise StepsealError(f"build returned {type(made).__name__}; return a stepseal.kit.Model")
+        cure = "add it to a Model with model.part(name, shape), and return that"
+        if not isinstance(made, Shape):
+            cure = "return a stepseal.kit.Model, or the bytes of a .glb file"
+        raise StepsealError(
+            f"build returned {'nothing' if made is None else type(made).__name__}; {cure}"
+        )
     return description
+
+
+def _as_json(values: Json) -> bytes:
+    try:
+        return json.dumps(values, allow_nan=False).encode()
+    except (TypeError, ValueError) as error:
+        raise StepsealError(f"a command's BASES must be plain JSON values: {error}") from None
 
 
 def _write(path: str, data: bytes) -> None:
@@ -135,22 +149,3 @@ def _export_scene(path: str, options: Json) -> None:
 
     settings = {"export_apply": True, **options, "filepath": path, "export_format": "GLB"}
     bpy.ops.export_scene.gltf(**settings)
-
-
-def _explain(error: BaseException, job: Json) -> str:
-    where = job["kit"]
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_filename in job["files"]:
-            where = f"{frame.f_code.co_filename}:{line}"
-    if isinstance(error, StepsealError):
-        return f"{where}: {error}"
-    if isinstance(error, SystemExit):
-        return f"{where}: the kit called sys.exit({error.code!r}); return from build instead"
-    if isinstance(error, SyntaxError) and error.filename in job["files"]:
-        return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}"
-    text = f"{where}: {type(error).__name__}: {error}".removesuffix(": ")
-    if isinstance(error, FileNotFoundError) or "No such file" in text:
-        return f"{text}; a kit sees only the files in its FILES = [...], so list it there"
-    if isinstance(error, ModuleNotFoundError):
-        return f"{text}; install it, or list it in FILES = [...] if it is this project's"
-    return text

@@ -9,6 +9,7 @@ from pathlib import Path
 from stepseal import process
 from stepseal.errors import StepsealError
 from stepseal.generate.child import COPY, OUTPUT, VALUES
+from stepseal.generate.explain import LIST_IT
 from stepseal.gltf.bundle import Bundle
 from stepseal.process.running import describe_exit
 
@@ -61,5 +62,5 @@ def _last_words(output: str) -> str:
     errors = [line for line in lines if re.search(r"error|fatal|exception", line, re.IGNORECASE)]
     words = (errors or lines)[-1][:400]
     if re.search(r"no such file|ENOENT|cannot find|no module named", words, re.IGNORECASE):
-        return f"{words}; a kit sees only the files in its FILES = [...], so list it there"
+        return f"{words}; {LIST_IT}"
     return words

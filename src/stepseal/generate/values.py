@@ -9,29 +9,65 @@ from stepseal.kit._knobs import fault_of, range_of
 Json = Mapping[str, Any]
 
 
+class MissingValue(KeyError):
+    """A kit asked for a key that no knob and no base has."""
+
+
+class Values(dict[str, Any]):
+    """What a kit's build is given. `values["size.0"]` is `values["size"][0]`."""
+
+    def __missing__(self, key: str) -> Any:
+        found: Any = self
+        for name in str(key).split("."):
+            places = found if isinstance(found, dict) else ()
+            if isinstance(found, list | tuple) and name.isdecimal() and int(name) < len(found):
+                found = found[int(name)]
+            elif name in places:
+                found = found[name]
+            else:
+                cure = cure_for(name, map(str, places))
+                raise MissingValue(f"no knob and no base gives the value {key}; {cure}")
+        return found
+
+    def get(self, key: str, default: Any = None) -> Any:
+        try:
+            return self[key]
+        except MissingValue:
+            return default
+
+
 def spec_faults(description: Json, spec: Json) -> list[str]:
     """One line for each way in which the spec doesn't fit the kit."""
-    faults = []
-    if spec.get("schema") not in (None, description["schema"]):
-        faults.append(
-            f"the spec is for schema {spec['schema']} and the kit is at {description['schema']}; "
-            f'check its values against the knobs, then set "schema" to {description["schema"]}'
+    return [fault for _, fault in placed_faults(description, spec)]
+
+
+def placed_faults(description: Json, spec: Json) -> Iterator[tuple[str, str]]:
+    """Each fault after its place in the spec, such as values.size.0."""
+    version, base, bases = description["schema"], spec.get("base"), description["bases"]
+    if spec.get("schema") not in (None, version):
+        cure = f'check its values against the knobs, then set "schema" to {version}'
+        yield (
+            "schema",
+            f"the spec is for schema {spec['schema']} and the kit is at {version}; {cure}",
         )
-    base = spec.get("base")
-    if base is not None and base not in description["bases"]:
-        return [*faults, f"the kit has no base {base}; {_cure(base, description['bases'])}"]
+    if base is not None and base not in bases:
+        cure = cure_for(base, bases) if bases else 'leave "base" out, or give the kit BASES'
+        yield "base", f"the kit has no base {base}; {cure}"
+        return
     knobs = {knob["key"]: knob for knob in description["knobs"]}
     given = [key for key, _ in flattened(spec.get("values") or {}, knobs)]
     for key in dict.fromkeys(given):
         if key not in knobs:
-            faults.append(f"the kit has no knob {key}; {_cure(key, knobs)}")
+            yield f"values.{key}", f"the kit has no knob {key}; {cure_for(key, knobs)}"
         elif given.count(key) > 1:
-            faults.append(f"{key} is given twice; keep one")
+            yield f"values.{key}", f"{key} is given twice; keep one"
     values = knob_values(description, spec)
     for key, knob in knobs.items():
         if fault := fault_of(knob, values):
-            faults.append(fault if key in given else f"{fault}; give it in the spec's values")
-    return faults
+            yield (
+                f"values.{key}",
+                fault if key in given else f"{fault}; give it in the spec's values",
+            )
 
 
 def base_name(description: Json, spec: Json) -> str | None:
@@ -58,8 +94,8 @@ def flattened(values: Any, keys: Iterable[str], prefix: str = "") -> Iterator[tu
             yield key, value
 
 
-def nested_values(description: Json, base: Json, values: Json) -> dict[str, Any]:
-    """What a kit's build is given: its base, with each knob's value at its key's path."""
+def nested_values(description: Json, base: Json, values: Json) -> Values:
+    """A kit's base, with each knob's value at its key's path."""
     tree: Any = {key: value for key, value in base.items() if "." not in key}
     flat = {key: value for key, value in base.items() if "." in key}
     for knob in description["knobs"]:
@@ -70,7 +106,7 @@ def nested_values(description: Json, base: Json, values: Json) -> dict[str, Any]
         )
     for key, value in flat.items():
         tree = _with(tree, key.split("."), value)
-    return dict(tree)
+    return Values(tree)
 
 
 def _with(tree: Any, path: list[str], value: Any) -> Any:
@@ -78,17 +114,19 @@ def _with(tree: Any, path: list[str], value: Any) -> Any:
         return value
     name, rest = path[0], path[1:]
     if isinstance(tree, Mapping) or not name.isdecimal():
-        table = dict(tree or {})
+        table = dict(tree) if isinstance(tree, Mapping) else {}
         return table | {name: _with(table.get(name), rest, value)}
-    items = list(tree or [])
+    items = list(tree) if isinstance(tree, list | tuple) else []
     items += [None] * (int(name) + 1 - len(items))
     items[int(name)] = _with(items[int(name)], rest, value)
     return items
 
 
-def _cure(name: str, known: Iterable[str]) -> str:
-    close = get_close_matches(name.lower(), list(known), 1)
-    return f"did you mean {close[0]}?" if close else f"it has: {', '.join(known) or 'none'}"
+def cure_for(name: str, known: Iterable[str]) -> str:
+    names = {each.lower(): each for each in known}
+    if close := get_close_matches(name.lower(), names, 1):
+        return f"did you mean {names[close[0]]}?"
+    return f"it has: {', '.join(names.values()) or 'none'}"
 
 
 def clamped(description: Json, values: Json) -> dict[str, Any]:

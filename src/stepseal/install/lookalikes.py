@@ -31,6 +31,7 @@ def lookalike_warnings(project: Project, names: Iterable[str]) -> dict[str, str]
 def _alike(new: Record, old: Record) -> bool:
     shapes = [record.steps.get(10, {}).get("numbers", {}).get("shape") for record in (new, old)]
     families = [record.steps.get(6, {}).get("policy", {}).get("family") for record in (new, old)]
-    if families[0] and families[0] == families[1]:
-        return False  # a variant is meant to resemble its root
+    roles = [record.steps.get(6, {}).get("numbers", {}).get("adds") for record in (new, old)]
+    if families[0] and families[0] == families[1] and roles[0] != roles[1]:
+        return False  # a variant is meant to resemble its root, and the other variants
     return all(isinstance(shape, str) for shape in shapes) and resembles(*shapes)

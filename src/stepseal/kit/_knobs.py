@@ -9,6 +9,8 @@ from typing import Any
 Within = Mapping[str, Mapping[str, tuple[float, float]]]
 Json = Mapping[str, Any]
 
+_NUMBERS = {"num": "number", "whole": "whole number", "seed": "whole number"}
+
 
 @dataclass(frozen=True)
 class Knob:
@@ -19,9 +21,8 @@ def num(
     key: str,
     least: float,
     most: float,
-    *,
-    default: float,
     step: float | None = None,
+    default: float | None = None,
     group: str = "",
     help: str = "",
     within: Within | None = None,
@@ -36,9 +37,8 @@ def whole(
     key: str,
     least: int,
     most: int,
-    *,
-    default: int,
     step: int = 1,
+    default: int | None = None,
     group: str = "",
     help: str = "",
     within: Within | None = None,
@@ -47,13 +47,24 @@ def whole(
     return _ranged("whole", key, (least, most), default, step, group, help, within)
 
 
-def seed(key: str = "seed", *, default: int = 1, group: str = "", help: str = "") -> Knob:
+def seed(
+    key: str = "seed",
+    least: int = 0,
+    most: int = 999_999,
+    step: int = 1,
+    default: int | None = None,
+    group: str = "",
+    help: str = "",
+    within: Within | None = None,
+) -> Knob:
     """A whole number whose neighbours look nothing like it."""
-    return _ranged("seed", key, (0, 999_999), default, 1, group, help, None)
+    if default is None and _is_number(least) and _is_number(most):
+        default = min(max(1, least), most)
+    return _ranged("seed", key, (least, most), default, step, group, help, within)
 
 
 def choice(
-    key: str, options: Sequence[str], *, default: str | None = None, group: str = "", help: str = ""
+    key: str, options: Sequence[str], default: str | None = None, group: str = "", help: str = ""
 ) -> Knob:
     """One of some words; by default the first."""
     words = [] if isinstance(options, str) else list(options)
@@ -63,7 +74,7 @@ def choice(
     return _knob("choice", key, default, group, help, options=words)
 
 
-def switch(key: str, *, default: bool = False, group: str = "", help: str = "") -> Knob:
+def switch(key: str, default: bool = False, group: str = "", help: str = "") -> Knob:
     """On or off."""
     return _knob("switch", key, default, group, help)
 
@@ -83,7 +94,7 @@ def fault_of(knob: Json, values: Json, *, ranges: bool = True) -> str | None:
     else:
         least, most = range_of(knob, values)
         fits = _is_number(value, whole=kind != "num") and (not ranges or least <= value <= most)
-        wanted = f"a {'number' if kind == 'num' else 'whole number'} from {least} to {most}"
+        wanted = f"a {_NUMBERS[kind]} from {least} to {most}"
         if rows := _rows(knob, values):
             wanted += f" when {' and '.join(rows)}"
     if fits:
@@ -111,19 +122,24 @@ def _ranged(
     kind: str,
     key: str,
     span: tuple[float, float],
-    default: float,
+    default: float | None,
     step: float | None,
     group: str,
     help: str,
     within: Within | None,
 ) -> Knob:
-    table = {name: {o: list(r) for o, r in rows.items()} for name, rows in (within or {}).items()}
+    try:
+        table = {by: {o: list(r) for o, r in rows.items()} for by, rows in (within or {}).items()}
+    except (AttributeError, TypeError):
+        raise ValueError(f"give {key} within={{choice: {{option: (least, most)}}}}") from None
     for row in [list(span), *(row for rows in table.values() for row in rows.values())]:
         numbers = len(row) == 2 and all(_is_number(end, whole=kind != "num") for end in row)
         if not numbers or row[0] > row[1]:
             raise ValueError(f"{key} has the range {row}; give its least, then its most")
-    if step is None or not _is_number(step) or step <= 0:
-        raise ValueError(f"the step of {key} must be a number above 0")
+    if default is None:
+        raise ValueError(f"{key} has no default; write {kind}(key, least, most, step, default)")
+    if step is None or not _is_number(step, whole=kind != "num") or step <= 0:
+        raise ValueError(f"the step of {key} must be a {_NUMBERS[kind]} above 0")
     facts = {"least": span[0], "most": span[1], "step": step, "within": table}
     return _knob(kind, key, default, group, help, **facts)
 

@@ -47,6 +47,11 @@ class Model:
     ) -> None:
         """A node with a mesh of its own, shaded flat unless `smooth`. An empty shape adds none."""
         self._check_name(name)
+        if not isinstance(shape, Shape) or not isinstance(material, Material):
+            raise ValueError(
+                f"the part {name} needs a Shape, such as box(1, 1, 1) or Shape(points, faces), "
+                'and then perhaps a Material, such as Material("wood", colour="#86593a")'
+            )
         if not shape._faces:
             return
         if any(shape._weights) and not all(shape._weights):

@@ -4,7 +4,7 @@ import math
 import re
 import struct
 from binascii import crc32
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from itertools import accumulate
@@ -46,7 +46,11 @@ class Material:
 def rgba(colour: Colour) -> Rgba:
     if isinstance(colour, str):
         return _from_hex(colour)
-    if len(colour) not in (3, 4) or not all(0 <= value <= 1 for value in colour):
+    if (
+        not isinstance(colour, Sized)
+        or len(colour) not in (3, 4)
+        or not all(0 <= value <= 1 for value in colour)
+    ):
         raise ValueError(f'{colour} is not a colour; give "#rrggbb", or numbers from 0 to 1')
     return (*map(float, colour), 1.0)[:4]
 

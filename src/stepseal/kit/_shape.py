@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import index
 from typing import Any
 
 from stepseal.kit._maths import Point, Vec, quaternion, rotated
@@ -27,9 +28,11 @@ class Shape:
     def __init__(self, points: Iterable[Point] = (), faces: Iterable[Sequence[int]] = ()) -> None:
         self._points = [vector(point) for point in points]
         self._faces: list[Triangle] = [
-            (face[0], face[i], face[i + 1]) for face in faces for i in range(1, len(face) - 1)
+            (index(face[0]), index(face[i]), index(face[i + 1]))
+            for face in faces
+            for i in range(1, len(face) - 1)
         ]
-        if any(not 0 <= index < len(self._points) for face in self._faces for index in face):
+        if any(not 0 <= corner < len(self._points) for face in self._faces for corner in face):
             raise ValueError(f"a face names a point that is not among the {len(self._points)}")
         self._weights: list[Weights] = [()] * len(self._points)
         self._marks = [False] * len(self._points)
@@ -115,9 +118,13 @@ class Shape:
 
 
 def vector(point: Point) -> Vec:
-    if len(point) != 3 or not math.isfinite(point[0] + point[1] + point[2]):
-        raise ValueError(f"expected three finite numbers, got {tuple(point)}")
-    return Vec(float(point[0]), float(point[1]), float(point[2]))
+    try:
+        x, y, z = point
+        if math.isfinite(x + y + z):
+            return Vec(float(x), float(y), float(z))
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"expected three finite numbers, x, y and z, got {point!r:.100}")
 
 
 def inside_out(shape: Shape) -> Shape:

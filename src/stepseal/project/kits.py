@@ -14,8 +14,9 @@ from stepseal.errors import StepsealError
 from stepseal.project.family_table import checked_family
 from stepseal.project.kit_source import imports_blender, imports_of, plain_tables
 from stepseal.project.policy import Project
-from stepseal.project.specs import digest_spec, read_spec
+from stepseal.project.specs import digest_spec, parse_spec, read_spec_bytes
 from stepseal.storage.digests import digest_bytes, digest_table
+from stepseal.storage.text import decode_text
 
 _CONTROL_CODES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
@@ -41,10 +42,12 @@ class Recipe:
     family: dict[str, Any] | None
     uses_blender: bool = False
     version_command: tuple[str, ...] = ()
+    spec_text: str = ""  # only for the line numbers in messages
 
 
 def read_recipe(project: Project, spec_path: str) -> Recipe:
-    spec = read_spec(project.root, spec_path)
+    data = read_spec_bytes(project.root, spec_path)
+    spec = parse_spec(data, spec_path)
     kit = read_kit(project.root, find_kit(project, spec["generator"], asked_by=spec_path))
     return Recipe(
         spec=spec,
@@ -55,6 +58,7 @@ def read_recipe(project: Project, spec_path: str) -> Recipe:
         family=kit.family,
         uses_blender=kit.uses_blender,
         version_command=kit.version_command,
+        spec_text=decode_text(data),
     )
 
 

@@ -1,7 +1,7 @@
 """Reads the spec of a generated model."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +11,22 @@ from stepseal.storage.digests import digest_json
 from stepseal.storage.text import decode_text
 
 _SHAPING = ("format", "generator", "schema", "base", "values")
+_UNSET = {"schema": None, "name": "", "note": "", "date": "", "base": None, "values": None}
 
 
 def read_spec(root: Path, spec_path: str) -> dict[str, Any]:
+    return parse_spec(read_spec_bytes(root, spec_path), spec_path)
+
+
+def read_spec_bytes(root: Path, spec_path: str) -> bytes:
     try:
-        data = (root / spec_path).read_bytes()
+        return (root / spec_path).read_bytes()
     except FileNotFoundError:
         raise StepsealError(
             f"{spec_path} is missing; write the spec, or correct its path in pipeline.yaml"
         ) from None
     except OSError as error:
         raise StepsealError(f"{spec_path} can't be read: {error.strerror}") from None
-    return parse_spec(data, spec_path)
 
 
 def parse_spec(data: bytes, filename: str) -> dict[str, Any]:
@@ -32,8 +36,28 @@ def parse_spec(data: bytes, filename: str) -> dict[str, Any]:
     except ValueError as error:
         raise StepsealError(f"{filename}: {error}") from None
     spec = _read_if_plainly_right(text) or _read_naming_faults(text, filename)
-    defaults = {"schema": None, "name": "", "note": "", "date": "", "base": None, "values": {}}
-    return defaults | spec
+    return {**_UNSET, "values": {}, **spec}
+
+
+def place_in_spec(text: str, filename: str, place: str) -> str:
+    """`file:line` of a key such as values.size.0, be it written whole or nested; else the file."""
+    from stepseal.project.yaml_tree import Node, read_tree
+
+    def lines(node: Node | None, prefix: str) -> Iterator[tuple[str, int]]:
+        children = []
+        if node and isinstance(node.value, tuple):
+            children = [(key.value, key.line, value) for key, value in node.value]
+        elif node and isinstance(node.value, list):
+            children = [(number, item.line, item) for number, item in enumerate(node.value)]
+        for name, line, child in children:
+            yield f"{prefix}{name}", line
+            yield from lines(child, f"{prefix}{name}.")
+
+    try:
+        line = dict(lines(read_tree(text, filename), "")).get(place)
+    except StepsealError:
+        line = None
+    return f"{filename}:{line}" if line else filename
 
 
 def stored_spec(spec: Mapping[str, Any]) -> dict[str, Any]:
@@ -69,6 +93,7 @@ def _read_if_plainly_right(text: str) -> dict[str, Any] | None:
         return None
     if not isinstance(spec, dict) or spec.get("format") != 1 or "generator" not in spec:
         return None
+    spec = {key: value for key, value in spec.items() if value is not None or key not in _UNSET}
     return spec if all(_fits(key, value) for key, value in spec.items()) else None
 
 

@@ -38,6 +38,8 @@ class Gatherer:
         if number in (2, 12) or (number == 1 and facts.model.spec):
             bundles["origin"] = self._origin()
             policy |= self._recipe()
+        if number == 1 and facts.model.spec:
+            policy["spec_text"] = facts.recipe.spec_text
         if number == 4:
             bundles["wearer"] = self._final_files(facts.look.wearer(str(facts.model.wearer)))
         if number == 12:

@@ -9,10 +9,13 @@ def run(job: Job) -> Outcome:
         missing = [key for key in ("author", "licence") if not job.policy[key]]
         cure = f"an imported model needs its {' and '.join(missing)}; add that in pipeline.yaml"
         return Outcome(failures=[cure] if missing else [])
-    from stepseal.generate import check_spec
+    from stepseal.generate import describe_kit
+    from stepseal.generate.values import placed_faults
+    from stepseal.project.specs import place_in_spec
 
-    faults = check_spec(job.bundles["origin"], spec)
+    faults = placed_faults(describe_kit(job.bundles["origin"]), spec)
+    text, path = job.policy.get("spec_text", ""), job.policy["spec_path"]
     return Outcome(
         numbers={"generator": spec["generator"]},
-        failures=[f"{job.policy['spec_path']}: {fault}" for fault in faults],
+        failures=[f"{place_in_spec(text, path, place)}: {fault}" for place, fault in faults],
     )

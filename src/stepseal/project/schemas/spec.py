@@ -5,6 +5,7 @@ from stepseal.project.schemas.terms import section, text, whole
 SPEC = section(
     "A generated model's spec.",
     {
+        "$schema": {"type": "string", "description": "For editors; it shapes nothing."},
         "format": {"type": "integer", "const": 1, "description": "The version of this format."},
         "generator": text("The kit's file name, without .py."),
         "schema": whole("The kit's SCHEMA_VERSION that the values were chosen for.", 1),

@@ -23,6 +23,8 @@ def applies(step: Step, facts: Facts) -> bool:
 def policy_of(step: Step, facts: Facts) -> Slice:
     if not applies(step, facts):
         return {}
+    if step.number == 9 and facts.stands_alone and 9 in facts.record.steps:
+        return facts.record.steps[9]["policy"]  # the recount holds a copy to today's cap
     if step.number != 6:
         return step.policy(facts.project, facts.model)
     # The family's table is policy too, though it stands in the kit.

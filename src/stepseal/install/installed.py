@@ -12,6 +12,10 @@ from stepseal.records.manifest import MANIFEST_SUFFIX
 from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_record
 
 SWAP_SUFFIXES = (".stepseal-old", ".stepseal-new")
+GLTF_SUFFIXES = (".glb", ".gltf")
+# What Godot imports as a model, by itself or through a common add-on.
+MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".fbx", ".obj", ".blend", ".dae", ".escn", ".vrm", ".vox")
+_GODOTS_CACHES = (".godot", ".import")
 
 
 class Installed(NamedTuple):
@@ -36,7 +40,8 @@ class Installed(NamedTuple):
 
 
 def game_entries(project: Project) -> Iterator[str]:
-    """Every file and link under install_to, and each folder left by an interrupted swap."""
+    """Every file and link under install_to. A link to a folder, or a folder left by an interrupted
+    swap, is not entered, and ends in a slash."""
     waiting = [project.install_to]
     while waiting:
         folder = waiting.pop()
@@ -47,15 +52,22 @@ def game_entries(project: Project) -> Iterator[str]:
             continue
         for entry in entries:
             path = f"{folder}/{entry.name}"
-            if entry.is_dir(follow_symlinks=False) and not entry.name.endswith(SWAP_SUFFIXES):
-                waiting.append(path)
-            else:
+            if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):
                 yield path
+            elif entry.is_symlink() or entry.name.endswith(SWAP_SUFFIXES):
+                yield f"{path}/"
+            elif entry.name not in _GODOTS_CACHES:
+                waiting.append(path)
 
 
-def installed_models(project: Project) -> list[Installed]:
-    """Each record that can be read and stands under its own model's name."""
-    files, found = Files(project.root), []
+def is_model_file(path: str) -> bool:
+    # On other systems' disks, macOS keeps a file's attributes in a twin whose name starts with ._
+    return path.lower().endswith(MODEL_SUFFIXES) and not posixpath.basename(path).startswith("._")
+
+
+def installed_models(project: Project) -> Iterator[Installed]:
+    """Each record that can be read and stands under its own model's name, one at a time."""
+    files = Files(project.root)
     for path in game_entries(project):
         if path.endswith(RECORD_SUFFIX):
             try:
@@ -64,5 +76,4 @@ def installed_models(project: Project) -> list[Installed]:
                 continue
             folder, name = posixpath.split(path)
             if name == record.model + RECORD_SUFFIX:
-                found.append(Installed(folder, record))
-    return found
+                yield Installed(folder, record)

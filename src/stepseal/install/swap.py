@@ -105,9 +105,9 @@ def recover(project: Project) -> None:
     _recover_folder(_beside(top, _OLD))
     remove_tree(_beside(top, _NEW))
     for path in list(game_entries(project)):
-        if path.endswith(_OLD):
+        if path.endswith(f"{_OLD}/"):
             _recover_folder(project.root / path)
-        elif path.endswith(_NEW):
+        elif path.endswith(f"{_NEW}/"):
             remove_tree(project.root / path)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from stepseal.errors import UsageError
 from stepseal.project.classes import read_class
+from stepseal.project.examples import without_examples
 from stepseal.project.models import ModelReader
 from stepseal.project.policy import CACHE_FOLDER, PIPELINE_FILE, Engine, Model, Project
 from stepseal.project.schemas.pipeline import PIPELINE
@@ -41,7 +42,7 @@ def parse_project(root: Path, data: bytes, filename: str = PIPELINE_FILE) -> Pro
         file = TypedFile(decode_text(data), filename)
     except ValueError as error:
         raise UsageError(f"{filename}: {error}") from None
-    settings = file.read(PIPELINE)
+    settings = without_examples(file.read(PIPELINE))
     places: dict[str, Any] = {
         key: project_path(file, root, (key,), settings[key])
         for key in ("install_to", "work_dir", "credits")

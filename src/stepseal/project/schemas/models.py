@@ -157,6 +157,7 @@ MODEL = section(
     {
         "source": text("An imported model's .glb or .gltf file."),
         "spec": text("A generated model's spec."),
+        "example": switch("Leave it out once the project lists anything of its own."),
         **_DESCRIPTION,
     },
     ["class", "brief", "replaces"],

@@ -26,6 +26,7 @@ _CHECK = section(
             "Checks of this tier or a lower one that must pass first.", text("A check's name.")
         ),
         "alone": switch("Run while no other check does."),
+        "example": switch("Leave it out once the project lists anything of its own."),
         "hint": text("Shown when the check fails, such as how to install its tool."),
     },
     required=["run"],

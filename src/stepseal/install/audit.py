@@ -1,0 +1,150 @@
+"""Judges every model file in the game as sealed, legacy or refused. It changes nothing."""
+
+import posixpath
+import unicodedata
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from stepseal.errors import StepsealError
+from stepseal.gate.facts import Facts, Look
+from stepseal.gate.verdict import command, judge_facts
+from stepseal.gltf.foreign import conversion_hint
+from stepseal.install.installed import GLTF_SUFFIXES, SWAP_SUFFIXES, game_entries, is_model_file
+from stepseal.install.legacy import LEGACY_FILE, Legacy, read_legacy
+from stepseal.project.policy import PIPELINE_FILE, Project
+from stepseal.project.step_names import step_label
+from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_record
+
+SEALED, LEGACY, REFUSED = "sealed", "legacy", "refused"
+
+
+class Cause(NamedTuple):
+    """What refused files are grouped by."""
+
+    name: str
+    cure: str
+
+
+NO_RECORD = Cause(
+    "no record", f"list it in {PIPELINE_FILE} and install it, or take it out of the game"
+)
+NOT_GLTF = Cause("not glTF", f"convert it, list the result in {PIPELINE_FILE} and install that")
+EDITED_LEGACY = Cause(
+    "edited since adoption", f"undo the edit, or list it in {PIPELINE_FILE} and install it"
+)
+CHANGED = Cause("changed since its install", "make the change in the source, and install it again")
+UNPROVEN = Cause("its record doesn't pass the gate", "build it and install it again")
+UNLISTED = Cause(f"not in {PIPELINE_FILE}", "list it again, or take it out of the game")
+LINKED = Cause("a linked folder", "make it a real folder")
+INTERRUPTED = Cause("an interrupted install", f"run `{command('install')}`")
+
+
+class Finding(NamedTuple):
+    path: str  # from the project's root
+    status: str
+    reason: str
+    cause: Cause | None = None
+    model: str | None = None  # whose record names the file
+
+    def as_json(self) -> dict[str, Any]:
+        cause, cure = self.cause or (None, None)
+        return self._asdict() | {"cause": cause, "cure": cure}
+
+
+def audit_problems(project: Project) -> list[str]:
+    """One line for each refused file."""
+    return [
+        f"REFUSED {finding.path}: {finding.reason}; {finding.cause.cure}"
+        for finding in audit(Look(project))
+        if finding.cause
+    ]
+
+
+def audit(look: Look) -> list[Finding]:
+    project = look.project
+    legacy = {_composed(path): listed for path, listed in read_legacy(project).items()}
+    recorded: dict[str, Finding] = {}
+    paths, findings = [], []
+    for path in game_entries(project):
+        if path.endswith("/"):
+            findings.append(_unentered(path[:-1]))
+        elif is_model_file(path):
+            paths.append(path)
+        elif path.endswith(RECORD_SUFFIX):
+            for finding in _judge_record(look, path):
+                if finding.status == SEALED or _composed(finding.path) not in recorded:
+                    recorded[_composed(finding.path)] = finding
+    for path in paths:
+        key = _composed(path)
+        findings.append(_judge_file(look, path, recorded.get(key), legacy.get(key)))
+    return sorted(findings + list(_set_aside_whole(project)), key=lambda finding: finding.path)
+
+
+def _composed(path: str) -> str:
+    """macOS may list a name with its accents apart."""
+    return unicodedata.normalize("NFC", path)
+
+
+def _judge_file(look: Look, path: str, recorded: Finding | None, listed: Legacy | None) -> Finding:
+    if recorded and (recorded.status == SEALED or not listed):
+        return recorded._replace(path=path)
+    if listed:
+        if change := listed.why_changed(look.files):
+            return Finding(path, REFUSED, change, EDITED_LEGACY)
+        return Finding(path, LEGACY, f"unchanged since it was listed in {LEGACY_FILE}")
+    if not path.lower().endswith(GLTF_SUFFIXES):
+        hint = conversion_hint(path, b"") or "this is not a .glb or .gltf file"
+        return Finding(path, REFUSED, hint, NOT_GLTF)
+    return Finding(path, REFUSED, "no record names it, and it is not on the legacy list", NO_RECORD)
+
+
+def _judge_record(look: Look, path: str) -> Iterator[Finding]:
+    """A finding for each model file that the record at `path` speaks for."""
+    folder, name = posixpath.split(path.removesuffix(RECORD_SUFFIX))
+    model = look.project.models.get(name)
+    if model is None:
+        try:
+            record = parse_record(look.files.read(path, MAX_BYTES), path)
+        except StepsealError:
+            return
+        reason = f"its record is of {name}, which {PIPELINE_FILE} doesn't list"
+        verdict = Finding("", REFUSED, reason, UNLISTED, name)
+    else:
+        facts = Facts(look, model, folder)
+        facts.stands_alone = True
+        record, verdict = facts.record, _verdict(facts)
+    for file in _model_files(record, verdict):
+        yield verdict._replace(path=f"{folder}/{file}")
+
+
+def _verdict(facts: Facts) -> Finding:
+    name, refusals = facts.model.name, judge_facts(facts).refusals
+    if not refusals:
+        return Finding("", SEALED, f"the record of {name} passes the gate", model=name)
+    if facts.spoilt_files:
+        return Finding("", REFUSED, ", and ".join(facts.spoilt_files.values()), CHANGED, name)
+    # The gate's cures are for the work folder, so they are left out.
+    reasons = (f"{step_label(step)}: {why.partition('; run `')[0]}" for step, why in refusals[:3])
+    return Finding("", REFUSED, " | ".join(reasons), UNPROVEN, name)
+
+
+def _model_files(record: Record, verdict: Finding) -> set[str]:
+    if verdict.status == SEALED:
+        # A file that the model merely references was never checked as a model itself.
+        return {str(record.model_file), *(record.files.keys() - record.steps[7]["made"].keys())}
+    # An unreadable record names nothing, so guess whom it was for.
+    return set(record.files) or {record.model + suffix for suffix in GLTF_SUFFIXES}
+
+
+def _unentered(folder: str) -> Finding:
+    if folder.endswith(SWAP_SUFFIXES):
+        return Finding(folder, REFUSED, "an install stopped before it could tidy up", INTERRUPTED)
+    return Finding(folder, REFUSED, "it is a link, and what it leads to can't be judged", LINKED)
+
+
+def _set_aside_whole(project: Project) -> Iterator[Finding]:
+    """Between two renames of install_to itself, the game would seem to hold no models."""
+    above, name = posixpath.split(project.install_to)
+    aside = posixpath.join(above, f".{name}{SWAP_SUFFIXES[0]}")
+    if (project.root / aside).is_dir():
+        yield _unentered(aside)

@@ -1,0 +1,1 @@
+"""`stepseal init`: a working project, fitted to the game that is already there."""

@@ -1,0 +1,110 @@
+"""Writes a project's first files. It overwrites nothing, so it can be run again."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stepseal.errors import UsageError
+from stepseal.project.load import load_project
+from stepseal.project.policy import CACHE_FOLDER, PIPELINE_FILE
+from stepseal.starter.policy_text import policy_text, template
+from stepseal.starter.suggest import Budget, choose_install_to, choose_work_dir, suggest_budgets
+from stepseal.starter.survey import Survey, find_engine, survey
+from stepseal.storage.atomic import write_bytes
+from stepseal.storage.text import encoding_of
+
+_FOLDERS = ("tasks", "kernels", "evidence", "tests")
+_IGNORED = (f"{CACHE_FOLDER}/", "__pycache__/")
+# Files whose bytes are hashed, and which git might take for text and give other line ends.
+_EXACT = ("gltf", "glb", "bin", "png", "jpg", "jpeg", "webp", "ktx2")
+_EXACT_IF_LEGACY = ("obj", "mtl", "dae", "fbx", "escn")
+
+
+@dataclass
+class Started:
+    written: list[str] = field(default_factory=list)
+    appended: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    # The rest is known only when pipeline.yaml is written.
+    found: Survey = field(default_factory=Survey)
+    install_to: str | None = None
+    engine: tuple[str, str] | None = None
+    budgets: list[Budget] = field(default_factory=list)
+    example: bool = False
+
+
+def start_project(root: Path) -> Started:
+    if os.path.lexists(root) and not root.is_dir():
+        raise UsageError(f"{root} is a file; name a folder")
+    root.mkdir(parents=True, exist_ok=True)
+    root, started = root.resolve(), Started()
+    if os.path.lexists(root / PIPELINE_FILE):
+        work_dir, contents = _work_dir_of(root), {}
+        started.kept.append(PIPELINE_FILE)
+    else:
+        work_dir, contents = _first_policy(root, started)
+    # Godot passes over a folder with a .gdignore. One that is there already may be the game's.
+    hidden = [name for name in _FOLDERS if not os.path.lexists(root / name)]
+    contents = {f"{name}/.gdignore": "" for name in (*hidden, work_dir) if name} | contents
+    for path, text in ({"dodo.py": template("dodo.py")} | contents).items():
+        if os.path.lexists(root / path):
+            started.kept.append(path)
+        else:
+            write_bytes(root / path, text.encode())
+            started.written.append(path)
+    for name, lines in ((".gitignore", list(_IGNORED)), (".gitattributes", _attributes())):
+        if _append_missing(root / name, lines):
+            started.appended.append(name)
+    return started
+
+
+def _work_dir_of(root: Path) -> str | None:
+    try:
+        return load_project(root).work_dir
+    except UsageError:
+        return None  # the next command says what is wrong with it
+
+
+def _first_policy(root: Path, started: Started) -> tuple[str, dict[str, str]]:
+    """The work folder, and the files to write, with pipeline.yaml last."""
+    found = started.found = survey(root)
+    install_to = started.install_to = choose_install_to(found)
+    work_dir = choose_work_dir(root, found, install_to)
+    started.engine = find_engine(root, found.games[0]) if found.games else None
+    started.budgets = suggest_budgets(found)
+    example = {
+        "kernels/kits/example.py": template("kit.py"),
+        f"{work_dir}/example.spec.json": template("spec.json"),
+        "tests/example_check.py": template("check.py"),
+    }
+    started.example = not found.models and all(_is_free(root, path) for path in example)
+    engine = started.engine[0] if started.engine else None
+    policy = policy_text(install_to, work_dir, engine, started.budgets, started.example)
+    return work_dir, (example if started.example else {}) | {PIPELINE_FILE: policy}
+
+
+def _is_free(root: Path, path: str) -> bool:
+    in_the_way = (above for above in (root / path).parents if above.exists() and not above.is_dir())
+    return not os.path.lexists(root / path) and not any(in_the_way)
+
+
+def _attributes() -> list[str]:
+    suffixes = (*_EXACT, *_EXACT_IF_LEGACY)
+    spellings = (*suffixes, *map(str.upper, suffixes), "glTF")
+    return [f"*.{spelling} -text" for spelling in spellings]
+
+
+def _append_missing(path: Path, lines: list[str]) -> bool:
+    """In the file's own encoding and line ends. It may be a link, so it is not replaced."""
+    data = path.read_bytes() if path.exists() else b""
+    encoding = encoding_of(data)
+    text = data.decode(encoding, "replace")
+    present = {" ".join(line.split()) for line in text.splitlines()}
+    missing = [line for line in lines if line not in present]
+    if missing:
+        end = "\r\n" if "\r\n" in text else "\n"
+        gap = "" if not text else end if text.endswith("\n") else end * 2
+        added = gap + end.join(["# stepseal", *missing]) + end
+        with open(path, "ab") as file:
+            file.write(added.encode(encoding).removeprefix("".encode(encoding)))
+    return bool(missing)

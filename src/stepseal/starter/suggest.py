@@ -1,0 +1,80 @@
+"""Folders, classes and budgets that fit what a survey found."""
+
+import itertools
+import os
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from stepseal.project.sources import common_folder
+from stepseal.starter.survey import Survey
+from stepseal.storage.paths import folded, is_within
+
+_ROUND = (10, 15, 20, 25, 30, 40, 50, 60, 80)
+_OUTSIZE = 4  # times the triangles of an ordinary large prop
+
+
+class Budget(NamedTuple):
+    name: str
+    kind: str
+    target: int
+    cap: int
+    counts: list[int]  # the triangles of the models that it was fitted to, in order
+
+
+def choose_install_to(found: Survey) -> str:
+    """The game's folder that holds its models, wide enough to hold their textures too."""
+    if not found.games:
+        return "game/models"
+    game = found.games[0]
+    prefix = "" if game == "." else f"{game}/"
+    inside = [path[len(prefix) :] for path in found.models if is_within(path, game)]
+    tops = Counter(path.partition("/")[0] for path in inside if "/" in path)
+    if prefix and inside and list(tops.values()) != [len(inside)]:
+        return game
+    if not tops:
+        return prefix + ("models" if prefix else "assets/models")
+    top = tops.most_common(1)[0][0]
+    parts = common_folder(path for path in inside if is_within(path, top)).split("/")
+    depth = next((count for count, part in enumerate(parts, 1) if folded(part) == "models"), 1)
+    return prefix + "/".join(parts[:depth])
+
+
+def choose_work_dir(root: Path, found: Survey, install_to: str) -> str:
+    taken = {folded(name) for name in os.listdir(root) if _is_in_use(root, found, name)}
+    taken.add(folded(install_to.partition("/")[0]))
+    numbered = (f"model_work{number}" for number in itertools.count(2))
+    return next(n for n in itertools.chain(("models", "model_work"), numbered) if n not in taken)
+
+
+def _is_in_use(root: Path, found: Survey, name: str) -> bool:
+    if not (root / name).is_dir() or name != folded(name):
+        return True
+    if any(is_within(path, name) for path in (*found.models, *found.games)):
+        return True
+    return "." in found.games and bool(set(os.listdir(root / name)) - {".gdignore"})
+
+
+def suggest_budgets(found: Survey) -> list[Budget]:
+    """A class's target is about its median, and its cap admits all of today's models."""
+    still, skinned = (
+        sorted(m.triangles for m in found.measured.values() if m.triangles and m.skinned == wanted)
+        for wanted in (False, True)
+    )
+    ordinary = _OUTSIZE * still[(len(still) - 1) * 9 // 10] if still else 0
+    groups = (
+        ("prop", "scenery", [count for count in still if count <= ordinary]),
+        ("set_piece", "scenery", [count for count in still if count > ordinary]),
+        ("character", "character", skinned),
+    )
+    fitted = [
+        Budget(name, kind, _round_up(counts[len(counts) // 2]), _round_up(counts[-1]), counts)
+        for name, kind, counts in groups
+        if counts
+    ]
+    return fitted if still else [Budget("prop", "scenery", 2000, 10000, []), *fitted]
+
+
+def _round_up(count: int) -> int:
+    steps = (step * 10**power for power in itertools.count() for step in _ROUND)
+    return next(step for step in steps if step >= count)

@@ -1,5 +1,6 @@
 """The JSON Schemas that editors are given."""
 
+from stepseal.project.schemas.legacy import LEGACY
 from stepseal.project.schemas.pipeline import PIPELINE
 from stepseal.project.schemas.receipt import RECEIPT
 from stepseal.project.schemas.record import MANIFEST, RECORD
@@ -12,6 +13,7 @@ _SCHEMAS = {
     "record": RECORD,
     "manifest": MANIFEST,
     "receipt": RECEIPT,
+    "legacy": LEGACY,
 }
 
 

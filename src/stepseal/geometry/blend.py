@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stepseal.geometry.contact import compiled
+from stepseal.geometry.compiling import kernel
 from stepseal.geometry.transforms import Floats
 from stepseal.geometry.weld import Ids
 
@@ -21,7 +21,7 @@ def mixed(positions: Floats, corners: Ids, shares: Floats) -> Floats:
     return points
 
 
-@compiled
+@kernel
 def _mix(positions: Floats, corners: Ids, shares: Floats, points: Floats) -> None:
     for row in range(len(corners)):
         for corner in range(3):
@@ -29,7 +29,7 @@ def _mix(positions: Floats, corners: Ids, shares: Floats, points: Floats) -> Non
                 points[row, axis] += shares[row, corner] * positions[corners[row, corner], axis]
 
 
-@compiled
+@kernel
 def _skin(positions: Floats, joints: Ids, weights: Floats, palette: Floats, posed: Floats) -> None:
     for vertex in range(len(positions)):
         for slot in range(joints.shape[1]):

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepseal.geometry import bvh
-from stepseal.geometry.contact import Point, compiled, corners, point, ray_hit, reaches
+from stepseal.geometry.compiling import kernel, routine
+from stepseal.geometry.contact import Point, corners, point, ray_hit, reaches
 from stepseal.geometry.transforms import Floats
 from stepseal.geometry.weld import Ids
 
@@ -49,7 +50,7 @@ def new_scratch(shells: int) -> Scratch:
     )
 
 
-@compiled
+@kernel
 def mark_buried(
     shells: Shells, probes: Floats, roots: Ids, own: Ids, scratch: Scratch, buried: NDArray
 ) -> None:
@@ -76,7 +77,7 @@ def mark_buried(
         buried[face] = top == 0
 
 
-@compiled
+@routine
 def _quarter(piece: Triangle, pieces: Floats, cuts: Ids, slot: int) -> None:
     depth = cuts[slot] + 1
     for quarter in range(4):
@@ -88,7 +89,7 @@ def _quarter(piece: Triangle, pieces: Floats, cuts: Ids, slot: int) -> None:
                 pieces[3 * (slot + quarter) + corner, axis] = middle
 
 
-@compiled
+@routine
 def _judge(
     shells: Shells, root: int, own: int, piece: Triangle, scratch: Scratch
 ) -> tuple[bool, bool]:
@@ -110,7 +111,7 @@ def _judge(
     return inside, clear
 
 
-@compiled
+@routine
 def _wind(shells: Shells, root: int, origin: Point, ray: int, scratch: Scratch, met: int) -> int:
     """Counts, for each shell, the faces that the ray leaves by less those that it enters by."""
     positions, triangles, _, nodes, boxes = shells.trees
@@ -137,7 +138,7 @@ def _wind(shells: Shells, root: int, origin: Point, ray: int, scratch: Scratch, 
     return met
 
 
-@compiled
+@routine
 def _comes_near(shells: Shells, root: int, shell: int, piece: Triangle, stack: Ids) -> bool:
     positions, triangles, _, nodes, boxes = shells.trees
     a, b, c = piece

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stepseal.geometry.contact import Point, compiled, corners, ray_hit, square_to_triangle
+from stepseal.geometry.compiling import kernel, routine
+from stepseal.geometry.contact import Point, corners, ray_hit, square_to_triangle
 from stepseal.geometry.transforms import Floats
 from stepseal.geometry.weld import Ids
 
@@ -62,7 +63,7 @@ def new_stack() -> Ids:
     return np.empty(STACK, np.int64)
 
 
-@compiled
+@kernel
 def _split(centres: Floats, faces: Ids, nodes: Ids, depth: NDArray, count: int) -> int:
     """Halve each node across its longest side, reordering `centres` and `faces` to match."""
     node = 0
@@ -82,7 +83,7 @@ def _split(centres: Floats, faces: Ids, nodes: Ids, depth: NDArray, count: int) 
     return count
 
 
-@compiled
+@routine
 def _partition(centres: Floats, faces: Ids, start: int, end: int) -> int:
     longest, width, plane = 0, -1.0, 0.0
     for axis in range(3):
@@ -101,7 +102,7 @@ def _partition(centres: Floats, faces: Ids, start: int, end: int) -> int:
     return middle
 
 
-@compiled
+@kernel
 def _fit(positions: Floats, triangles: Ids, nodes: Ids, boxes: Floats) -> None:
     for node in range(len(nodes) - 1, -1, -1):
         child = nodes[node, 2]
@@ -118,7 +119,7 @@ def _fit(positions: Floats, triangles: Ids, nodes: Ids, boxes: Floats) -> None:
             boxes[node, axis], boxes[node, axis + 3] = low, high
 
 
-@compiled
+@routine
 def ray_meets_box(boxes: Floats, node: int, origin: Point, way: Point, reach: float) -> bool:
     enter, leave = 0.0, reach
     for axis in range(3):
@@ -131,7 +132,7 @@ def ray_meets_box(boxes: Floats, node: int, origin: Point, way: Point, reach: fl
     return enter <= leave * (1 + 1e-12)
 
 
-@compiled
+@kernel
 def enclosure(forest: Forest, root: int, origin: Point, labels: Ids, own: int, stack: Ids) -> int:
     """1 inside the tree's faces, -1 wholly inside faces that look inward, else 0.
 
@@ -164,7 +165,7 @@ def enclosure(forest: Forest, root: int, origin: Point, labels: Ids, own: int, s
     return -1 if inverted == len(_WAYS) else 1
 
 
-@compiled
+@routine
 def _square_to_box(boxes: Floats, node: int, p: Point) -> float:
     total = 0.0
     for axis in range(3):
@@ -173,7 +174,7 @@ def _square_to_box(boxes: Floats, node: int, p: Point) -> float:
     return total
 
 
-@compiled
+@routine
 def nearest(forest: Forest, root: int, p: Point, stack: Ids) -> tuple[float, int]:
     """The distance to the tree's nearest face, and that face."""
     positions, triangles, _, nodes, boxes = forest
@@ -197,7 +198,7 @@ def nearest(forest: Forest, root: int, p: Point, stack: Ids) -> tuple[float, int
     return math.sqrt(best), found
 
 
-@compiled
+@routine
 def first_hit(
     forest: Forest, root: int, origin: Point, way: Point, stack: Ids
 ) -> tuple[float, int]:

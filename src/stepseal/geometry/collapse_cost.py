@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from stepseal.geometry.collapse_nearest import nearest_on_segment, nearest_on_triangle
-from stepseal.geometry.collapse_tables import CHANNELS, MAX_FAN, Fan, Tables, after, before, kernel
+from stepseal.geometry.collapse_tables import CHANNELS, MAX_FAN, Fan, Tables, after, before
+from stepseal.geometry.compiling import routine
 from stepseal.geometry.contact import Point, cross, dot, minus
 from stepseal.geometry.contact import point as row
 from stepseal.geometry.quadric import AREA, quadric_error, seam_strength
@@ -18,7 +19,7 @@ MAX_WALK = 16 * MAX_FAN  # bounds the work spent on the hub of a huge fan
 MISS_WEIGHT = 0.5
 
 
-@kernel
+@routine
 def gather(mesh: Tables, fan: Fan, point: int) -> bool:
     """Fills `fan`, and unlinks dead corners on the way. False if the point can't move."""
     if mesh.locked[point]:
@@ -48,7 +49,7 @@ def gather(mesh: Tables, fan: Fan, point: int) -> bool:
     return faces > 0
 
 
-@kernel
+@routine
 def corner_on(mesh: Tables, corner: int, point: int) -> int:
     """The corner of the same face that lies on `point`, or -1."""
     if mesh.corners[after(corner)] == point:
@@ -56,12 +57,12 @@ def corner_on(mesh: Tables, corner: int, point: int) -> int:
     return before(corner) if mesh.corners[before(corner)] == point else -1
 
 
-@kernel
+@routine
 def _priority(mesh: Tables, point: int, error: float) -> float:
     return error / math.sqrt(mesh.quadrics[point, AREA] + 1e-30)
 
 
-@kernel
+@routine
 def rank_neighbours(mesh: Tables, fan: Fan, point: int) -> float:
     """Fills `fan.bounds` from the quadric alone, and returns the least."""
     on_border = False
@@ -79,7 +80,7 @@ def rank_neighbours(mesh: Tables, fan: Fan, point: int) -> float:
     return least
 
 
-@kernel
+@routine
 def plan_sources(mesh: Tables, fan: Fan, target: int) -> bool:
     """Fills `fan.moved`. False if the move would carry a patch beyond its edge, or empty it.
 
@@ -104,7 +105,7 @@ def plan_sources(mesh: Tables, fan: Fan, target: int) -> bool:
     return True
 
 
-@kernel
+@routine
 def _keeps_topology(mesh: Tables, fan: Fan, slot: int) -> bool:
     """The link condition: the two ends share no neighbour but those across the edge's faces."""
     target = fan.rim[slot]
@@ -128,7 +129,7 @@ def _keeps_topology(mesh: Tables, fan: Fan, slot: int) -> bool:
     return common == fan.shared[slot]
 
 
-@kernel
+@routine
 def _turns_a_face(mesh: Tables, fan: Fan, point: int, target: int) -> bool:
     here, there = row(mesh.points, point), row(mesh.points, target)
     for corner in fan.corners[: fan.sizes[0]]:
@@ -150,7 +151,7 @@ def _turns_a_face(mesh: Tables, fan: Fan, point: int, target: int) -> bool:
     return False
 
 
-@kernel
+@routine
 def _miss(mesh: Tables, fan: Fan, point: int, target: int) -> tuple[float, float]:
     """Squared: how far the new faces pass from the point, and how far its attributes are off.
 
@@ -180,7 +181,7 @@ def _miss(mesh: Tables, fan: Fan, point: int, target: int) -> tuple[float, float
     return nearest, off
 
 
-@kernel
+@routine
 def _to_fan(mesh: Tables, fan: Fan, hub: Point, spot: Point, enough: float) -> float:
     """Squared: from `spot` to the fan with its hub at `hub`, but never less than `enough`."""
     nearest = NEVER
@@ -193,7 +194,7 @@ def _to_fan(mesh: Tables, fan: Fan, hub: Point, spot: Point, enough: float) -> f
     return nearest
 
 
-@kernel
+@routine
 def _stray(mesh: Tables, fan: Fan, point: int, target: int, worst: float) -> float:
     """Squared: `worst`, or more if the middles of the old and the new faces are further apart.
 
@@ -212,12 +213,12 @@ def _stray(mesh: Tables, fan: Fan, point: int, target: int, worst: float) -> flo
     return worst
 
 
-@kernel
+@routine
 def _middle(a: Point, b: Point) -> Point:
     return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
 
 
-@kernel
+@routine
 def _slip(mesh: Tables, fan: Fan, point: int, target: int) -> float:
     """Squared: how far the move drags a seam from where it was. A faint seam counts for less."""
     there = row(mesh.points, target)
@@ -233,7 +234,7 @@ def _slip(mesh: Tables, fan: Fan, point: int, target: int) -> float:
     return worst
 
 
-@kernel
+@routine
 def best_move(
     mesh: Tables, fan: Fan, point: int, limit: float, strict: bool
 ) -> tuple[float, int, float]:

@@ -1,10 +1,10 @@
 """Where on a segment or a triangle a point is nearest, which attributes are interpolated at."""
 
-from stepseal.geometry.collapse_tables import kernel
+from stepseal.geometry.compiling import routine
 from stepseal.geometry.contact import Point, cross, dot, minus
 
 
-@kernel
+@routine
 def nearest_on_segment(p: Point, edge: Point) -> tuple[float, float]:
     """The squared distance from p to the segment from the origin, and how far along it is."""
     length = dot(edge, edge)
@@ -13,7 +13,7 @@ def nearest_on_segment(p: Point, edge: Point) -> tuple[float, float]:
     return dot(gap, gap), share
 
 
-@kernel
+@routine
 def nearest_on_triangle(p: Point, a: Point, b: Point, c: Point) -> tuple[float, float, float]:
     """The squared distance from p to the triangle, and the weights of b and c at that spot."""
     ab, ac, ap = minus(b, a), minus(c, a), minus(p, a)

@@ -13,7 +13,8 @@ from stepseal.geometry.collapse_cost import (
     plan_sources,
     rank_neighbours,
 )
-from stepseal.geometry.collapse_tables import CHANNELS, Fan, Ints, Reals, Tables, kernel
+from stepseal.geometry.collapse_tables import CHANNELS, Fan, Ints, Reals, Tables
+from stepseal.geometry.compiling import kernel, routine
 from stepseal.geometry.quadric import CONSTANT, WIDTH
 
 
@@ -30,7 +31,7 @@ class Queue(NamedTuple):
     touched: Ints  # (2 * MAX_FAN,): scratch
 
 
-@kernel
+@routine
 def _set_cost(costs: Reals, point: int, cost: float) -> None:
     slot = len(costs) // 2 + point
     while slot >= 1 and costs[slot] != cost:
@@ -39,7 +40,7 @@ def _set_cost(costs: Reals, point: int, cost: float) -> None:
         slot //= 2
 
 
-@kernel
+@routine
 def _cheapest(costs: Reals) -> int:
     slot, points = 1, len(costs) // 2
     while slot < points:
@@ -47,13 +48,13 @@ def _cheapest(costs: Reals) -> int:
     return slot - points
 
 
-@kernel
+@routine
 def _enqueue(mesh: Tables, fan: Fan, costs: Reals, point: int) -> None:
     bound = rank_neighbours(mesh, fan, point) if gather(mesh, fan, point) else NEVER
     _set_cost(costs, point, bound)
 
 
-@kernel
+@routine
 def _move(mesh: Tables, fan: Fan, queue: Queue, point: int, target: int) -> None:
     plan_sources(mesh, fan, target)
     for slot in range(fan.sizes[0]):

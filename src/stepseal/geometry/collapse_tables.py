@@ -5,12 +5,12 @@ corner takes its attributes from up to three input vertices, one for each channe
 face can follow a collapse while it stays on its own side of a seam.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from stepseal.geometry.compiling import routine
 
 PLACE, PAINT, SHADE = 0, 1, 2
 CHANNELS = 3
@@ -18,11 +18,6 @@ MAX_FAN = 64  # a point with more faces than this stays until its neighbours hav
 
 Ints = NDArray[np.int32]
 Reals = NDArray[np.float64]
-
-# For kernels that allocate nothing: without reference counts they compile and run much faster.
-kernel: Callable[[Callable[..., Any]], Any] = njit(  # type: ignore[call-overload]
-    cache=True, nogil=True, error_model="numpy", _nrt=False
-)
 
 
 class Tables(NamedTuple):
@@ -63,11 +58,11 @@ def new_fan() -> Fan:
     )
 
 
-@kernel
+@routine
 def after(corner: int) -> int:
     return corner - 2 if corner % 3 == 2 else corner + 1
 
 
-@kernel
+@routine
 def before(corner: int) -> int:
     return corner + 2 if corner % 3 == 0 else corner - 1

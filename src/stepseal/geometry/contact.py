@@ -1,22 +1,18 @@
 """Distances and crossings between points, segments and triangles. Points are 3-tuples."""
 
-from collections.abc import Callable
-from typing import Any
-
-import numba
 from numpy.typing import NDArray
+
+from stepseal.geometry.compiling import routine
 
 Point = tuple[float, float, float]
 
-compiled: Callable[[Callable[..., Any]], Any] = numba.njit(cache=True, nogil=True)
 
-
-@compiled
+@routine
 def point(positions: NDArray, index: int) -> Point:
     return positions[index, 0], positions[index, 1], positions[index, 2]
 
 
-@compiled
+@routine
 def corners(positions: NDArray, triangles: NDArray, face: int) -> tuple[Point, Point, Point]:
     return (
         point(positions, triangles[face, 0]),
@@ -25,22 +21,22 @@ def corners(positions: NDArray, triangles: NDArray, face: int) -> tuple[Point, P
     )
 
 
-@compiled
+@routine
 def minus(a: Point, b: Point) -> Point:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@compiled
+@routine
 def dot(a: Point, b: Point) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@compiled
+@routine
 def cross(a: Point, b: Point) -> Point:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@compiled
+@routine
 def ray_hit(origin: Point, way: Point, a: Point, b: Point, c: Point) -> float:
     """How many `way`s away the triangle is: positive from behind, negative from in front, else 0.
 
@@ -61,7 +57,7 @@ def ray_hit(origin: Point, way: Point, a: Point, b: Point, c: Point) -> float:
     return reach if facing < 0.0 else -reach
 
 
-@compiled
+@routine
 def square_to_segment(p: Point, a: Point, b: Point) -> float:
     ab, ap = minus(b, a), minus(p, a)
     length = dot(ab, ab)
@@ -70,7 +66,7 @@ def square_to_segment(p: Point, a: Point, b: Point) -> float:
     return dot(gap, gap)
 
 
-@compiled
+@routine
 def square_to_triangle(p: Point, a: Point, b: Point, c: Point) -> float:
     """The squared distance."""
     normal = cross(minus(b, a), minus(c, a))
@@ -86,7 +82,7 @@ def square_to_triangle(p: Point, a: Point, b: Point, c: Point) -> float:
     return min(square_to_segment(p, a, b), square_to_segment(p, b, c), square_to_segment(p, c, a))
 
 
-@compiled
+@routine
 def _edges_pass_within(p: Point, q: Point, a: Point, b: Point, square: float) -> bool:
     """Whether two segments come this close at a place inside both."""
     u, v, w = minus(q, p), minus(b, a), minus(a, p)
@@ -97,7 +93,7 @@ def _edges_pass_within(p: Point, q: Point, a: Point, b: Point, square: float) ->
     return 0.0 <= dot(cross(w, v), normal) <= size and 0.0 <= dot(cross(w, u), normal) <= size
 
 
-@compiled
+@routine
 def reaches(one: tuple[Point, Point, Point], other: tuple[Point, Point, Point], gap: float) -> bool:
     """Whether an edge of one triangle comes within `gap` of the other. Ask both ways round."""
     a, b, c = other

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from stepseal.geometry import bvh
-from stepseal.geometry.contact import compiled, corners, square_to_triangle
+from stepseal.geometry.compiling import kernel
+from stepseal.geometry.contact import corners, square_to_triangle
 from stepseal.geometry.surface import Surface
 from stepseal.geometry.topology import joined
 from stepseal.geometry.transforms import Floats, face_areas
@@ -54,7 +55,7 @@ def farthest(source: Skin, target: Skin, at_least: float = 0.0) -> float:
     return _farthest(positions, triangles, source.steps, target.tree, at_least, bvh.new_stack())
 
 
-@compiled
+@kernel
 def _farthest(
     positions: Floats, triangles: Ids, steps: Ids, tree: bvh.Forest, worst: float, stack: Ids
 ) -> float:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepseal.geometry import bvh
-from stepseal.geometry.contact import compiled, corners, point, reaches
+from stepseal.geometry.compiling import kernel, routine
+from stepseal.geometry.contact import corners, point, reaches
 from stepseal.geometry.topology import Welded
 from stepseal.geometry.transforms import Floats, face_areas
 from stepseal.geometry.weld import Ids, connected
@@ -56,13 +57,13 @@ def _sole_piece(forest: bvh.Forest, pieces: Ids) -> Ids:
     return np.where(changes[first] == changes[last], pieces[first], -1)
 
 
-@compiled
+@kernel
 def _mark_enclosed(forest: bvh.Forest, parts: Ids, tips: Floats, free: NDArray, stack: Ids) -> None:
     for part in range(len(tips)):
         free[part] = bvh.enclosure(forest, np.int64(0), point(tips, part), parts, part, stack) != 1
 
 
-@compiled
+@routine
 def _find(leader: Ids, piece: int) -> int:
     while leader[piece] != piece:
         leader[piece] = leader[leader[piece]]
@@ -70,7 +71,7 @@ def _find(leader: Ids, piece: int) -> int:
     return piece
 
 
-@compiled
+@kernel
 def _join_touching(
     forest: bvh.Forest, pieces: Ids, sole: Ids, leader: Ids, gap: float, stack: Ids
 ) -> None:
@@ -101,7 +102,7 @@ def _join_touching(
                 top += 1
 
 
-@compiled
+@routine
 def _boxes_meet(boxes: Floats, one: int, other: int, gap: float) -> bool:
     widest = -1.0
     for axis in range(3):
@@ -110,7 +111,7 @@ def _boxes_meet(boxes: Floats, one: int, other: int, gap: float) -> bool:
     return widest <= gap
 
 
-@compiled
+@routine
 def _join_leaves(
     forest: bvh.Forest, pieces: Ids, leader: Ids, gap: float, one: int, other: int
 ) -> int:

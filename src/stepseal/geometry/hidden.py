@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepseal.geometry import bvh
-from stepseal.geometry.contact import Point, compiled, corners, point, ray_hit
+from stepseal.geometry.compiling import kernel, routine
+from stepseal.geometry.contact import Point, corners, point, ray_hit
 from stepseal.geometry.surface import Surface
 from stepseal.geometry.topology import diagonal_of, joined
 from stepseal.geometry.transforms import Floats, cross, normalised
@@ -58,7 +59,7 @@ def _sample(count: int) -> Ids:
     return ((runs + runs * _GOLDEN % 1) * (count / MOST_FACES)).astype(np.int64)
 
 
-@compiled
+@kernel
 def _look_out(
     tree: bvh.Forest, two_sided: NDArray, starts: Floats, normals: Floats, ways: Floats,
     stack: Ids, escapes: NDArray,
@@ -74,7 +75,7 @@ def _look_out(
                 escapes[face] = _escapes(tree, two_sided, point(starts, start), way, stack)
 
 
-@compiled
+@routine
 def _escapes(tree: bvh.Forest, two_sided: NDArray, origin: Point, way: Point, stack: Ids) -> bool:
     positions, triangles, _, nodes, boxes = tree
     top, stack[0] = 1, 0

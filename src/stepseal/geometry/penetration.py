@@ -7,7 +7,8 @@ import numpy as np
 
 from stepseal.geometry import bvh
 from stepseal.geometry.body import Body
-from stepseal.geometry.contact import Point, compiled, dot, minus, point
+from stepseal.geometry.compiling import kernel, routine
+from stepseal.geometry.contact import Point, dot, minus, point
 from stepseal.geometry.transforms import Floats, cross, face_areas, inner, lengths, normalised
 from stepseal.geometry.weld import Ids
 
@@ -106,7 +107,7 @@ def _way_out(
     return float(min(heights.max(initial=0), -heights.min(initial=0))), int(distances.argmin())
 
 
-@compiled
+@kernel
 def _crossings(
     forest: bvh.Forest,
     root: int,
@@ -124,7 +125,7 @@ def _crossings(
             places[edge, axis] = start[axis] + share * way[axis]
 
 
-@compiled
+@kernel
 def _deepest(
     forest: bvh.Forest,
     roots: Ids,
@@ -155,7 +156,7 @@ def _deepest(
     return best, found, found_face
 
 
-@compiled
+@routine
 def _within(p: Point, centre: Point, radius: float) -> bool:
     offset = minus(p, centre)
     return dot(offset, offset) < radius * radius

@@ -7,7 +7,8 @@ import math
 
 import numpy as np
 
-from stepseal.geometry.collapse_tables import PAINT, Ints, Reals, Tables, after, before, kernel
+from stepseal.geometry.collapse_tables import PAINT, Ints, Reals, Tables, after, before
+from stepseal.geometry.compiling import kernel, routine
 from stepseal.geometry.contact import Point, cross, dot, minus
 from stepseal.geometry.contact import point as row
 
@@ -18,7 +19,7 @@ FULL_SEAM = 0.001  # a jump in paint of this size or more counts as a whole seam
 FOLD = -0.5  # the cosine past which two faces are a blade's edge, whose planes say too little
 
 
-@kernel
+@routine
 def quadric_error(quadrics: Reals, point: int, at: Point) -> float:
     x, y, z = at
     xs = quadrics[point, 0] * x + 2 * (quadrics[point, 3] * y + quadrics[point, 6])
@@ -27,7 +28,7 @@ def quadric_error(quadrics: Reals, point: int, at: Point) -> float:
     return abs(xs * x + ys * y + zs * z + quadrics[point, CONSTANT])
 
 
-@kernel
+@routine
 def _add_plane(quadrics: Reals, point: int, normal: Point, on: Point, weight: float) -> None:
     size = dot(normal, normal)
     if size > 0:
@@ -38,7 +39,7 @@ def _add_plane(quadrics: Reals, point: int, normal: Point, on: Point, weight: fl
             quadrics[point, column] += terms[column] * (weight / size)
 
 
-@kernel
+@routine
 def seam_strength(mesh: Tables, corner: int, other: int) -> float:
     """From 0 to 1: how unlike two corners on one point are painted."""
     if mesh.patches[corner // 3] != mesh.patches[other // 3]:
@@ -51,7 +52,7 @@ def seam_strength(mesh: Tables, corner: int, other: int) -> float:
     return min(1.0, jump / FULL_SEAM)
 
 
-@kernel
+@routine
 def _edge_weight(mesh: Tables, corner: int, twin: int) -> float:
     """How firmly the edge that starts at `corner` must hold its line."""
     if twin < 0 or mesh.patches[corner // 3] != mesh.patches[twin // 3]:

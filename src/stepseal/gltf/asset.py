@@ -4,7 +4,7 @@ import base64
 from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import unquote_to_bytes
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from stepseal.gltf.compression import DRACO, MESHOPT, decode_draco, decode_mesho
 from stepseal.gltf.container import parse
 from stepseal.gltf.faults import Undecodable, extension, item, reading
 from stepseal.gltf.primitive import TRIANGLES, Primitive, triangulate
-from stepseal.gltf.references import is_data_uri
+from stepseal.gltf.references import decode_uri, is_data_uri
 
 __all__ = ["Asset", "Primitive", "load"]
 
@@ -113,7 +113,7 @@ class Asset:
     def fetch(self, uri: str) -> bytes:
         """The bytes of a data URI, or of a file in the bundle."""
         if not is_data_uri(uri):
-            return self.bundle.read(unquote(uri))
+            return self.bundle.read(decode_uri(uri))
         header, _, text = uri.partition(",")
         data = unquote_to_bytes(text)
         return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data

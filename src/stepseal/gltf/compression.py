@@ -1,4 +1,4 @@
-"""Draco and meshopt."""
+"""Draco, meshopt and quantization."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepseal.geometry.transforms import normalised
-from stepseal.gltf.accessors import check_unpacked
+from stepseal.gltf.accessors import check_unpacked, dequantise
 from stepseal.gltf.faults import Undecodable
 
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+_QUANTISABLE = ("POSITION", "NORMAL", "TANGENT", "TEXCOORD_")
 
 
 def decode_meshopt(data: memoryview, rules: Mapping[str, Any]) -> memoryview:
@@ -53,7 +54,24 @@ def _undo_rounding(attributes: dict[str, NDArray]) -> None:
         if name in weights:
             attributes[name] = values / np.where(total > 0, total, 1)
         elif name in ("NORMAL", "TANGENT"):
-            sign = np.where(values[:, 3:] < 0, -1.0, 1.0)
-            attributes[name] = np.hstack([normalised(values[:, :3].astype(np.float64)), sign])
+            attributes[name] = _unit(values)
         elif name.startswith("COLOR_"):
             attributes[name] = np.clip(values, 0, 1)
+
+
+def is_quantised(name: str, values: NDArray, normalized: bool) -> bool:
+    """Whether only KHR_mesh_quantization allows this attribute its type."""
+    if name.startswith("TEXCOORD_") and normalized:
+        return values.dtype.kind == "i"
+    return values.dtype.kind != "f" and name.startswith(_QUANTISABLE)
+
+
+def unquantised(name: str, values: NDArray, normalized: bool) -> NDArray:
+    floats = dequantise(values, normalized)
+    return _unit(floats) if name in ("NORMAL", "TANGENT") else floats
+
+
+def _unit(directions: NDArray) -> NDArray:
+    """Normals, or tangents with their sign."""
+    sign = np.where(directions[:, 3:] < 0, -1.0, 1.0)
+    return np.hstack([normalised(directions[:, :3].astype(np.float64)), sign])

@@ -3,25 +3,25 @@
 import copy
 import posixpath
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from stepseal.errors import StepsealError
 from stepseal.gltf import prune
 from stepseal.gltf.asset import Asset
 from stepseal.gltf.bundle import Bundle
-from stepseal.gltf.compression import DRACO, MESHOPT
+from stepseal.gltf.compression import DRACO, MESHOPT, is_quantised, unquantised
 from stepseal.gltf.count import INSTANCING
 from stepseal.gltf.faults import extension, reading
 from stepseal.gltf.images import mime_type
 from stepseal.gltf.primitive import Primitive
-from stepseal.gltf.references import is_data_uri
+from stepseal.gltf.references import decode_uri, is_data_uri
 from stepseal.gltf.writer import Writer
 
 Json = dict[str, Any]
 Replacements = Mapping[tuple[int, int], Primitive | None]
 
-_QUANTIZATION = "KHR_mesh_quantization"
 # In an unknown extension, these keys point at data that a rewrite moves.
 _DATA_KEYS = ("accessor", "accessors", "attributes", "indices", "bufferViews", "propertyTables")
 
@@ -34,8 +34,9 @@ def rewrite(
     animations: bool = True,
     edit: Callable[[Json], None] | None = None,
 ) -> Bundle:
-    """Uncompressed and repeatable. Nodes keep their indices, and external images their paths.
+    """Repeatable, and with no compression or quantization, which many engines refuse.
 
+    Nodes keep their indices, and external images their paths.
     A primitive given as None, or with no triangles, is removed. `edit` may change the document
     before its data is stored.
     """
@@ -84,6 +85,15 @@ def _replace_primitives(
     return fresh
 
 
+def _plain(primitive: Primitive) -> Primitive:
+    floats = {
+        name: unquantised(name, values, name in primitive.normalized)
+        for name, values in primitive.attributes.items()
+        if is_quantised(name, values, name in primitive.normalized)
+    }
+    return replace(primitive, attributes=primitive.attributes | floats)
+
+
 class _Copier:
     """Stores what the document points at, and points it at the copies."""
 
@@ -95,13 +105,16 @@ class _Copier:
         if fresh:
             for key in ("mode", "targets"):
                 stored.pop(key, None)
-            stored.update(self.writer.primitive(fresh[1]))
+            stored.update(self.writer.primitive(_plain(fresh[1])))
             return
         for group in (stored["attributes"], *stored.get("targets", ())):
             for name, index in sorted(group.items()):
-                if (key := (index, name)) not in self.copied:
+                is_move = group is not stored["attributes"]
+                if (key := (index, name, is_move)) not in self.copied:
                     normalized = self.asset.item("accessors", index).get("normalized", False)
-                    values = self.asset.accessor(index)
+                    values = self.asset.floats(index) if is_move else self.asset.accessor(index)
+                    if is_quantised(name, values, normalized):
+                        values = unquantised(name, values, normalized)
                     self.copied[key] = self.writer.attribute(name, values, normalized)
                 group[name] = self.copied[key]
         if "indices" in stored:
@@ -143,7 +156,8 @@ class _Copier:
                 image["mimeType"] = mime_type(data) or image.get("mimeType", declared)
                 image["bufferView"] = self.writer.view(data)
             else:
-                path = source.path_of(unquote(image["uri"]))
+                path = source.path_of(decode_uri(image["uri"]))
+                image["uri"] = image["uri"].replace("\\", "/")
                 files[path] = self.asset.fetch(image["uri"])
                 if (folder := posixpath.dirname(entry)) != posixpath.dirname(source.entry):
                     image["uri"] = quote(posixpath.relpath(f"/{path}", f"/{folder}"))
@@ -169,7 +183,7 @@ class _Copier:
 
 def _declare_extensions(document: Json) -> None:
     """Stop declaring those that have gone. One that is only ever declared may still mean much."""
-    present = {name for name, _ in prune.extensions_in(document)} | {_QUANTIZATION}
+    present = {name for name, _ in prune.extensions_in(document)}
     for key in ("extensionsUsed", "extensionsRequired"):
         document[key] = [
             name

@@ -44,6 +44,7 @@ def carve(project: Project, model: Model) -> Slice:
         "target": rules.target,
         "max_error": rules.carve.get("max_error"),
         "protect": rules.carve.get("protect", []),
+        "snap": rules.snap,
         "sockets": rules.sockets,
     }
 

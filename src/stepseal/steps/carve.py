@@ -12,6 +12,7 @@ from stepseal.gltf.rewrite import rewrite
 from stepseal.gltf.rigid import looks
 from stepseal.gltf.scene import surfaces
 from stepseal.gltf.sockets import Declared
+from stepseal.gltf.tidy import tidy
 from stepseal.steps.job import Job, Outcome
 
 MAX_ERROR = 0.02  # in diagonals, unless the class sets its own
@@ -19,11 +20,11 @@ MAX_ERROR = 0.02  # in diagonals, unless the class sets its own
 
 def run(job: Job) -> Outcome:
     asset = load(job.bundle)
-    return (
-        _measure(asset, job.policy)
-        if job.policy["geometry"] == "keep"
-        else _carve(asset, job.policy)
-    )
+    if job.policy["geometry"] == "keep":
+        return _measure(asset, job.policy)
+    if job.policy.get("snap"):  # first, or an exporter's noise would steer the collapse
+        asset = load(tidy(asset, snapping=True))
+    return _carve(asset, job.policy)
 
 
 def _measure(asset: Asset, policy: Mapping[str, Any]) -> Outcome:
@@ -47,8 +48,8 @@ def _carve(asset: Asset, policy: Mapping[str, Any]) -> Outcome:
     unburied = carver.count(changes)
     if unburied > target:
         changes, error = carver.collapse(target, allowed)
-    made = rewrite(asset, changes) if changes else None
-    after = max(count_triangles(load(made).document)) if made else before
+    made = rewrite(asset, changes) if changes else asset.bundle
+    after = max(count_triangles(load(made).document))
     numbers = {
         "before": before,
         "buried": before - unburied,

@@ -27,6 +27,7 @@ def describe_difference(first: Bundle, second: Bundle) -> str:
         if lone := sorted(set(one.files) - set(other.files)):
             return f"{lone[0]} is only in the {build} build"
     changed = [path for path in sorted(first.files) if first.files[path] != second.files[path]]
+    changed.sort(key=lambda path: path != first.entry)  # the rest is made from the model
     for path in changed:
         is_model = path.lower().endswith((".glb", ".gltf"))
         entry = path if is_model else first.entry

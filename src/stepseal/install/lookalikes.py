@@ -1,37 +1,73 @@
 """Flags a new model that claims to replace nothing, yet has the shape of one in the game."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Mapping
+from typing import Any
 
+from stepseal.errors import StepsealError
 from stepseal.gate.facts import Facts, Look
 from stepseal.geometry.resemblance import resembles
 from stepseal.install.installed import installed_models
+from stepseal.install.legacy import Legacy, read_legacy
 from stepseal.project.policy import Project
 from stepseal.records.record import Record
+
+
+class Lookalikes:
+    """The shapes that are in the game."""
+
+    def __init__(self, legacy: Mapping[str, Legacy]) -> None:
+        self._legacy = {path: listed.shape for path, listed in legacy.items() if listed.shape}
+        self._installed: dict[str, tuple[str, Any]] = {}
+
+    def add(self, installed: Record) -> None:
+        self._installed[installed.model] = _shape(installed), _family(installed)
+
+    def warning(self, facts: Facts) -> str | None:
+        model, shape, family = facts.model, _shape(facts.record), _family(facts.record)
+        is_new = model.name not in self._installed and model.source not in self._legacy
+        if not (shape and is_new and "nothing" in model.replaces):
+            return None
+        for name, (other, other_family) in self._installed.items():
+            if not _are_kin(family, other_family) and resembles(shape, other):
+                return _warning(f"the installed {name}", f"model: {name}")
+        for path, other in self._legacy.items():
+            if resembles(shape, other):
+                return _warning(f"the legacy {path}", f"file: {path}")
+        return None
 
 
 def lookalike_warnings(project: Project, names: Iterable[str]) -> dict[str, str]:
     claimants = [name for name in names if "nothing" in project.models[name].replaces]
     if not claimants:
         return {}
-    in_game = {old.record.model: old.record for old in installed_models(project)}
-    look, warnings = Look(project), {}
-    for name in claimants:
-        if name in in_game or not in_game:
-            continue
-        record = Facts(look, project.models[name]).record
-        twin = next((other for other, old in in_game.items() if _alike(record, old)), None)
-        if twin is not None:
-            warnings[name] = (
-                f"it claims to replace nothing, but closely resembles the installed {twin}; "
-                f"if it takes over from it, say `replaces: {{model: {twin}}}`"
-            )
-    return warnings
+    legacy = {}
+    with contextlib.suppress(StepsealError):  # a damaged list fails the audit, and not a build
+        legacy = read_legacy(project)
+    look, lookalikes = Look(project), Lookalikes(legacy)
+    for old in installed_models(project):
+        lookalikes.add(old.record)
+    warnings = {name: lookalikes.warning(Facts(look, project.models[name])) for name in claimants}
+    return {name: warning for name, warning in warnings.items() if warning}
 
 
-def _alike(new: Record, old: Record) -> bool:
-    shapes = [record.steps.get(10, {}).get("numbers", {}).get("shape") for record in (new, old)]
-    families = [record.steps.get(6, {}).get("policy", {}).get("family") for record in (new, old)]
-    roles = [record.steps.get(6, {}).get("numbers", {}).get("adds") for record in (new, old)]
-    if families[0] and families[0] == families[1] and roles[0] != roles[1]:
-        return False  # a variant is meant to resemble its root, and the other variants
-    return all(isinstance(shape, str) for shape in shapes) and resembles(*shapes)
+def _warning(twin: str, replaces: str) -> str:
+    return (
+        f"it claims to replace nothing, but closely resembles {twin}; "
+        f"if it takes over from it, say `replaces: {{{replaces}}}`"
+    )
+
+
+def _shape(record: Record) -> str:
+    return str(record.steps.get(10, {}).get("numbers", {}).get("shape") or "")
+
+
+def _family(record: Record) -> tuple[Any, Any]:
+    """Its family's table, and the parts that it adds to its root."""
+    entry = record.steps.get(6, {})
+    return entry.get("policy", {}).get("family"), entry.get("numbers", {}).get("adds")
+
+
+def _are_kin(one: tuple[Any, Any], other: tuple[Any, Any]) -> bool:
+    """A variant is meant to resemble its root and the other variants, but not to have a double."""
+    return bool(one[0]) and one[0] == other[0] and one[1] != other[1]

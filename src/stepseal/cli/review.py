@@ -1,5 +1,6 @@
 """`stepseal read`, `compare`, `reject` and `approve`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,12 +12,19 @@ from stepseal.steps.reviews import Review, review
 
 _by = click.option("--by", required=True, metavar="WHO", help="Who looked.")
 _agent = click.option("--agent", is_flag=True, help="WHO is an agent, not a person.")
+key_option = click.option(
+    "--key",
+    type=click.Path(path_type=Path),
+    envvar="STEPSEAL_KEY",
+    help="An SSH key to sign with; $STEPSEAL_KEY by default.",
+)
 _note = click.option("--note", default="", metavar="TEXT", help="What was seen.")
 
 
 @click.command()
 @named_models
 @_by
+@key_option
 @_agent
 @_note
 def read(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> int:
@@ -27,6 +35,7 @@ def read(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> int
 @click.command()
 @named_models
 @_by
+@key_option
 @_agent
 @_note
 def compare(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> int:
@@ -37,6 +46,7 @@ def compare(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> 
 @click.command()
 @named_models
 @_by
+@key_option
 @_agent
 @click.option("--note", required=True, metavar="TEXT", help="What is wrong.")
 @click.option("--step", type=click.Choice(["13", "14"]), default="13", help="13 unless given.")
@@ -48,6 +58,7 @@ def reject(names: tuple[str, ...], every: bool, as_json: bool, step: str, **word
 @click.command()
 @named_models
 @_by
+@key_option
 @click.option("--words", "note", required=True, metavar="TEXT", help="The owner's own words.")
 @click.option("--agent", is_flag=True, hidden=True)
 def approve(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> int:
@@ -60,7 +71,7 @@ def _record(
 ) -> int:
     def act(facts: Facts) -> str:
         review(facts, step, word)
-        return f"{done} by {word.by}"
+        return f"{done} by {word.by} ({'signed' if word.key else 'unsigned'})"
 
     project = load_project()
     return vouch(project, chosen(project, names, every), step, act, as_json)

@@ -5,12 +5,14 @@ from collections import defaultdict
 
 import click
 
-from stepseal.cli.output import emit_json, json_option, models_argument, say
+from stepseal.cli.output import counted, emit_json, json_option, models_argument, say
 from stepseal.gate.facts import Facts, Look
-from stepseal.gate.status import ModelStatus, status_of
+from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.table import LEVELS
 from stepseal.gate.verdict import command as command_line
 from stepseal.install.installed import installed_models
+from stepseal.install.legacy import has_legacy_list, read_legacy
+from stepseal.install.lookalikes import Lookalikes
 from stepseal.project.files import Files
 from stepseal.project.load import load_project, select_models
 from stepseal.project.stat_cache import StatCache
@@ -29,6 +31,7 @@ _MARKS = {
 _GROUP_ENDS = (5, 10, *LEVELS.values())
 _HEADING = "1     6     11    16  19"
 _MOST_NAMES = 4
+_DONE = {13: "read", 14: "compared", 19: "approved"}
 
 
 @click.command()
@@ -39,17 +42,29 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     project = load_project()
     stat_cache = StatCache(project.cache_dir)
     look = Look(project, Files(project.root, stat_cache))
-    in_game = {old.record.model: old.record.subject for old in installed_models(project)}
-    models = select_models(project, names) if names or project.models else []
-    statuses = [status_of(Facts(look, model), in_game.get(model.name)) for model in models]
+    legacy = read_legacy(project)
+    in_game, lookalikes = {}, Lookalikes(legacy)
+    for old in installed_models(project):
+        in_game[old.record.model] = old.record.subject
+        lookalikes.add(old.record)
+    statuses = []
+    for model in select_models(project, names) if names or project.models else []:
+        facts = Facts(look, model)
+        status = status_of(facts, in_game.get(model.name))
+        statuses.append(status._replace(lookalike=lookalikes.warning(facts)))
+    left = sum(not listed.why_changed(look.files) for listed in legacy.values())
     stat_cache.save()
     if as_json:
-        emit_json({"models": [status.as_json() for status in statuses]})
-    elif not statuses:
-        say("pipeline.yaml lists no models yet; add one under `models` or `packs`")
-    else:
+        emit_json({"models": [status.as_json() for status in statuses], "legacy": left})
+        return
+    if statuses:
         (_print_table if sys.stdout.isatty() else _print_lines)(statuses)
-        _print_next(statuses)
+    else:
+        say("pipeline.yaml lists no models yet; add one under `models` or `packs`")
+    if has_legacy_list(project):
+        lapsed = f", and {len(legacy) - left} edited or gone" if left < len(legacy) else ""
+        say(f"{counted(left, 'legacy model')} left{lapsed}")
+    _print_next(statuses)
 
 
 def _reasons(status: ModelStatus) -> list[str]:
@@ -61,8 +76,16 @@ def _reasons(status: ModelStatus) -> list[str]:
     lines = [f"{', '.join(map(step_label, steps))}: {why}" for why, steps in by_reason.items()]
     if status.level and not wrong:
         place = "installed" if status.installed else "ready to install"
-        return [f"{place}{', approved' if status.level == 'approved' else ''}"]
+        words = [_word(step) for step in status.steps if step.by and step.state == "passed"]
+        lines = ["; ".join((place, *words))]
+    if status.lookalike:
+        lines.append(f"warning: {status.lookalike}")
     return [one_line(line) for line in lines]
+
+
+def _word(step: StepStatus) -> str:
+    standing = ("an agent, " if step.agent else "") + ("signed" if step.signed else "unsigned")
+    return f"{_DONE.get(step.number, step.name)} by {step.by} ({standing})"
 
 
 def _print_lines(statuses: list[ModelStatus]) -> None:

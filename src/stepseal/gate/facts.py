@@ -1,7 +1,6 @@
 """What is true of a model today, read from its files when it is first asked for."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +33,7 @@ class Look:
         self.files = files or Files(project.root)
         # Only `build` asks outside tools for their versions: (facts, step) -> tool -> version.
         self.versions_now: Callable[[Facts, int], Mapping[str, str]] | None = None
+        self.signers: str | None = None  # the text of allowed_signers, once read or given
         self._wearers: dict[str, Facts] = {}
 
     def wearer(self, name: str) -> "Facts":
@@ -116,7 +116,7 @@ class Facts:
             return []
         name = self.model.name
         expected = {*self.record.files, name + RECORD_SUFFIX, name + MANIFEST_SUFFIX}
-        found = _files_under(os.path.join(self.project.root, self.folder), "")
+        found = self.built.names_under(self.folder)
         strays = [path for path in found if path not in expected and not path.endswith(_LITTER)]
         if strays:
             import unicodedata
@@ -142,16 +142,3 @@ class Facts:
         except StepsealError as error:
             self.record_fault = error
         return Record(self.model.name)
-
-
-def _files_under(folder: str, prefix: str) -> Iterator[str]:
-    try:
-        with os.scandir(folder) as listing:
-            entries = list(listing)
-    except (FileNotFoundError, NotADirectoryError):
-        return
-    for entry in entries:
-        if entry.is_dir(follow_symlinks=False):
-            yield from _files_under(entry.path, f"{prefix}{entry.name}/")
-        else:
-            yield prefix + entry.name

@@ -1,8 +1,9 @@
-"""Whether what steps 15 to 19 vouch for still holds."""
+"""Whether what steps 13 to 19 vouch for still holds."""
 
 from collections.abc import Callable
 
 from stepseal.gate.facts import Facts
+from stepseal.gate.reviewers import why_word_falls_short
 from stepseal.gate.table import Step
 from stepseal.records.entry import Entry
 
@@ -45,14 +46,12 @@ def _credits(entry: Entry, facts: Facts) -> str | None:
     return why_uncredited(facts.look.files, facts.project.credits, facts.model)
 
 
-def _approval(entry: Entry, facts: Facts) -> str | None:
-    return "an agent can't approve" if entry.get("agent") is not False else None
-
-
 _CHECKS: dict[int, Callable[[Entry, Facts], str | None]] = {
+    13: why_word_falls_short,
+    14: why_word_falls_short,
     15: _engine,
     16: _test,
     17: _film,
     18: _credits,
-    19: _approval,
+    19: why_word_falls_short,
 }

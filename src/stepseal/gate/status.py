@@ -2,11 +2,13 @@
 
 from typing import Any, NamedTuple
 
+from stepseal.errors import StepsealError
 from stepseal.gate.facts import Facts
-from stepseal.gate.freshness import NOT_DONE, machine_work, needs_a_reader, why_stale
+from stepseal.gate.freshness import NOT_DONE, is_judged, machine_work, needs_a_reader, why_stale
+from stepseal.gate.reviewers import is_signed
 from stepseal.gate.table import BUILD_ORDER, LEVELS, STEPS
 from stepseal.gate.verdict import command, next_command
-from stepseal.records.entry import FAILED
+from stepseal.records.entry import FAILED, Entry
 from stepseal.records.pictures import picture_path
 
 STANDING = ("passed", "does_not_apply")
@@ -20,6 +22,9 @@ class StepStatus(NamedTuple):
     reason: str | None
     by: str | None
     picture: str | None
+    # These two are None unless somebody's word is recorded.
+    agent: bool | None = None
+    signed: bool | None = None
 
 
 class ModelStatus(NamedTuple):
@@ -28,6 +33,7 @@ class ModelStatus(NamedTuple):
     installed: bool  # whether the game holds the recorded bytes
     next_step: StepStatus | None
     next_command: str | None  # with {} for the model
+    lookalike: str | None = None  # a warning, from install/lookalikes.py
 
     @property
     def level(self) -> str | None:
@@ -41,6 +47,7 @@ class ModelStatus(NamedTuple):
             "level": self.level,
             "installed": self.installed,
             "next": self.next_command and command(self.next_command, self.model),
+            "lookalike": self.lookalike,
             "steps": [step._asdict() for step in self.steps],
         }
 
@@ -65,9 +72,20 @@ def _step_status(number: int, facts: Facts) -> StepStatus:
     elif entry.get("status") == FAILED and reason == entry.get("reason"):
         state = FAILED
     elif picture:
-        state, reason = "unread", f"open {picture}"
+        doubt = f"{reason}; " if is_judged(step, facts) else ""
+        state, reason = "unread", f"{doubt}open {picture}"
     else:
         state = "not_done" if reason == NOT_DONE else "stale"
     if number == 1 and facts.record_fault and not str(facts.record_fault).endswith("is missing"):
         reason = str(facts.record_fault)
-    return StepStatus(number, step.name, state, reason, entry.get("by"), picture)
+    status = StepStatus(number, step.name, state, reason, entry.get("by"), picture)
+    if "by" not in entry:
+        return status
+    return status._replace(agent=entry.get("agent") is not False, signed=_signed(entry, facts))
+
+
+def _signed(entry: Entry, facts: Facts) -> bool:
+    try:
+        return is_signed(entry, facts)
+    except StepsealError:
+        return False  # where a signature is required, the step's reason says why it is unchecked

@@ -1,10 +1,12 @@
 """The gate: a model passes only if every step that its level needs stands today."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from stepseal.gate.facts import Facts, Look
 from stepseal.gate.freshness import NOT_DONE, machine_work, why_stale
 from stepseal.gate.recount import recount
+from stepseal.gate.reviewers import review_rules
 from stepseal.gate.table import LEVELS, PICTURED, STEPS
 from stepseal.project.policy import Model, Project
 from stepseal.project.step_names import step_label
@@ -51,6 +53,15 @@ def judge(project: Project, model: Model, level: str = "install") -> Verdict:
 
 
 def judge_all(project: Project, models: list[Model], level: str = "install") -> list[Verdict]:
+    if len(models) == 1:
+        return [judge(project, models[0], level)]
+    from stepseal.process.shares import in_shares
+
+    return in_shares(_judge_share, (project, level), models)
+
+
+def _judge_share(common: tuple[Project, str], models: Sequence[Model]) -> list[Verdict]:
+    project, level = common
     look = Look(project)
     return [judge_facts(Facts(look, model), level) for model in models]
 
@@ -78,7 +89,8 @@ def next_command(number: int, facts: Facts) -> str:
     """What to type to mend a stale step, with {} for the model."""
     if number in PICTURED and machine_work(STEPS[number], facts):
         return "build {}"
-    return _COMMANDS.get(number, "build {}")
+    signed = number in review_rules(facts.project.settings).signed
+    return _COMMANDS.get(number, "build {}") + " --key KEY" * signed
 
 
 def command(template: str, *names: str) -> str:

@@ -12,7 +12,7 @@ from stepseal.storage.paths import folded
 class Holding(NamedTuple):
     """A model's claim on a file in the game."""
 
-    owner: str
+    owner: str  # a model's name, or a legacy model's path
     path: str
     digest: str
 
@@ -57,7 +57,9 @@ def clashes(
 def _reason(project: Project, path: str, rival: str, arriving: Mapping[str, Installed]) -> str:
     if rival in arriving:
         return f"{rival} installs other bytes as {path}; give one of them another install_as"
-    if rival in project.models:
+    if "/" in rival:
+        cure = "bring that legacy model under the record and install both together"
+    elif rival in project.models:
         cure = f"install both together, once {rival} passes the gate"
     else:
         cure = (

@@ -1,17 +1,21 @@
 """The one installer: gate, stage a copy, gate and validate the copy, then swap it in."""
 
+import contextlib
 import posixpath
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.gate.facts import Facts, Look
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
-from stepseal.install.clashes import clashes, holdings_of, takes_over
+from stepseal.install.clashes import Holding, clashes, holdings_of, takes_over
 from stepseal.install.installed import Installed, installed_models
 from stepseal.install.layout import Layout
+from stepseal.install.legacy import read_legacy, strike_off
 from stepseal.install.staging import CopyRefused, Delivery
 from stepseal.install.swap import recover
+from stepseal.project.files import FileFault
 from stepseal.project.policy import Model, Project
 from stepseal.storage.locks import locked
 from stepseal.storage.paths import is_within
@@ -38,6 +42,7 @@ class _Install:
         self.project = project
         self.look = Look(project)
         self.layout = Layout(self.look)
+        self.legacy = read_legacy(project)
         self.refusals: dict[str, list[Refusal]] = {model.name: [] for model in models}
         self.arriving: dict[str, Installed] = {}
         self.summary = InstallSummary([], {}, set(), [])
@@ -50,6 +55,7 @@ class _Install:
             before = len(self.arriving)
             self._deliver_all()
             assert len(self.arriving) < before
+        strike_off(self.project, self.summary.places.values())
         self.summary.verdicts.extend(Verdict(*item) for item in self.refusals.items())
         return self.summary
 
@@ -68,7 +74,7 @@ class _Install:
 
     def _deliver_all(self) -> None:
         leaving, staying = self._sort_installed()
-        holdings = list(holdings_of(staying))
+        holdings = staying + list(self._legacy_holdings())
         if reasons := clashes(self.project, self.arriving, holdings):
             for name, reason in reasons.items():
                 self._refuse(name, [Refusal(INSTALL_STEP, reason)])
@@ -79,9 +85,19 @@ class _Install:
             if not self._deliver(delivery, [old for name in names for old in leaving[name]], kept):
                 return
 
+    def _legacy_holdings(self) -> Iterator[Holding]:
+        """The files of the legacy models that stay, as they are now."""
+        taken = {new.model_path for new in self.arriving.values()}
+        taken.update(self.summary.places.values())
+        for model, listed in self.legacy.items():
+            if model not in taken and (self.project.root / model).exists():
+                for path in listed.files:
+                    with contextlib.suppress(FileFault):
+                        yield Holding(model, path, self.look.files.digest(path))
+
     def _deliver(self, delivery: Delivery, leaving: list[Installed], kept: set[str]) -> bool:
         try:
-            self.summary.changed.update(delivery.make(leaving, kept))
+            self.summary.changed.update(delivery.make(leaving, self.legacy, kept))
         except CopyRefused as refused:
             for verdict in refused.verdicts:
                 self._refuse(*verdict)
@@ -96,10 +112,10 @@ class _Install:
             self.summary.places[name] = str(self.arriving.pop(name).model_path)
         return True
 
-    def _sort_installed(self) -> tuple[dict[str, list[Installed]], list[Installed]]:
-        """What each arriving model takes the place of, and what stays."""
+    def _sort_installed(self) -> tuple[dict[str, list[Installed]], list[Holding]]:
+        """What each arriving model takes the place of, and the files of those that stay."""
         leaving: dict[str, list[Installed]] = defaultdict(list)
-        staying = []
+        staying: list[Holding] = []
         by_path = {installed.model_path: name for name, installed in self.arriving.items()}
         for old in installed_models(self.project):
             for name in (old.record.model, by_path.get(old.model_path)):
@@ -109,7 +125,7 @@ class _Install:
                     leaving[name].append(old)
                     break
             else:
-                staying.append(old)
+                staying += holdings_of([old])
         return leaving, staying
 
     def _by_folder(self) -> dict[str, list[str]]:

@@ -3,7 +3,8 @@
 import contextlib
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from stepseal.errors import StepsealError
@@ -11,6 +12,7 @@ from stepseal.gate.facts import Facts, Look
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.gltf.bundle import Bundle
 from stepseal.install.installed import Installed
+from stepseal.install.legacy import Legacy
 from stepseal.install.swap import StagedFolder
 from stepseal.project.files import FileFault, Files
 from stepseal.records.editing import keep_a_copy
@@ -34,7 +36,9 @@ class Delivery:
         self.notes: list[str] = []
         self._game = Files(self.project.root)
 
-    def make(self, leaving: list[Installed], kept: set[str]) -> set[str]:
+    def make(
+        self, leaving: list[Installed], legacy: Mapping[str, Legacy], kept: set[str]
+    ) -> set[str]:
         """Gives the models whose files were written."""
         copies: dict[str, str] = {}  # a path in the game -> its path in the work folder
         changed = set()
@@ -44,6 +48,10 @@ class Delivery:
                 changed.add(name)
         papers = {path for arriving in self.arriving.values() for path in arriving.papers}
         leftovers = [p for p in self._leftovers(leaving) if p not in kept and p not in papers]
+        for path in self._legacy_leftovers(legacy):
+            if path not in kept and path not in leftovers:
+                leftovers.insert(0, path)
+                self._save(path, "is no longer used, and was removed")
         inside = [path for path in leftovers if is_within(path, self.folder)]
         if copies or inside:
             self._save_what_is_overwritten(copies, leaving)
@@ -66,27 +74,40 @@ class Delivery:
 
     def _leftovers(self, leaving: list[Installed]) -> Iterator[str]:
         """A file that somebody has changed since is theirs now, and stays."""
-        sources = self._sources() if leaving else set()
+        sources = self._sources
         for old in leaving:
+            # A model that came under the record in place was installed over its own sources.
+            theirs = old.record.steps.get(2, {}).get("inputs", {})
             for path, digest in old.files.items():
-                if path not in sources and self._digest_in_game(path) == digest:
+                if not (path in sources or path in theirs) and self._digest_in_game(path) == digest:
                     yield path
             yield from filter(self._digest_in_game, reversed(old.papers))
 
+    def _legacy_leftovers(self, legacy: Mapping[str, Legacy]) -> Iterator[str]:
+        for new in self.arriving.values():
+            old = legacy.get(str(new.model_path))
+            for path, digest in old.files.items() if old else ():
+                ours = is_within(path, self.project.install_to) and path not in self._sources
+                if ours and digest and self._digest_in_game(path) == digest:
+                    yield path
+
+    @cached_property
     def _sources(self) -> set[str]:
         return {path for new in self.arriving.values() for path in new.record.steps[2]["inputs"]}
 
     def _save_what_is_overwritten(self, copies: dict[str, str], leaving: list[Installed]) -> None:
         ours = {path: digest for old in leaving for path, digest in old.files.items()}
         papers = {path for old in leaving for path in old.papers}
-        sources = self._sources()
         for path in copies:
             digest = self._digest_in_game(path)
-            if digest is not None and path in sources:
+            if digest is not None and path in self._sources:
                 raise StepsealError(f"it would overwrite its own source {path}; move the source")
             if digest not in (None, ours.get(path)) and path not in papers:
-                copy = keep_a_copy(self.project, posixpath.basename(path), self._game.read(path))
-                self.notes.append(f"{path} was overwritten; a copy is in {copy}")
+                self._save(path, "was overwritten")
+
+    def _save(self, path: str, fate: str) -> None:
+        copy = keep_a_copy(self.project, posixpath.basename(path), self._game.read(path))
+        self.notes.append(f"{path} {fate}; a copy is in {copy}")
 
     def _swap(self, copies: dict[str, str], leftovers: list[str], changed: set[str]) -> None:
         self._refuse_links(copies)
@@ -105,13 +126,13 @@ class Delivery:
         return path[len(self.folder) + 1 :] or "."
 
     def _refuse_links(self, copies: dict[str, str]) -> None:
-        """Writing through a link would change the live folder, or something outside the project."""
-        root = self.project.root
+        """Writing through a link would change the live folder, or something that no audit sees."""
+        root, top = self.project.root, self.project.install_to
         for folder in {posixpath.dirname(path) for path in copies}:
             while folder and not os.path.lexists(root / folder):
                 folder = posixpath.dirname(folder)
             self._game.check_folder(folder, folder)
-            while folder != self.folder and is_within(folder, self.folder):
+            while folder != top and is_within(folder, top):
                 if (root / folder).is_symlink():
                     raise StepsealError(f"{folder} is a link; make it a real folder")
                 folder = posixpath.dirname(folder)

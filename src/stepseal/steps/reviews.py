@@ -1,14 +1,23 @@
 """Steps 13, 14 and 19: somebody's word, bound to the bytes that they saw."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.facts import Facts
 from stepseal.gate.freshness import is_drawn, machine_work, needs_a_reader
 from stepseal.gate.inputs import inputs_of
+from stepseal.gate.reviewers import (
+    is_signed,
+    namespace_of,
+    statement_of,
+    why_unsigned,
+    why_word_falls_short,
+)
 from stepseal.gate.table import BUILD_ORDER, LAST_SEALED, PICTURED, STEPS
 from stepseal.gate.verdict import command
 from stepseal.project.step_names import step_label
+from stepseal.records.entry import Entry
 from stepseal.steps.entries import add_entry, entry_for, plain_result
 from stepseal.storage.paths import folded
 
@@ -23,6 +32,7 @@ class Review:
     rejected: bool = False
     # What was on screen, when the caller knows: the record's subject and manifest.
     seen: tuple[str, str] | None = None
+    key: Path | None = None  # an SSH key to sign with
 
     def __post_init__(self) -> None:
         if not self.by.strip():
@@ -53,7 +63,13 @@ def review(facts: Facts, number: int, word: Review) -> None:
         result.failures.append(f"rejected by {word.by}: {word.note}")
     words = {"words" if number == 19 else "note": word.note} if word.note else {}
     inputs = inputs_of(step, facts)
-    add_entry(facts, entry_for(step, facts, inputs, result, by=word.by, agent=agent, **words))
+    entry = entry_for(step, facts, inputs, result, by=word.by, agent=agent, **words)
+    if word.key:
+        entry = _signed(entry, facts, word.key)
+    # A word that wouldn't count must not take the place of one that does. Anybody may reject.
+    if not word.rejected and (reason := why_word_falls_short(entry, facts)):
+        raise StepsealError(reason)
+    add_entry(facts, entry)
 
 
 def require_sealed(facts: Facts) -> None:
@@ -62,6 +78,16 @@ def require_sealed(facts: Facts) -> None:
         if reason := machine_work(STEPS[number], facts):
             cure = "" if "; " in reason else f"; run `{command('build {}', facts.model.name)}`"
             raise StepsealError(f"{step_label(number)} comes first: {reason}{cure}")
+
+
+def _signed(entry: Entry, facts: Facts, key: Path) -> Entry:
+    from stepseal.gate.signatures import sign
+
+    signature = sign(statement_of(facts.model.name, entry), namespace_of(entry), key)
+    entry = entry | {"signature": signature}
+    if not is_signed(entry, facts):
+        raise StepsealError(why_unsigned(entry, facts))
+    return entry
 
 
 def _check_approver(facts: Facts, word: Review, agent: bool) -> None:

@@ -43,6 +43,7 @@ _ENTRY = _holding(
     entry=text("The model's own key in `made`."),
     by=text("Who looked."),
     agent=switch("Whether that was an agent."),
+    signature=text("Theirs, made by ssh-keygen -Y."),
     note=text("What they saw."),
     words=text("The owner's words of approval."),
 )

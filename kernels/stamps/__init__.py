@@ -1,0 +1,1 @@
+"""Landmarks stamped into a layered terrain. docs/kernels/stamps.md is the manual."""

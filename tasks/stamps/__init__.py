@@ -1,0 +1,1 @@
+"""The harnesses of the `stamps` and `stamps-speed` workloads."""

@@ -1,0 +1,69 @@
+"""One arm of the `stamps-speed` workload: `python -m tasks.stamps.speed`.
+
+Every arm reports digests of what it built, so a claim stands only on equal bytes.
+"""
+
+import json
+import os
+import struct
+import time
+from collections.abc import Callable
+from typing import Any
+
+from kernels.stamps import document, landmarks, oracle
+from kernels.stamps.placement import resolve
+from kernels.stamps.tiles import hashes
+from kernels.stamps.world import World, view
+from stepseal import workload
+
+AT_LEAST = 0.15  # seconds; one build is shorter than a busy machine's pauses
+SHRINE_TILE = (-6, 3, 1)  # it meets all four of the shrine's stamps, so culling is no help
+CAMERAS = {"outside": (-36, -36, 10), "shrine": (-44, 26, 12)}
+
+
+def best_time(work: Callable[[], Any]) -> Any:
+    """Records the quickest call, which a busy machine disturbs least, and returns the last."""
+    times: list[float] = []
+    while sum(times) < AT_LEAST:
+        started = time.perf_counter()
+        made = work()
+        times.append(time.perf_counter() - started)
+    workload.measure(seconds=min(times))
+    return made
+
+
+def one_tile(arm: str) -> dict[str, Any]:
+    layout = resolve(0, landmarks.shrine())
+    if arm == "oracle":
+        record = json.loads(document.to_json(layout))
+
+        def plainly() -> tuple[bytes, ...]:
+            oracle.layers.cache_clear()
+            values = oracle.samples(record, SHRINE_TILE)
+            return struct.pack(f"{len(values)}f", *values), *oracle.mesh(SHRINE_TILE, values)
+
+        return {"tile": workload.digest(*best_time(plainly))}
+    world = World(layout)
+    world.build([SHRINE_TILE])  # loads the compiled code
+    (tile,) = best_time(lambda: world.build([SHRINE_TILE]))
+    return {"tile": workload.digest(tile.density, tile.vertices, tile.payload, tile.quads)}
+
+
+def whole_view(stamps: bool, camera: str, workers: int) -> dict[str, Any]:
+    world, keys = World(resolve(0, landmarks.demo() if stamps else ())), view(CAMERAS[camera])
+    world.build(keys, workers)
+    tiles = best_time(lambda: world.build(keys, workers))
+    return {**hashes(tiles), "stamp_evaluations": sum(tile.evaluations for tile in tiles)}
+
+
+def main() -> None:
+    setting = os.environ.get
+    if arm := setting("ARM"):
+        workload.write_results(one_tile(arm))
+    else:
+        stamps, workers = setting("STAMPS") != "without", int(setting("WORKERS", "1"))
+        workload.write_results(whole_view(stamps, setting("CAMERA", "shrine"), workers))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,5 +1,6 @@
 """The `stepseal` command. Each subcommand is a module, loaded only when it is called."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -25,6 +26,7 @@ _COMMANDS = {
     "approve": "review:approve",
     "audit": "audit",
     "adopt": "adopt",
+    "allow": "allow",
     "ranges": "ranges",
     "family": "family",
     "run": "run",
@@ -58,6 +60,8 @@ def stepseal() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     print_any_text()
+    # Commands make many small objects and few cycles, so collect seldom.
+    gc.set_threshold(100_000)
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         code = stepseal.main(arguments, "stepseal", standalone_mode=False)

@@ -1,29 +1,85 @@
 """`stepseal audit`."""
 
+import json
+import re
 from collections import Counter, defaultdict
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from stepseal.cli.output import counted, emit_json, json_option, say
 from stepseal.gate.facts import Look
+from stepseal.gate.verdict import command as command_line
 from stepseal.install.audit import LEGACY, NO_RECORD, REFUSED, SEALED, Cause, Finding, audit
 from stepseal.install.legacy import has_legacy_list
+from stepseal.install.loosening.rules import Loosening
 from stepseal.project.load import load_project
 from stepseal.project.policy import Project
 from stepseal.storage.text import one_line
 
+if TYPE_CHECKING:
+    from stepseal.install.loosening.allowances import Judged
+
 
 @click.command()
+@click.option(
+    "--against", "ref", metavar="GIT_REF", help="Also fail on every loosening since that commit."
+)
 @json_option
-def command(as_json: bool) -> int:
+def command(ref: str | None, as_json: bool) -> int:
     """Judge every model file in the game as sealed, legacy or refused. Changes nothing."""
     project = load_project()
-    findings = audit(Look(project))
+    look = Look(project)
+    judged, classes = ([], {}) if ref is None else _since(look, ref)
+    findings = audit(look)
     if as_json:
-        emit_json({"files": [finding.as_json() for finding in findings]})
+        since = {"loosenings": [each.as_json() for each in judged], "new_classes": list(classes)}
+        emit_json({"files": [each.as_json() for each in findings]} | (since if ref else {}))
     else:
         _print_findings(project, findings)
-    return 1 if any(finding.status == REFUSED for finding in findings) else 0
+        if ref:
+            _print_loosenings(ref, judged, classes)
+    refused = any(finding.status == REFUSED for finding in findings)
+    return 1 if refused or not all(each.allowed_by for each in judged) else 0
+
+
+def describe_loosening(loosening: Loosening) -> str:
+    where, before, after = loosening
+    if after is None:
+        return one_line(f"{where}: removed (it was {_shown(before)})")
+    if before is None:
+        return one_line(f"{where}: added as {_shown(after)}")
+    return one_line(f"{where}: {_shown(before)} -> {_shown(after)}")
+
+
+def _shown(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text[:12] if re.fullmatch("[0-9a-f]{64}", text) else text
+
+
+def _since(look: Look, ref: str) -> tuple[list["Judged"], dict[str, Any]]:
+    """From here on, `look` takes its signers from the ref."""
+    from stepseal.install.loosening.allowances import judge_loosenings
+    from stepseal.install.loosening.changes import new_classes, signers_at
+    from stepseal.install.loosening.states import Commit, Today
+
+    then, now = Commit(look.project.root, ref), Today(look.project)
+    look.signers = signers_at(then)
+    return judge_loosenings(then, now), new_classes(then, now)
+
+
+def _print_loosenings(ref: str, judged: list["Judged"], classes: dict[str, Any]) -> None:
+    for name, rules in classes.items():
+        say(one_line(f"note: the class {name} is new: {_shown(rules)}"), "yellow")
+    for loosening, owner in judged:
+        verdict = f"allowed by {owner}:" if owner else "LOOSENED"
+        say(f"{verdict} {describe_loosening(loosening)}", None if owner else "red")
+    waiting = sum(not owner for _, owner in judged)
+    tally = f"{counted(len(judged), 'loosening')} since {ref}, {waiting} not allowed"
+    say(tally, "bold red" if waiting else "bold green")
+    if waiting:
+        allow = command_line("allow --against {} --by WHO --words TEXT --key KEY", ref)
+        say(f"next: undo {'it' if waiting == 1 else 'them'}, or have an owner run `{allow}`")
 
 
 def _print_findings(project: Project, findings: list[Finding]) -> None:

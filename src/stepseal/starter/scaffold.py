@@ -38,6 +38,7 @@ def start_project(root: Path) -> Started:
         raise UsageError(f"{root} is a file; name a folder")
     root.mkdir(parents=True, exist_ok=True)
     root, started = root.resolve(), Started()
+    contents: dict[str, str]
     if os.path.lexists(root / PIPELINE_FILE):
         work_dir, contents = _work_dir_of(root), {}
         started.kept.append(PIPELINE_FILE)

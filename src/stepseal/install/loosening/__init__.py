@@ -1,0 +1,1 @@
+"""What has been loosened since a git ref, and whether an owner allowed it."""

@@ -1,0 +1,126 @@
+"""A project's policy and files as they are today, and as they were at a commit."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from stepseal import process
+from stepseal.errors import UsageError
+from stepseal.gltf.limits import FILE_BYTES
+from stepseal.install.installed import GLTF_SUFFIXES
+from stepseal.project.examples import without_examples
+from stepseal.project.files import Files
+from stepseal.project.patterns import matching_files
+from stepseal.project.policy import PIPELINE_FILE, Project
+from stepseal.project.schemas.pipeline import PIPELINE
+from stepseal.project.typed_yaml import read_typed
+from stepseal.storage.paths import as_posix, is_plain_relative, leads_outside
+from stepseal.storage.text import decode_text
+
+
+class Listed(NamedTuple):
+    """A model as pipeline.yaml describes it, by itself or through its pack."""
+
+    origin: str  # its source or spec
+    entry: dict[str, Any]
+
+
+class Today:
+    def __init__(self, project: Project) -> None:
+        self.root, self.settings = project.root, project.settings
+        self.models = {
+            model.name: Listed(
+                str(model.source or model.spec),
+                {"class": model.model_class.name, "replaces": model.replaces, "clips": model.clips}
+                | ({"spec": model.spec} if model.spec else {}),
+            )
+            for model in project.models.values()
+        }
+
+    def read(self, path: str) -> bytes | None:
+        present = os.path.lexists(self.root / path)
+        return Files(self.root).read(path, FILE_BYTES) if present else None
+
+
+class Commit:
+    """Paths are from the project's root, wherever that is in the repository."""
+
+    def __init__(self, root: Path, ref: str) -> None:
+        self.root, self.ref = root, ref
+        query = ("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+        found = None if ref.startswith(("-", "^")) else self._git(*query)
+        if not found:
+            if self._git("rev-parse", "--git-dir") is None:
+                raise UsageError(f"git sees no repository at {root}; --against needs one")
+            raise UsageError(f"git knows no commit {ref}; correct it, or fetch it first")
+        self.id = found.decode().strip()
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        data, name = self.read(PIPELINE_FILE), f"{self.ref}:{PIPELINE_FILE}"
+        if data is None:
+            raise UsageError(f"{self.ref} has no {PIPELINE_FILE} here; name a later commit")
+        try:
+            return without_examples(read_typed(decode_text(data), PIPELINE, name))
+        except ValueError as error:
+            raise UsageError(f"{name}: {error}") from None
+
+    @cached_property
+    def paths(self) -> set[str]:
+        listing = self._must("ls-tree", "-r", "-z", "--name-only", self.id)
+        return {os.fsdecode(path) for path in listing.split(b"\0") if path}
+
+    @cached_property
+    def models(self) -> dict[str, Listed]:
+        models = {
+            name: Listed(path_of(entry.get("source") or entry.get("spec", "")), entry)
+            for name, entry in self.settings.get("models", {}).items()
+        }
+        if packs := self.settings.get("packs"):
+            # Patterns are matched against empty stand-ins of the commit's model files.
+            with tempfile.TemporaryDirectory() as folder:
+                _touch_models(Path(folder), self.paths)
+                for pack in packs:
+                    # Art that git doesn't track can only be taken as it is today.
+                    models |= dict(_members(Path(folder), pack)) or dict(_members(self.root, pack))
+        return models
+
+    def read(self, path: str) -> bytes | None:
+        return self._must("cat-file", "blob", f"{self.id}:./{path}") if path in self.paths else None
+
+    def has_ever_held(self, path: str) -> bool:
+        return bool(self._must("rev-list", "-1", "--full-history", self.id, "--", path))
+
+    def _git(self, *arguments: str) -> bytes | None:
+        return process.output_of(["git", "--no-replace-objects", *arguments], cwd=self.root)
+
+    def _must(self, *arguments: str) -> bytes:
+        """A failed query must not look like a file that wasn't there."""
+        output = self._git(*arguments)
+        if output is None:
+            raise UsageError(f"`git {' '.join(arguments)}` failed; fetch all of {self.ref}")
+        return output
+
+
+def path_of(typed: str) -> str:
+    return as_posix(typed.strip())
+
+
+def _touch_models(folder: Path, paths: Iterable[str]) -> None:
+    for path in paths:
+        if path.lower().endswith(GLTF_SUFFIXES) and is_plain_relative(path):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).touch()
+
+
+def _members(root: Path, pack: dict[str, Any]) -> Iterator[tuple[str, Listed]]:
+    def matches(typed: str) -> list[str]:
+        return [] if leads_outside(path_of(typed)) else matching_files(root, path_of(typed))
+
+    excluded = {path for pattern in pack.get("exclude", []) for path in matches(pattern)}
+    for path in matches(pack["match"]):
+        if path.lower().endswith(GLTF_SUFFIXES) and path not in excluded:
+            yield pack.get("prefix", "") + Path(path).stem, Listed(path, pack)

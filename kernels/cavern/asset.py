@@ -5,8 +5,8 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kernels.cavern import documents
 from kernels.cavern.rules import Grid
+from kernels.common import documents
 
 IMAGE_FILES = ("rules.py", "kernel.py", "workspace.py", "generator.py")
 
@@ -25,7 +25,7 @@ class BakeRequest(NamedTuple):
 
     @property
     def body(self) -> dict[str, Any]:
-        return {**self._asdict(), "mask": documents.pack_grid(self.mask)}
+        return {**self._asdict(), "mask": self.mask.packed()}
 
     @property
     def sha256(self) -> str:
@@ -39,17 +39,17 @@ class Asset(NamedTuple):
 
     @property
     def body(self) -> dict[str, Any]:
-        return {**self._asdict(), "grid": documents.pack_grid(self.grid)}
+        return {**self._asdict(), "grid": self.grid.packed()}
 
 
 def load_request(path: Path) -> BakeRequest:
     body = documents.load(path, *BakeRequest._fields)
-    return BakeRequest(**{**body, "mask": documents.unpack_grid(body["mask"])})
+    return BakeRequest(**{**body, "mask": Grid.unpack(body["mask"])})
 
 
 def load_asset(path: Path) -> Asset:
     body = documents.load(path, *Asset._fields)
-    return Asset(**{**body, "grid": documents.unpack_grid(body["grid"])})
+    return Asset(**{**body, "grid": Grid.unpack(body["grid"])})
 
 
 def installed_image(folder: Path = Path(__file__).parent) -> str | None:

@@ -4,7 +4,6 @@ Only `poll` replaces the asset, by a rename, after checking what the child stage
 cancelled, superseded or failed can't reach the asset, however late its child finishes.
 """
 
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -13,9 +12,11 @@ from enum import Enum
 from pathlib import Path
 from typing import Literal, Self
 
-from kernels.cavern import bake_child, documents
+from kernels.cavern import bake_child
 from kernels.cavern.asset import BakeRequest, Freshness, freshness, load_asset
 from kernels.cavern.rules import Error
+from kernels.common import documents
+from stepseal.process import Child, MissingProgram, start
 
 IMPORT_ROOT = Path(__file__).resolve().parents[2]
 
@@ -44,9 +45,9 @@ class Bake:
 
 
 @dataclass
-class _Child:
+class _Outstanding:
     bake: Bake
-    process: subprocess.Popen
+    process: Child
     request_path: Path
     staged: Path
     deadline: float
@@ -59,7 +60,7 @@ class Baker:
         self.asset = asset.absolute()
         self.image = image
         self.seconds = seconds
-        self._child: _Child | None = None
+        self._child: _Outstanding | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +69,7 @@ class Baker:
         self.cancel()
 
     @property
-    def process(self) -> subprocess.Popen | None:
+    def process(self) -> Child | None:
         return self._child.process if self._child else None
 
     @property
@@ -93,13 +94,15 @@ class Baker:
         command += [bake.request_sha256, self.image, str(staged), debug_fault]
         try:
             request_path.write_bytes(documents.encode(request.body))
-            process = subprocess.Popen(command, cwd=IMPORT_ROOT, stdin=subprocess.PIPE)
-        except OSError:
+            process = start(command, cwd=IMPORT_ROOT, stdout=None, stderr=None)
+        except (OSError, MissingProgram):
             with suppress(OSError):
                 request_path.unlink()
             bake.state = State.FAILED
             return bake
-        self._child = _Child(bake, process, request_path, staged, time.monotonic() + self.seconds)
+        self._child = _Outstanding(
+            bake, process, request_path, staged, time.monotonic() + self.seconds
+        )
         return bake
 
     def poll(self) -> None:
@@ -127,7 +130,7 @@ class Baker:
     def cancel(self) -> None:
         self._end(State.CANCELLED)
 
-    def _publish(self, child: _Child) -> State:
+    def _publish(self, child: _Outstanding) -> State:
         try:
             staged = load_asset(child.staged)
             if (staged.request_sha256, staged.image) != (child.bake.request_sha256, self.image):
@@ -141,9 +144,8 @@ class Baker:
         child, self._child = self._child, None
         if child is None:
             return
-        child.process.kill()
-        child.process.communicate()
-        child.bake.state = state
+        with child.process:  # leaving the block ends the process
+            child.bake.state = state
         for path in (child.request_path, child.staged):
             with suppress(OSError):
                 path.unlink()

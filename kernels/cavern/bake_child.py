@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from kernels.cavern import documents
 from kernels.cavern.asset import Asset, installed_image, load_request
 from kernels.cavern.rules import Grid, read_mask
+from kernels.common import documents
 
 # Exit codes. The kernel's own errors are added to REJECTED, clear of Python's 1 and 2.
 NO_IMAGE = 20

@@ -14,8 +14,9 @@ from kernels.cavern.bake import Bake, Baker, Fault, State
 from kernels.cavern.generator import Generator
 from kernels.cavern.inputs import Inputs, Position, Scenario, SettingsResource
 from kernels.cavern.player import Cell, Player
-from kernels.cavern.rules import FLOOR, MAX_CANDIDATES, WALL, Error, Grid, within
+from kernels.cavern.rules import FLOOR, MAX_CANDIDATES, WALL, Error, Grid
 from kernels.cavern.worker import Teardown, Worker
+from kernels.common.limits import within
 
 CELLS_PER_TICK = 4096
 CANDIDATE_RADIUS = 0.75  # in cells

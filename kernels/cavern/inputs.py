@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from kernels.cavern import documents
 from kernels.cavern.rules import Grid, Settings
+from kernels.common import documents
 
 Scenario = Literal["generated", "refined", "baked"]
 Position = tuple[float, float]  # x and z, in cells
@@ -28,11 +28,11 @@ class Inputs(NamedTuple):
 
 
 def save_inputs(path: Path, inputs: Inputs) -> None:
-    mask = inputs.mask and documents.pack_grid(inputs.mask)
+    mask = inputs.mask and inputs.mask.packed()
     documents.save(path, {**inputs._asdict(), "mask": mask})
 
 
 def load_inputs(path: Path) -> Inputs:
     body = documents.load(path, *Inputs._fields)
-    mask = body["mask"] and documents.unpack_grid(body["mask"])
+    mask = body["mask"] and Grid.unpack(body["mask"])
     return Inputs(tuple((x, z) for x, z in body["candidates"]), mask, body["scenario"])

@@ -1,9 +1,11 @@
 """The cave's values, limits and error codes. Loads no numpy, so a refusal is cheap."""
 
+import base64
 import hashlib
 from enum import IntEnum
-from numbers import Integral
 from typing import Any, NamedTuple
+
+from kernels.common.limits import within
 
 FLOOR, WALL = 0, 255
 BLOCKED, PLACEABLE = 0, 255
@@ -49,16 +51,20 @@ class Grid(NamedTuple):
     def sha256(self) -> str:
         return hashlib.sha256(self.cells).hexdigest()
 
+    def packed(self) -> list:
+        """As JSON can hold it."""
+        return [base64.b64encode(self.cells).decode(), self.width, self.height]
+
+    @classmethod
+    def unpack(cls, packed: list) -> "Grid":
+        return cls(base64.b64decode(packed[0]), packed[1], packed[2])
+
 
 class Outcome(NamedTuple):
     """Bytes that the caller owns, or no bytes and the reason."""
 
     data: bytes
     error: Error = Error.NONE
-
-
-def within(value: object, low: int, high: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high
 
 
 def check_refinement(width: int, height: int, steps: int, minimum_region_size: int) -> Error:

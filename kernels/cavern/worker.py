@@ -11,9 +11,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from kernels.cavern import kernel
-from kernels.cavern.ledger import Ledger
 from kernels.cavern.rules import Error, Grid, Settings, check_settings
 from kernels.cavern.workspace import Workspace, new_control
+from kernels.common.ledger import Ledger
 
 
 class Failure(Enum):

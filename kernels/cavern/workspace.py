@@ -1,11 +1,10 @@
 """The kernel's memory: allocated once at the largest size, and reused by every build."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from kernels.cavern import kernel
 from kernels.cavern.rules import MAX_SIDE, Settings
+from kernels.common.ledger import Allocator
 
 MAX_RUNS = MAX_SIDE * MAX_SIDE // 2  # a checkerboard
 
@@ -15,7 +14,7 @@ def new_control() -> np.ndarray:
 
 
 class Workspace:
-    def __init__(self, allocate: Callable[[int, type], np.ndarray] = np.zeros) -> None:
+    def __init__(self, allocate: Allocator = np.zeros) -> None:
         self.grids = [allocate(MAX_SIDE * MAX_SIDE, np.uint8) for _ in range(2)]
         self.edges = allocate(2 * MAX_RUNS, np.uint32)
         self.parents = allocate(MAX_RUNS, np.uint32)

@@ -1,4 +1,4 @@
-"""A short film of the expedition, for the trace."""
+"""Pictures for the traces: a short film of the expedition, and caves side by side."""
 
 from pathlib import Path
 
@@ -21,6 +21,24 @@ COLOURS = {
     "open": (20, 160, 70),
 }
 INK = {name: index for index, name in enumerate(COLOURS)}
+
+
+def side_by_side(caves: dict[str, bytes], width: int, height: int) -> Image.Image:
+    sheet = _canvas(width * len(caves), height)
+    for column, (caption, cells) in enumerate(caves.items()):
+        sheet.paste(_terrain(cells, width, height), (column * width, 0))
+        ImageDraw.Draw(sheet).text((column * width + 4, height), caption, INK["floor"])
+    return sheet
+
+
+def _canvas(width: int, height: int) -> Image.Image:
+    canvas = Image.new("P", (width, height + CAPTION_HEIGHT), INK["wall"])
+    canvas.putpalette([channel for colour in COLOURS.values() for channel in colour])
+    return canvas
+
+
+def _terrain(cells: bytes, width: int, height: int) -> Image.Image:
+    return Image.frombytes("P", (width, height), cells.replace(b"\xff", bytes([INK["wall"]])))
 
 
 class Film:
@@ -49,11 +67,7 @@ class Film:
 
     def _draw(self, game: Expedition) -> Image.Image:
         cells, width, height = shown(game)
-        terrain = Image.frombytes(
-            "P", (width, height), cells.replace(b"\xff", bytes([INK["wall"]]))
-        )
-        frame = Image.new("P", (width * SCALE, height * SCALE + CAPTION_HEIGHT), INK["wall"])
-        frame.putpalette([channel for colour in COLOURS.values() for channel in colour])
+        terrain, frame = _terrain(cells, width, height), _canvas(width * SCALE, height * SCALE)
         frame.paste(terrain.resize((width * SCALE, height * SCALE), Image.Resampling.NEAREST))
         pen = ImageDraw.Draw(frame)
         pen.line(self._trail, INK["trail"], width=2)

@@ -1,4 +1,4 @@
-"""The kernel against the GDScript oracle in headless Godot: `python -m tasks.cavern.godot`."""
+"""The `cavern-godot` workload: the kernel against the GDScript oracle in headless Godot."""
 
 import base64
 import json
@@ -6,21 +6,19 @@ import os
 import re
 import shutil
 import struct
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from kernels.cavern.rules import Settings
-from stepseal import workload
+from stepseal import process, workload
 from stepseal.workload import require
+from tasks.cavern.film import side_by_side
 from tasks.cavern.parts import choose_parts
 from tasks.cavern.probes import Placement, Probe, ask, probes_for
 
 HERE = Path(__file__).parent
 SCRIPTS = [HERE / "answer.gd", HERE.parents[1] / "kernels" / "cavern" / "oracle.gd"]
-USER_FOLDERS = ["HOME", "APPDATA", "LOCALAPPDATA"]
-USER_FOLDERS += ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"]
 TIME_LIMIT = 300  # seconds; a script's error can leave Godot running
 
 
@@ -50,23 +48,14 @@ def ask_godot(probes: list[Probe]) -> list[Answer]:
 
 def _run(project: Path) -> str:
     names = [name] if (name := os.environ.get("STEPSEAL_GODOT")) else ["godot3-server", "godot"]
-    godot = next(filter(None, map(shutil.which, names)), None)
+    godot = next((os.path.abspath(path) for path in map(shutil.which, names) if path), None)
     if godot is None:
         raise SystemExit(f"{' or '.join(names)} was not found; set STEPSEAL_GODOT to a Godot")
-    try:
-        finished = subprocess.run(
-            [godot, "--headless", "--no-window", "--path", str(project), "-s", "answer.gd"],
-            env=os.environ | dict.fromkeys(USER_FOLDERS, str(project)),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            timeout=TIME_LIMIT,
-        )
-    except subprocess.TimeoutExpired:
-        raise SystemExit(f"{godot} did not finish in {TIME_LIMIT} s") from None
-    require(finished.returncode == 0, f"{godot} failed:\n{finished.stdout[-2000:]}")
-    return finished.stdout
+    command = [godot, "--headless", "--no-window", "--path", str(project), "-s", "answer.gd"]
+    finished = process.run(command, cwd=project, home=project / "home", timeout=TIME_LIMIT)
+    require(not finished.timed_out, f"{godot} did not finish in {TIME_LIMIT} s")
+    require(finished.code == 0, f"{godot} failed:\n{finished.output[-2000:]}")
+    return finished.output
 
 
 def _encode(probe: Probe) -> bytes:
@@ -82,10 +71,17 @@ def _encode(probe: Probe) -> bytes:
 
 def main() -> None:
     generator = choose_parts(workload.control()).generator()
-    probes = probes_for(Settings())
-    for number, (probe, answer) in enumerate(zip(probes, ask_godot(probes), strict=True)):
+    settings = Settings(seed=int(os.environ.get("SEED", "1")))
+    probes = probes_for(settings)
+    answers = ask_godot(probes)
+    for number, (probe, answer) in enumerate(zip(probes, answers, strict=True)):
         require(ask(generator, probe) == answer[:2], f"probe {number} differs from GDScript's")
-    print(f"CAVERN_GODOT_PASS probes={len(probes)}")
+    if path := workload.capture_path("kernel-and-godot.png"):
+        in_godot = answers[probes.index(settings)].data
+        caves = {"kernel": generator.generate(settings).data, "Godot": in_godot}
+        side_by_side(caves, settings.width, settings.height).save(path)
+    data = workload.digest(*(answer.data for answer in answers))
+    workload.write_results({"probes": len(probes), "answers": data})
 
 
 if __name__ == "__main__":

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from kernels.cavern import documents
 from kernels.cavern.asset import Asset, BakeRequest, Freshness, freshness, installed_image
 from kernels.cavern.bake import Baker, State
 from kernels.cavern.expedition import CELLS_PER_TICK, Expedition
 from kernels.cavern.inputs import Inputs, SettingsResource, load_inputs, save_inputs
 from kernels.cavern.player import Player
 from kernels.cavern.rules import Error, Grid, Settings
+from kernels.common import documents
 from tasks.cavern.pilot import settle, shown
 from tasks.cavern.waiting import PATIENCE, wait_until
 

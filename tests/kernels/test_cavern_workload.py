@@ -1,5 +1,7 @@
 """The harnesses pass on the real parts, and each negative control fails for its own reason."""
 
+import json
+
 import pytest
 
 from kernels.cavern.rules import Settings
@@ -49,7 +51,7 @@ def test_a_control_is_rejected(control, name, reason, tmp_path):
 @pytest.mark.godot
 def test_gdscript_agrees_on_every_probe(capsys):
     godot.main()
-    assert "CAVERN_GODOT_PASS" in capsys.readouterr().out
+    assert json.loads(capsys.readouterr().out)["probes"] == 91
 
 
 @pytest.mark.godot

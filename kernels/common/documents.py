@@ -1,15 +1,11 @@
-"""The JSON files that the cave stores: written whole or not at all, and sealed by a digest."""
+"""Stored JSON files: written whole or not at all, and sealed by a digest."""
 
-import base64
 import hashlib
 import json
-import operator
 import os
 import uuid
 from pathlib import Path
 from typing import Any
-
-from kernels.cavern.rules import Grid
 
 FORMAT = 1
 
@@ -27,8 +23,9 @@ def encode(body: dict[str, Any]) -> bytes:
 
 
 def _to_json(value: dict[str, Any]) -> bytes:
-    # `default` lets numpy's integers through.
-    return json.dumps(value, sort_keys=True, indent=1, default=operator.index).encode() + b"\n"
+    # `default` lets numpy's numbers through.
+    text = json.dumps(value, sort_keys=True, indent=1, default=lambda number: number.item())
+    return text.encode() + b"\n"
 
 
 def load(path: Path, *keys: str) -> dict[str, Any]:
@@ -38,7 +35,7 @@ def load(path: Path, *keys: str) -> dict[str, Any]:
         body = document["body"]
         if (document["format"], document["sha256"], set(body)) == (FORMAT, digest(body), set(keys)):
             return body
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise DamagedFile(f"{path} is damaged or in another format; restore it or save it again")
 
@@ -62,11 +59,3 @@ def write_durably(path: Path, data: bytes) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-
-
-def pack_grid(grid: Grid) -> list:
-    return [base64.b64encode(grid.cells).decode(), grid.width, grid.height]
-
-
-def unpack_grid(packed: list) -> Grid:
-    return Grid(base64.b64decode(packed[0]), packed[1], packed[2])

@@ -1,8 +1,11 @@
-"""A tracking allocator, so that a worker can say whether it freed all that it took."""
+"""A tracking allocator, so that an owner can say whether it freed all that it took."""
 
 import weakref
+from collections.abc import Callable
 
 import numpy as np
+
+Allocator = Callable[[int, type], np.ndarray]  # a zeroed flat array, as from `np.zeros`
 
 
 class Ledger:

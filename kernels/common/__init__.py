@@ -1,0 +1,1 @@
+"""What several kernels need. An edit here stales the receipts of all that list it."""

@@ -1,6 +1,8 @@
 """`stepseal ranges`: builds every knob at its least and its most."""
 
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import click
@@ -15,6 +17,8 @@ from stepseal.project.policy import Project
 from stepseal.project.specs import read_spec
 
 Json = dict[str, Any]
+
+_MOST_AT_ONCE = 4  # each may be a Blender
 
 
 @click.command("ranges")
@@ -44,10 +48,13 @@ def try_kit(project: Project, name: str) -> Json:
         failure: Json = {"base": None, "values": {}, "reason": str(error)}
         return {"kit": name, "builds": 0, "failed": [failure]}
     gaps = _allowed_gaps(project, name)
+    specs = [{"base": trial.base, "values": trial.values} for trial in wanted]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
+        reasons = list(pool.map(lambda spec: fault_of_build(kit, spec, gaps), specs))
     failed = [
         {"base": trial.base, "values": trial.changes | trial.values, "reason": reason}
-        for trial in wanted
-        if (reason := _fault(kit, {"base": trial.base, "values": trial.values}, gaps))
+        for trial, reason in zip(wanted, reasons, strict=True)
+        if reason
     ]
     return {"kit": name, "builds": len(wanted), "failed": failed}
 
@@ -76,7 +83,7 @@ def _allowed_gaps(project: Project, kit_name: str) -> Json:
     return allowed
 
 
-def _fault(kit: Bundle, spec: Json, allowed_gaps: Json) -> str | None:
+def fault_of_build(kit: Bundle, spec: Json, allowed_gaps: Json) -> str | None:
     from stepseal.generate import build_model
     from stepseal.steps import gaps, validate
     from stepseal.steps.job import Job

@@ -27,7 +27,7 @@ _MAC_PROGRAM = "/Applications/Blender.app/Contents/MacOS/Blender"
 _START_SECONDS = 180
 _HOW_TO_GET = (
     "install it from blender.org or your package manager and put it on PATH, "
-    f"set {VARIABLE} to the program, or run `pip install bpy`"
+    f"set {VARIABLE} to the program, or run `pip install bpy --no-deps`"
 )
 
 

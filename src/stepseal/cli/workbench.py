@@ -1,0 +1,46 @@
+"""`stepseal workbench`."""
+
+import contextlib
+import threading
+from pathlib import Path
+
+import click
+
+from stepseal.cli.output import note, say
+from stepseal.project.load import load_project
+
+
+@click.command("workbench")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="0 for any free port. By default 8719, if that is free.",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option(
+    "--key",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Sign reads and approvals with this SSH key.",
+)
+def command(port: int | None, no_browser: bool, key: Path | None) -> None:
+    """Serve the kits' sliders and the review desk to this machine's browser."""
+    import webbrowser
+
+    from stepseal.process import end_all_on_signals
+    from stepseal.workbench.server import Workbench
+
+    root = load_project().root
+    end_all_on_signals()
+    # A signal is the usual way to stop, and no failure.
+    with (
+        contextlib.suppress(KeyboardInterrupt, SystemExit),
+        Workbench(root, port, key and key.absolute()) as workbench,
+    ):
+        say(workbench.url)
+        note("The workbench is at that address. Press Ctrl-C to stop it.")
+        workbench.warm()
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(workbench.url,), daemon=True).start()
+        workbench.wait()

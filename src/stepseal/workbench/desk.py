@@ -1,0 +1,130 @@
+"""The review desk: where each model stands, its pictures, and somebody's word on them."""
+
+import asyncio
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from stepseal.errors import StepsealError, UsageError
+from stepseal.gate.facts import Facts, Look
+from stepseal.gate.status import STANDING, status_of
+from stepseal.gate.table import LAST_SEALED
+from stepseal.install.installed import installed_models
+from stepseal.project.files import FileFault, Files
+from stepseal.project.policy import Model, Project
+from stepseal.project.stat_cache import StatCache
+from stepseal.project.step_names import STEP_NAMES
+from stepseal.records.pictures import THUMBNAIL, named_picture, pictures_folder
+from stepseal.steps.local import LocalExecutor
+from stepseal.steps.pictures import pictured_steps, redraw
+from stepseal.steps.reviews import Review, require_sealed, review
+from stepseal.workbench.lanes import BatchLanes, Job
+from stepseal.workbench.workspace import Workspace
+
+Json = dict[str, Any]
+
+_STEP_OF_PICTURE = {"sheet": 13, "thumb": 13, "compare": 14}
+_PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"IEND\xaeB`\x82"
+
+
+class NoPicture(StepsealError):
+    """There is none of that model and subject, and none can be drawn."""
+
+
+class Desk:
+    def __init__(self, workspace: Workspace, batches: BatchLanes, key: Path | None) -> None:
+        self._workspace, self._batches, self._key = workspace, batches, key
+        self._executor = LocalExecutor(workspace.project(), len(batches.benches))
+
+    def overview(self) -> Json:
+        project = self._workspace.project(rescan=True)
+        stat_cache = StatCache(project.cache_dir)
+        look = Look(project, Files(project.root, stat_cache))
+        in_game = {old.record.model: old.record.subject for old in installed_models(project)}
+        rows = [_row(Facts(look, each), in_game.get(name)) for name, each in project.models.items()]
+        stat_cache.save()
+        return {"steps": STEP_NAMES, "signing": self._key is not None, "models": rows}
+
+    async def picture(self, model: str, subject: str, kind: str) -> bytes:
+        """Pictures are a cache: one of today's subject is drawn again if it has gone."""
+        project = await asyncio.to_thread(self._workspace.project)
+        if model not in project.models:
+            raise NoPicture(f"no model is named {model}")
+        wanted = project, project.models[model], subject, kind
+        if data := await asyncio.to_thread(_stored, *wanted):
+            return data
+        (job,) = self._batches.submit([Job(lambda bench, job: self._redrawn(*wanted))])
+        return await asyncio.wrap_future(job)
+
+    def record(self, models: list[Json], step: int, **word: Any) -> Json:
+        """Each model is refused or recorded on its own, from files hashed anew."""
+        if word.get("rejected") and not word.get("note", "").strip():
+            raise UsageError("a rejection needs a note; say what is wrong")
+        look, done, refused = Look(self._workspace.project(rescan=True)), [], []
+        for shown in models:
+            name, seen = shown["model"], (shown["subject"], shown["manifest"])
+            try:
+                if name not in look.project.models:
+                    raise StepsealError("it is no longer in pipeline.yaml")
+                review(Facts(look, look.project.models[name]), int(step), Review(seen=seen, **word))
+            except UsageError:
+                raise
+            except StepsealError as error:
+                refused.append({"model": name, "reason": str(error)})
+            else:
+                done.append(name)
+        return {"done": done, "refused": refused}
+
+    def close(self) -> None:
+        self._executor.close()
+
+    def _redrawn(self, project: Project, model: Model, subject: str, kind: str) -> bytes:
+        facts, step = Facts(Look(project), model), _STEP_OF_PICTURE[kind]
+        if facts.record.subject.startswith(subject) and step in pictured_steps(facts):
+            require_sealed(facts)
+            redraw(facts, step, self._executor)
+        if data := _stored(project, model, subject, kind):
+            return data
+        raise NoPicture(f"{model.name} has no such picture of those bytes; look at it again")
+
+
+def _stored(project: Project, model: Model, subject: str, kind: str) -> bytes | None:
+    try:
+        data = Files(project.root).read(named_picture(model.name, subject, f"{kind}.png"))
+    except FileFault:
+        return None
+    return data if data.startswith(_PNG_START) and data.endswith(_PNG_END) else None
+
+
+def _row(facts: Facts, installed_subject: str | None) -> Json:
+    model, record = facts.model, facts.record
+    status = status_of(facts, installed_subject)
+    row = status.as_json()
+    for step in row["steps"]:
+        entry = record.steps.get(step["number"], {})
+        step["note"] = entry.get("note") or entry.get("words")
+        step["warnings"] = entry.get("warnings", [])
+    inputs = record.steps.get(2, {}).get("inputs", {})
+    return row | {
+        "class": model.model_class.name,
+        "brief": model.brief,
+        "subject": record.subject,
+        "manifest": record.manifest,
+        "sealed": all(step.state in STANDING for step in status.steps[:LAST_SEALED]),
+        "triangles": record.steps.get(9, {}).get("numbers", {}).get("triangles"),
+        "replaces": model.replaces.get("model"),
+        "uses": [path for path in inputs if path not in (model.source, model.spec)],
+        "before": _before(facts, installed_subject),
+    }
+
+
+def _before(facts: Facts, installed_subject: str | None) -> Json | None:
+    """The thumbnail to hold a change against: the one in the game, or else the latest other."""
+    folder, found = facts.project.root / pictures_folder(facts.model.name), {}
+    for path in folder.glob(f"{'[0-9a-f]' * 12}.{THUMBNAIL}"):
+        if not facts.record.subject.startswith(path.name[:12]):
+            with contextlib.suppress(OSError):
+                found[path.name[:12]] = path.stat().st_mtime_ns
+    if installed_subject and installed_subject[:12] in found:
+        return {"subject": installed_subject[:12], "installed": True}
+    return {"subject": max(found, key=found.__getitem__), "installed": False} if found else None

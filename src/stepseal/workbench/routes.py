@@ -1,0 +1,144 @@
+"""The HTTP routes. They are public: docs/workbench.md lists them, and they never change."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from stepseal.errors import StepsealError, UsageError, describe_os_error
+from stepseal.workbench import asking, presets, shelf
+from stepseal.workbench.desk import Desk, NoPicture
+from stepseal.workbench.lanes import Superseded
+from stepseal.workbench.sliders import SliderRoom
+from stepseal.workbench.workspace import Workspace
+
+Handler = Callable[[Request], Awaitable[Any]]
+
+_STATIC = Path(__file__).with_name("static")
+# Not from `mimetypes`, which on Windows believes a registry that may call scripts plain text.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_STATUSES: dict[type, int] = {UsageError: 400, NoPicture: 404, Superseded: 409, shelf.Taken: 412}
+
+
+def make_app(workspace: Workspace, sliders: SliderRoom, desk: Desk) -> Starlette:
+    pages = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
+
+    async def page(request: Request) -> Response:
+        path = pages.get(request.path_params.get("name", "index.html"))
+        if path is None:
+            return _json({"error": "there is no such file"}, 404)
+        return Response(path.read_bytes(), media_type=_TYPES[path.suffix])
+
+    async def project(request: Request) -> Any:
+        return {"name": workspace.root.name, **await asyncio.to_thread(sliders.overview)}
+
+    async def kit(request: Request) -> Any:
+        return await sliders.describe(asking.query(request, asking.KIT)["name"])
+
+    async def draft(request: Request) -> Any:
+        asked = asking.query(request, asking.DRAFT)
+        return await sliders.draft(asked["spec"], asking.view_of(asked))
+
+    async def view(request: Request) -> Any:
+        asked = asking.query(request, asking.VIEW)
+        return await sliders.view(asked["draft"], asking.view_of(asked))
+
+    async def variants(request: Request) -> Response:
+        asked = await asking.body(request, asking.VARIANTS)
+        lines = await sliders.variants(
+            asked["spec"],
+            asking.view_of(asked),
+            count=int(asked["count"]),
+            seed=int(asked.get("seed", 1)),
+            percent=asked["percent"],
+            ranges=asked.get("ranges", {}),
+        )
+        return StreamingResponse(_json_lines(lines), media_type="application/x-ndjson")
+
+    async def save_presets(request: Request) -> Any:
+        changes = await asking.body(request, asking.PRESETS)
+        return await asyncio.to_thread(lambda: presets.save_presets(workspace.project(), changes))
+
+    async def specs(request: Request) -> Any:
+        return {"specs": await asyncio.to_thread(lambda: shelf.list_specs(workspace.project()))}
+
+    async def save_spec(request: Request) -> Any:
+        asked = await asking.body(request, asking.SAVE)
+        return await sliders.save(asked["spec"], replace=asked.get("replace", False))
+
+    async def save_pick(request: Request) -> Any:
+        asked = await asking.body(request, asking.DRAFT)
+        return await sliders.pick(asked["spec"], asking.view_of(asked))
+
+    async def models(request: Request) -> Any:
+        return await asyncio.to_thread(desk.overview)
+
+    async def picture(request: Request) -> Response:
+        data = await desk.picture(**asking.query(request, asking.PICTURE))
+        return Response(data, media_type="image/png")
+
+    async def review(request: Request) -> Any:
+        return await asyncio.to_thread(desk.record, **await asking.body(request, asking.REVIEW))
+
+    table: list[tuple[str, str, Handler]] = [
+        ("GET", "/", page),
+        ("GET", "/static/{name}", page),
+        ("GET", "/api/project", project),
+        ("GET", "/api/kit", kit),
+        ("GET", "/api/draft", draft),
+        ("GET", "/api/view", view),
+        ("POST", "/api/variants", variants),
+        ("POST", "/api/presets", save_presets),
+        ("GET", "/api/specs", specs),
+        ("POST", "/api/specs", save_spec),
+        ("POST", "/api/picks", save_pick),
+        ("GET", "/api/models", models),
+        ("GET", "/api/picture", picture),
+        ("POST", "/api/reviews", review),
+    ]
+    return Starlette(
+        routes=[Route(path, _answering(handler), methods=[verb]) for verb, path, handler in table]
+    )
+
+
+def _answering(handler: Handler) -> Handler:
+    async def answer(request: Request) -> Response:
+        try:
+            result = await handler(request)
+            return result if isinstance(result, Response) else _json(result)
+        except Exception as error:
+            return _json(*_fault(error))
+
+    return answer
+
+
+def _fault(error: Exception) -> tuple[dict[str, str], int]:
+    if isinstance(error, StepsealError):
+        return {"error": str(error)}, _STATUSES.get(type(error), 422)
+    if isinstance(error, OSError):
+        return {"error": describe_os_error(error)}, 422
+    return {"error": f"the workbench failed: {type(error).__name__}: {error}"}, 500
+
+
+def _json(value: Any, status: int = 200) -> Response:
+    # As ASCII, which can carry even a file name that is not valid text.
+    return Response(json.dumps(value, allow_nan=False), status, media_type="application/json")
+
+
+async def _json_lines(lines: AsyncIterator[Any]) -> AsyncIterator[str]:
+    try:
+        async for line in lines:
+            yield json.dumps(line) + "\n"
+    except Exception as error:
+        yield json.dumps(_fault(error)[0]) + "\n"

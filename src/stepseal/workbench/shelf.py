@@ -1,0 +1,106 @@
+"""Specs and picks, as files in the project."""
+
+import itertools
+import json
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from stepseal.errors import StepsealError
+from stepseal.project.files import Files
+from stepseal.project.policy import Project
+from stepseal.project.specs import parse_spec, stored_spec
+from stepseal.records.editing import keep_a_copy
+from stepseal.records.record import parse_stored_json
+from stepseal.storage.atomic import json_bytes, write_bytes, write_json
+from stepseal.storage.locks import locked
+from stepseal.storage.paths import name_fault
+from stepseal.workbench.bench import Painted
+from stepseal.workbench.workspace import inside
+
+Json = dict[str, Any]
+
+PICKS = "picks"
+_SPEC, _PICK = ".spec.json", ".pick.json"
+_MOST_BYTES = 1 << 20
+
+
+class Taken(StepsealError):
+    """Saving would replace a file."""
+
+
+def list_specs(project: Project) -> list[Json]:
+    """The models' specs, other specs in the work folder, and picks. A bad one has an `error`."""
+    found: dict[str, Json] = {}
+    for model in project.models.values():
+        if model.spec:
+            about = {"kind": "model", "name": model.name, "class": model.model_class.name}
+            found.setdefault(model.spec, about)
+    for kind, folder, suffix in (("spec", project.work_dir, _SPEC), ("pick", PICKS, _PICK)):
+        for path in sorted((project.root / folder).glob(f"*{suffix}")):
+            about = {"kind": kind, "name": path.name.removesuffix(suffix)}
+            found.setdefault(f"{folder}/{path.name}", about)
+    files = Files(project.root)
+    return [{"path": path, **about, **_content(files, path)} for path, about in found.items()]
+
+
+def save_spec(project: Project, spec: Mapping[str, Any], *, replace: bool) -> Json:
+    """A generated model's name means that model's spec, wherever it is kept."""
+    name = _checked_name(spec["name"])
+    model = project.models.get(name)
+    path = (model and model.spec) or f"{project.work_dir}/{name}{_SPEC}"
+    file = inside(project.root, path)
+    if file.exists():
+        if not replace:
+            raise Taken(f"{path} is already there; replace it, or give another name")
+        keep_a_copy(project, file.name, file.read_bytes())
+    write_json(file, _dated(spec))
+    return {"path": path, "listed": any(each.spec == path for each in project.models.values())}
+
+
+def save_pick(project: Project, spec: Mapping[str, Any], kit_hash: str, painted: Painted) -> Json:
+    """Never replaces a pick: a name that is taken gets a number."""
+    name, folder = _checked_name(spec["name"]), inside(project.root, PICKS)
+    stems = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    with locked(project.cache_dir, "picks"):
+        stem = next(
+            stem
+            for stem in stems
+            if not any((folder / (stem + suffix)).exists() for suffix in (_PICK, ".png"))
+        )
+        pick = {
+            "format": 1,
+            "note": spec["note"],
+            "spec": _dated(spec),
+            "kit_hash": kit_hash,
+            "numbers": painted.numbers,
+            "picture": f"{stem}.png",
+        }
+        write_bytes(folder / ".gdignore", b"")
+        write_bytes(folder / f"{stem}.png", painted.picture)
+        write_bytes(folder / (stem + _PICK), json_bytes(pick))
+    return {"path": f"{PICKS}/{stem}{_PICK}"}
+
+
+def _content(files: Files, path: str) -> Json:
+    try:
+        data = files.read(path, _MOST_BYTES)
+        if path.endswith(_PICK):
+            data = json.dumps(parse_stored_json(data, path).get("spec")).encode()
+        spec = parse_spec(data, path)
+        json.dumps(spec, allow_nan=False)
+    except StepsealError as error:
+        return {"error": str(error)}
+    except (ValueError, TypeError):
+        return {"error": f"{path} holds a value that JSON doesn't allow; give plain values"}
+    return {"spec": spec}
+
+
+def _checked_name(name: str) -> str:
+    if fault := name_fault(name):
+        raise StepsealError(f"the name {fault}; give one that a file can have")
+    return name
+
+
+def _dated(spec: Mapping[str, Any]) -> Json:
+    return stored_spec({**spec, "date": date.today().isoformat()})

@@ -1,0 +1,190 @@
+"""The slider room: describes kits, and builds and paints their drafts on the lanes."""
+
+import asyncio
+import base64
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from stepseal.errors import StepsealError, describe_os_error
+from stepseal.generate.service import load_kit
+from stepseal.generate.values import base_name, knob_values, spec_faults
+from stepseal.gltf.bundle import Bundle
+from stepseal.project.kits import list_kits
+from stepseal.project.policy import CACHE_FOLDER, Project
+from stepseal.workbench import presets, shelf
+from stepseal.workbench.bench import Bench, Painted, View
+from stepseal.workbench.drafts import ENTRY, Drafts, draft_key
+from stepseal.workbench.lanes import BatchLanes, Job, LiveLane, Superseded
+from stepseal.workbench.variants import draw_variants
+from stepseal.workbench.workspace import Workspace
+
+Json = dict[str, Any]
+
+_THUMBNAIL_SIDE = 280
+
+
+@dataclass(frozen=True)
+class Design:
+    """A kit as it is now, and a value for each of its knobs."""
+
+    name: str
+    kit: Bundle
+    description: Json
+    base: str | None
+    values: Json
+
+    @property
+    def key(self) -> str:
+        return draft_key(self.kit, self.description["schema"], self.base, self.values)
+
+    def spec(self, name: str = "", note: str = "") -> Json:
+        """It holds only the values that differ from the base's."""
+        start = knob_values(self.description, {"base": self.base})
+        return {
+            "format": 1,
+            "generator": self.name,
+            "schema": self.description["schema"],
+            "name": name,
+            "note": note,
+            "base": self.base,
+            "values": {key: value for key, value in self.values.items() if value != start[key]},
+        }
+
+
+class SliderRoom:
+    def __init__(
+        self, workspace: Workspace, live: LiveLane, orbit: LiveLane, batches: BatchLanes
+    ) -> None:
+        self._workspace = workspace
+        self._live, self._orbit, self._batches = live, orbit, batches
+        self._drafts = Drafts(workspace.root / CACHE_FOLDER / "drafts")
+        self._descriptions: dict[str, tuple[Bundle, Json]] = {}
+
+    def overview(self) -> Json:
+        """Runs no kit, so the page can ask often and notice an edit by the kit's hash."""
+        project = self._workspace.project()
+        return {
+            "kit_folders": project.kits,
+            "kits": [{"name": name, **_kit_state(project, name)} for name in list_kits(project)],
+            "classes": [
+                {"name": each.name, "target": each.target, "cap": each.cap}
+                for each in project.classes.values()
+            ],
+            **_presets(project),
+        }
+
+    async def describe(self, name: str) -> Json:
+        kit, description = await self._described(name)
+        return {"name": name, "hash": kit.digest, **description}
+
+    async def draft(self, spec: Json, view: View) -> Json:
+        design = await self._design(spec)
+        return await _on(self._live, partial(self._drafted, design, view))
+
+    async def view(self, key: str, view: View) -> Json:
+        """Has a lane of its own, so that a model can be turned while the next is being built."""
+        painted = await _on(self._orbit, lambda bench, _: bench.paint(self._drafts.path(key), view))
+        return _shown(key, painted)
+
+    async def variants(self, spec: Json, view: View, **how: Any) -> AsyncIterator[Json]:
+        """All the variants' values, then each one's draft or error as it is finished."""
+        start = await self._design(spec)
+        drawn = await asyncio.to_thread(draw_variants, start.description, start.values, **how)
+        small = view._replace(zoom=1, width=_THUMBNAIL_SIDE, height=_THUMBNAIL_SIDE)
+        designs = [replace(start, values=values) for values in drawn]
+        jobs = [Job(partial(self._variant, n, each, small)) for n, each in enumerate(designs)]
+
+        async def lines() -> AsyncIterator[Json]:
+            try:
+                self._batches.submit(jobs)
+                yield {"variants": drawn}
+                for finished in asyncio.as_completed([asyncio.wrap_future(job) for job in jobs]):
+                    yield await finished
+            finally:
+                for job in jobs:
+                    job.cancel()
+
+        return lines()
+
+    async def save(self, spec: Json, *, replace: bool) -> Json:
+        whole = (await self._design(spec)).spec(spec.get("name", ""), spec.get("note", ""))
+        return await asyncio.to_thread(
+            lambda: shelf.save_spec(self._workspace.project(), whole, replace=replace)
+        )
+
+    async def pick(self, spec: Json, view: View) -> Json:
+        design = await self._design(spec)
+
+        def work(bench: Bench, job: Job) -> Painted:
+            self._build(design, bench)
+            return bench.paint(self._drafts.path(design.key), view, "PNG")
+
+        painted = await _on(self._live, work)
+        whole = design.spec(spec.get("name", ""), spec.get("note", ""))
+        return await asyncio.to_thread(
+            lambda: shelf.save_pick(self._workspace.project(), whole, design.kit.digest, painted)
+        )
+
+    async def _described(self, name: str) -> tuple[Bundle, Json]:
+        kit = await asyncio.to_thread(lambda: load_kit(self._workspace.project(), name))
+        known = self._descriptions.get(name)
+        if known is None or known[0] != kit:
+            description = await _on(self._live, lambda bench, _: bench.kits.describe_kit(kit))
+            known = self._descriptions[name] = kit, description
+        return known
+
+    async def _design(self, spec: Json) -> Design:
+        kit, description = await self._described(spec["generator"])
+        if faults := spec_faults(description, spec):
+            raise StepsealError(faults[0])
+        base, values = base_name(description, spec), knob_values(description, spec)
+        return Design(spec["generator"], kit, description, base, values)
+
+    def _build(self, design: Design, bench: Bench) -> bool:
+        """Whether the kit had to run."""
+        if self._drafts.has(design.key):
+            return False
+        self._drafts.put(design.key, bench.kits.build_model(design.kit, design.spec(), ENTRY)[0])
+        return True
+
+    def _drafted(self, design: Design, view: View, bench: Bench, job: Job) -> Json:
+        started = time.perf_counter()
+        built = self._build(design, bench)
+        if job.done():
+            raise Superseded
+        shown = _shown(design.key, bench.paint(self._drafts.path(design.key), view))
+        return shown | {"cached": not built, "seconds": round(time.perf_counter() - started, 3)}
+
+    def _variant(self, index: int, design: Design, view: View, bench: Bench, job: Job) -> Json:
+        try:
+            return {"index": index, **self._drafted(design, view, bench, job)}
+        except StepsealError as error:
+            return {"index": index, "error": str(error)}
+        except OSError as error:
+            return {"index": index, "error": describe_os_error(error)}
+
+
+async def _on(lane: LiveLane, work: Callable[[Bench, Job], Any]) -> Any:
+    return await asyncio.wrap_future(lane.submit(Job(work)))
+
+
+def _shown(key: str, painted: Painted) -> Json:
+    picture = "data:image/jpeg;base64," + base64.b64encode(painted.picture).decode()
+    return {"key": key, "numbers": painted.numbers, "picture": picture}
+
+
+def _kit_state(project: Project, name: str) -> Mapping[str, str]:
+    try:
+        return {"hash": load_kit(project, name).digest}
+    except StepsealError as error:
+        return {"error": str(error)}
+
+
+def _presets(project: Project) -> Json:
+    try:
+        return {"presets": presets.read_presets(project)}
+    except (StepsealError, OSError) as error:
+        return {"presets": presets.DEFAULTS, "warning": str(error)}

@@ -1,0 +1,46 @@
+// What the desk's views share: pictures of a model, and recording a word on it.
+
+import { address, post } from "./api.js";
+import { $, el } from "./dom.js";
+
+export const stepOf = (model, number) => model.steps[number - 1];
+export const pictureOf = (model, kind, subject = model.subject) => address("picture", { model: model.model, subject, kind });
+export const waitsAt = (model, number) => model.sealed && stepOf(model, number).state === "unread";
+
+export function thumbnail(model) {
+  if (!model.sealed) return el("span", { class: "thumb" });
+  return el("img", { class: "thumb", loading: "lazy", alt: "", src: pictureOf(model, "thumb") });
+}
+
+// Who vouched for a step, and how much their word is worth.
+export function byline({ by, agent, signed }) {
+  return [
+    by,
+    agent && el("span", { class: "tag warn" }, "agent"),
+    el("span", { class: `tag ${signed ? "good" : ""}` }, signed ? "signed" : "unsigned"),
+  ];
+}
+
+export function requireName() {
+  if ($("reader-name").value.trim()) return;
+  $("reader-name").focus();
+  throw new Error("Type your name first: it goes into the record.");
+}
+
+// `models` are the very rows that were on screen, so the server refuses any that have changed.
+export function record(models, step, word) {
+  requireName();
+  return post("reviews", {
+    models: models.map(({ model, subject, manifest }) => ({ model, subject, manifest })),
+    step,
+    by: $("reader-name").value.trim(),
+    agent: $("reader-agent").checked,
+    ...word,
+  });
+}
+
+$("reader-name").value = localStorage.getItem("reader") ?? "";
+$("reader-name").oninput = () => localStorage.setItem("reader", $("reader-name").value);
+$("reader-name").onkeydown = (event) => event.key === "Enter" && event.target.blur();
+$("reader-agent").checked = localStorage.getItem("agent") === "true";
+$("reader-agent").onchange = () => localStorage.setItem("agent", $("reader-agent").checked);

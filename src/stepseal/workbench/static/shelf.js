@@ -1,0 +1,114 @@
+// Load, Save spec and Want this.
+
+import { TAKEN, get, insisting, post } from "./api.js";
+import { $, ask, el, fill, say, shortcuts, toast } from "./dom.js";
+import { view } from "./preview.js";
+
+const HEADINGS = { pick: "Picks", spec: "Saved specs", model: "Models" };
+const PICK_PIXELS = 500_000;
+
+let room; // {state, currentSpec, open}
+let stored = [];
+
+export function connectShelf(given) {
+  room = given;
+}
+
+// The class of a model made from this kit, and from this base if there is one.
+export async function classFor(kit, base) {
+  const { specs } = await get("specs").catch(() => ({ specs: [] }));
+  const models = specs.filter((each) => each.class && each.spec?.generator === kit);
+  return (models.find(({ spec }) => spec.base === base) ?? models[0])?.class;
+}
+
+function fields(note) {
+  const { name, base, kit } = room.state;
+  return [
+    { name: "name", label: "Name", value: name || base || kit.name, required: true },
+    { name: "note", label: note, value: room.state.note },
+  ];
+}
+
+function save() {
+  let confirmed; // the name that the user has been told is taken
+  ask({
+    title: "Save the spec",
+    help: "A model's own name saves over that model's spec.",
+    fields: fields("Note"),
+    action: "Save",
+    async submit(words) {
+      try {
+        const saved = await post("specs", { spec: { ...room.currentSpec(), ...words }, replace: words.name === confirmed });
+        Object.assign(room.state, words);
+        const next = saved.listed ? "Run" : "Make it a model's spec in pipeline.yaml, then run";
+        toast(`Saved ${saved.path}. ${next} stepseal build.`);
+      } catch (error) {
+        confirmed = error.status === TAKEN ? words.name : null;
+        say($("ask-submit"), confirmed ? "Replace" : "Save");
+        throw error;
+      }
+    },
+  });
+}
+
+function pick() {
+  ask({
+    title: "Want this",
+    help: "Keeps the spec, your note, the draft's numbers and this picture. A pick skips no step.",
+    fields: fields("What do you like about it?"),
+    action: "Keep the pick",
+    async submit(words) {
+      const asked = { spec: { ...room.currentSpec(), ...words }, view: view(PICK_PIXELS) };
+      toast(`Kept ${(await insisting(() => post("picks", asked))).path}.`);
+    },
+  });
+}
+
+function load(spec, modelClass) {
+  $("load").close();
+  room.open(spec, { modelClass });
+}
+
+function listStored() {
+  const filter = $("load-filter").value.toLowerCase();
+  const found = stored.filter(({ name, spec }) => `${name} ${spec?.generator} ${spec?.note}`.toLowerCase().includes(filter));
+  const entry = ({ name, path, spec, error, class: modelClass }) =>
+    el(
+      "button",
+      { class: "stored", title: path, disabled: !spec, onclick: () => load({ ...spec, name }, modelClass) },
+      name,
+      el("span", { class: "help" }, error ?? [spec.generator, spec.base, spec.note].filter(Boolean).join(" · ")),
+    );
+  const sections = Object.entries(HEADINGS).map(([kind, heading]) => {
+    const entries = found.filter((each) => each.kind === kind).map(entry);
+    return entries.length > 0 && [el("h3", {}, heading), entries];
+  });
+  fill($("load-list"), found.length ? sections : el("p", { class: "empty" }, "No spec or pick was found."));
+}
+
+$("open-load").onclick = async () => {
+  try {
+    stored = (await get("specs")).specs;
+    $("load-filter").value = $("load-file").value = "";
+    listStored();
+    $("load").showModal();
+  } catch (error) {
+    toast(error.message, true);
+  }
+};
+$("load-filter").oninput = listStored;
+$("load-filter").onkeydown = (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  $("load-list").querySelector("button:enabled")?.click();
+};
+$("load-file").onchange = async ({ target: { files: [file] } }) => {
+  const content = await file.text().then(JSON.parse).catch(() => null);
+  const spec = content?.spec ?? content;
+  if (typeof spec?.generator === "string") return load(spec);
+  $("load").close();
+  toast(`${file.name} is not a spec or a pick.`, true);
+};
+$("open-save").onclick = save;
+$("open-pick").onclick = pick;
+shortcuts($("sliders"), { o: () => $("open-load").click(), s: () => $("open-save").click(), w: () => $("open-pick").click() });

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 from stepseal.gltf.validate import validate_bytes
 
@@ -12,25 +13,31 @@ SCRIPT = """
 const validator = require(process.argv[1]);
 async function judge({entry, files}) {
   const bytes = name => new Uint8Array(Buffer.from(files[name], "base64"));
-  const {issues} = await validator.validateBytes(bytes(entry), {
+  const {issues, info} = await validator.validateBytes(bytes(entry), {
     format: entry.split(".").pop(),
     externalResourceFunction: async uri => bytes(decodeURIComponent(uri)),
   });
-  const codes = severity => issues.messages.filter(m => m.severity == severity).map(m => m.code);
-  return [codes(0), codes(1)];
+  const errors = issues.messages.filter(m => m.severity == 0).map(m => m.code);
+  return [errors, errors.length ? null : info.totalTriangleCount];
 }
 (async () => {
   for (const line of require("fs").readFileSync(0, "utf8").split("\\n")) {
     const crash = new Promise(settle => process.once("uncaughtException", () => settle(null)));
-    console.log(JSON.stringify(await Promise.race([judge(JSON.parse(line)).catch(() => null), crash])));
+    const answer = judge(JSON.parse(line)).catch(() => null);
+    console.log(JSON.stringify(await Promise.race([answer, crash])));
     process.removeAllListeners("uncaughtException");
   }
 })();
 """
 
 
-def khronos_codes(cases):
-    """For each (entry, files): the sets of error and warning codes, or None if it crashed."""
+class Answer(NamedTuple):
+    codes: set[str]  # of the errors
+    triangles: int | None  # stored, in a valid model
+
+
+def khronos_answers(cases):
+    """An answer for each (entry, files), or None where the validator crashed."""
     package = Path(os.environ["STEPSEAL_NODE_MODULES"]) / "gltf-validator"
     lines = "\n".join(
         json.dumps(
@@ -42,7 +49,7 @@ def khronos_codes(cases):
     done = subprocess.run(argv, input=lines, capture_output=True, encoding="utf-8", check=True)
     answers = [json.loads(line) for line in done.stdout.splitlines()]
     assert len(answers) == len(cases)
-    return [answer and (set(answer[0]), set(answer[1])) for answer in answers]
+    return [answer and Answer(set(answer[0]), answer[1]) for answer in answers]
 
 
 def our_report(entry, files):
@@ -54,5 +61,20 @@ def our_report(entry, files):
     return validate_bytes(files[entry], entry, read)
 
 
+def our_answer(entry, files):
+    report = our_report(entry, files)
+    return Answer(codes(report.errors), report.triangles and report.triangles.stored)
+
+
+def is_comparable(entry, files):
+    """Not if it names a URL, which the oracle would ask us for, or is past one of our limits."""
+    report = our_report(entry, files)
+    return not {"NON_RELATIVE_URI", "LIMIT_EXCEEDED"} & codes(report.errors + report.blockers)
+
+
 def codes(issues):
     return {issue.code for issue in issues}
+
+
+def case(draft, name="model.glb"):
+    return name, draft.files(name)

@@ -1,5 +1,6 @@
 """`stepseal inspect`: validate and count model files, with no project."""
 
+import errno
 import gc
 import os
 import stat
@@ -41,8 +42,11 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
 
 def inspect_file(path: Path) -> Report:
     try:
-        _check_size(path)
-        data = path.read_bytes()
+        data = _read(path)
+    except FileNotFoundError:
+        spelt = case_fault(path.parent, path.name)
+        cure = f"it is spelt {spelt}" if spelt else "check the path"
+        return Report([Issue("IO_ERROR", f"there is no such file; {cure}")])
     except OSError as error:
         return Report([Issue("IO_ERROR", f"the file can't be read: {error.strerror}")])
     except GltfError as error:
@@ -54,14 +58,14 @@ def _check_size(path: Path) -> int:
     try:
         return limits.check_file_size(path)
     except ValueError:  # a name that no file can have
-        raise FileNotFoundError(path) from None
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT)) from None
     except StepsealError as error:
         ordinary = stat.S_ISREG(path.stat().st_mode)
         raise GltfError(str(error), limits.LIMIT_EXCEEDED if ordinary else "IO_ERROR") from None
 
 
 def _read_beside(folder: Path, reference: str) -> bytes | memoryview:
-    if "\\" in reference:
+    if "\\" in reference:  # written as %5C; a plain one has become a slash
         cure = "write it with forward slashes"
         raise GltfError(f"{reference} can be found only on Windows; {cure}", "IO_ERROR")
     if spelt := case_fault(folder, reference):
@@ -69,8 +73,12 @@ def _read_beside(folder: Path, reference: str) -> bytes | memoryview:
             f"the model says {reference} but the file is {spelt}; make the letter case agree",
             "IO_ERROR",
         )
-    size = _check_size(folder / reference)
-    with open(folder / reference, "rb") as file:
+    return _read(folder / reference)
+
+
+def _read(path: Path) -> bytes | memoryview:
+    size = _check_size(path)
+    with open(path, "rb") as file:
         if size < 1 << 20:
             return file.read(size)
         import mmap

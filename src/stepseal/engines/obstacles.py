@@ -50,7 +50,7 @@ def refusals(document: Document) -> Iterator[str]:
     for number, mesh in enumerate(document.get("meshes", ())):
         name = mesh.get("name", number)
         if any("POSITION" not in each["attributes"] for each in mesh["primitives"]):
-            yield f"the mesh {name} has a primitive with no positions, which Godot refuses; remove it"
+            yield f"Godot refuses the mesh {name} for a primitive with no positions; remove that"
         if len(mesh["primitives"]) > _MOST_SURFACES:
             yield f"Godot keeps only {_MOST_SURFACES} primitives of the mesh {name}; split it"
     for number, texture in enumerate(document.get("textures", ())):
@@ -71,6 +71,6 @@ def doubts(document: Document) -> Iterator[str]:
     strays = sum("mesh" in n and i not in drawn for i, n in enumerate(document.get("nodes", ())))
     if strays:
         yield (
-            f"Godot before 4.5 also imports the meshes outside the default scene ({strays:,} here); "
-            "export that scene alone"
+            "Godot before 4.5 also imports the meshes outside the default scene "
+            f"({strays:,} here); export that scene alone"
         )

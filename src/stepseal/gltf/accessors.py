@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepseal.gltf.faults import Undecodable
+from stepseal.gltf.limits import UNPACKED_BYTES
 
 DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 SHAPES = {  # (columns, rows)
@@ -18,8 +19,6 @@ SHAPES = {  # (columns, rows)
     "MAT3": (3, 3),
     "MAT4": (4, 4),
 }
-# The most that a few bytes of file may unpack to.
-MOST_UNPACKED_BYTES = 256 << 20
 
 View = Callable[[int], tuple[memoryview, int | None]]  # index -> (bytes, stride)
 
@@ -44,8 +43,8 @@ def decode(accessor: Mapping[str, Any], view: View) -> NDArray:
 
 
 def check_unpacked(size: int) -> None:
-    if not 0 <= size <= MOST_UNPACKED_BYTES:
-        raise Undecodable(f"it unpacks to {size:,} bytes, and the limit is {MOST_UNPACKED_BYTES:,}")
+    if not 0 <= size <= UNPACKED_BYTES:
+        raise Undecodable(f"it unpacks to {size:,} bytes, and the limit is {UNPACKED_BYTES:,}")
 
 
 def dequantise(values: NDArray, normalized: bool) -> NDArray[np.float32]:

@@ -12,6 +12,7 @@ __all__ = ["Container", "GltfError", "conversion_hint", "parse"]
 
 _JSON, _BIN = b"JSON", b"BIN\0"
 _HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
+_SMALLEST = _HEADER.size + _CHUNK_HEADER.size
 _AGAIN = "export the model again"
 _CUT_SHORT = "the file is cut short; copy or export it again"
 
@@ -48,23 +49,22 @@ def parse(data: bytes, filename: str = "") -> Container:
     return Container(parse_json(chunks.text), chunks.binary, chunks.is_glb)
 
 
-def split(data: bytes, filename: str = "") -> Chunks:
-    if data.startswith(b"glTF"):
+def split(data: bytes | memoryview, filename: str = "") -> Chunks:
+    head = bytes(data[:2048])
+    if head.startswith(b"glTF"):
         return _split_glb(data)
     named_glb = filename.lower().endswith(".glb")
-    cause = None if data[:1] == b"{" else _why_not_gltf(data, filename, named_glb)
+    cause = None if head[:1] == b"{" else _why_not_gltf(head, filename, named_glb)
     if cause is None:
-        return Chunks(data, None, False, [], [])
+        return Chunks(bytes(data), None, False, [], [])
     code = "GLB_UNEXPECTED_END_OF_HEADER" if len(data) < _HEADER.size else "GLB_INVALID_MAGIC"
     return _unreadable(cause, code if named_glb else "INVALID_JSON", named_glb)
 
 
 def parse_json(text: bytes) -> dict[str, Any]:
-    if limits.too_many_values(text):
-        raise GltfError(
-            f"the JSON has more than {limits.JSON_VALUES:,} values, the limit; split the model",
-            limits.LIMIT_EXCEEDED,
-        )
+    if excess := limits.json_excess(text):
+        message = f"the JSON has more than {excess}, the limit; split the model"
+        raise GltfError(message, limits.LIMIT_EXCEEDED)
     try:
         document = _decode(text.decode())
     except RecursionError:
@@ -123,31 +123,32 @@ def _unreadable(cause: str, code: str, is_glb: bool = True) -> Chunks:
     return Chunks(None, None, is_glb, [GltfError(cause, code)], [])
 
 
-def _split_glb(data: bytes) -> Chunks:
+def _split_glb(data: bytes | memoryview) -> Chunks:
     if len(data) < _HEADER.size:
         return _unreadable(_CUT_SHORT, "GLB_UNEXPECTED_END_OF_HEADER")
     _, version, length = _HEADER.unpack_from(data)
     if version != 2:
         cause = f"this is a GLB of version {version}; export the model as glTF 2.0"
         return _unreadable(cause, "GLB_INVALID_VERSION")
-    if length <= _HEADER.size:
-        return _unreadable(f"the GLB declares {length} bytes; {_AGAIN}", "GLB_LENGTH_TOO_SMALL")
     return _GlbReader(data, length).read()
 
 
 class _GlbReader:
     MOST_CHUNKS = 1000
 
-    def __init__(self, data: bytes, length: int) -> None:
+    def __init__(self, data: bytes | memoryview, length: int) -> None:
         self.data, self.length = memoryview(data), length
         self.found: dict[bytes, memoryview] = {}
         self.faults: list[GltfError] = []
         self.remarks: list[GltfError] = []
 
     def read(self) -> Chunks:
+        if self.length <= _HEADER.size:
+            self._fault("GLB_LENGTH_TOO_SMALL", f"the GLB declares {self.length} bytes")
         if not self._read_chunks():
             return Chunks(None, None, True, self.faults, self.remarks)
-        text = bytes(self.found.get(_JSON, b"")) or None
+        anything_to_parse = _JSON in self.found and len(self.data) > _SMALLEST
+        text = bytes(self.found[_JSON]) if anything_to_parse else None
         return Chunks(text, self.found.get(_BIN), True, self.faults, self.remarks)
 
     def _read_chunks(self) -> bool:

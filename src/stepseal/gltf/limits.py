@@ -7,14 +7,18 @@ from stepseal.errors import StepsealError
 
 FILE_BYTES = 2 << 30  # a model, a buffer or an image
 JSON_DEPTH = 200
+JSON_OBJECTS = 1_000_000
 JSON_VALUES = 10_000_000
-OBJECTS = 1_000_000  # in each top-level list: nodes, accessors, meshes...
-UNBACKED_BYTES = 512 << 20  # all that accessors and compressed views claim beyond the files' bytes
+NODE_DEPTH = 10_000
+UNPACKED_BYTES = 128 << 20  # one compressed view, or one accessor with no bytes behind it
+UNBACKED_BYTES = 512 << 20  # all of those together
 ACCESSOR_BYTES = 8 << 30  # all accessors together, however often they share the same bytes
 INSTANCES = 1_000_000  # GPU instances, in the whole model
-TRIANGLES = 50_000_000  # stored or drawn
-IMAGE_SIDE = 32_768
-IMAGE_PIXELS = 16_384 * 16_384
+PARTS = 100_000  # primitives drawn, with each node and instance counted; only `build` minds
+TRIANGLES = 20_000_000  # stored or drawn
+IMAGE_SIDE = 16_384
+IMAGE_PIXELS = 16_384 * 8_192
+MODEL_PIXELS = 128 * 4096 * 4096  # all images together
 
 LIMIT_EXCEEDED = "LIMIT_EXCEEDED"
 
@@ -36,9 +40,13 @@ def check_file_size(path: str | os.PathLike[str]) -> int:
     return status.st_size
 
 
-def too_many_values(text: bytes) -> bool:
-    """Judged from the punctuation, before the parser gives each value some 60 bytes."""
-    return len(text) > JSON_VALUES and sum(map(text.count, (b",", b"[", b"{"))) > JSON_VALUES
+def json_excess(text: bytes) -> str | None:
+    """The limit that is passed. Judged from the punctuation, since parsing is what costs."""
+    if len(text) > JSON_OBJECTS and text.count(b"{") > JSON_OBJECTS:
+        return f"{JSON_OBJECTS:,} objects"
+    if len(text) > JSON_VALUES and sum(map(text.count, (b",", b"[", b"{"))) > JSON_VALUES:
+        return f"{JSON_VALUES:,} values"
+    return None
 
 
 def too_deep(text: bytes) -> bool:

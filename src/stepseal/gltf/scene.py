@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from stepseal.geometry import transforms
 from stepseal.geometry.surface import Surface
 from stepseal.geometry.transforms import Floats
-from stepseal.gltf import materials
+from stepseal.gltf import limits, materials
 from stepseal.gltf.animation import poses
 from stepseal.gltf.asset import Asset
 from stepseal.gltf.count import INSTANCING, count_triangles, scene_nodes
 from stepseal.gltf.faults import Undecodable, extension, reading
 from stepseal.gltf.primitive import Primitive
 
-MOST_DRAWN_TRIANGLES = 20_000_000
 FARTHEST = 1e15  # metres; beyond it squares and volumes overflow
 
 
@@ -33,9 +32,9 @@ def surfaces(
     Faces are in the primitive's order. So are vertices, unless it uses only a sliver of a large
     shared list.
     """
-    if (drawn := count_triangles(asset.document).drawn) > MOST_DRAWN_TRIANGLES:
+    if (drawn := count_triangles(asset.document).drawn) > limits.TRIANGLES:
         with reading(asset.bundle.entry, "the scene"):
-            raise Undecodable(f"it draws {drawn:,} triangles, over {MOST_DRAWN_TRIANGLES:,}")
+            raise Undecodable(f"it draws {drawn:,} triangles, over {limits.TRIANGLES:,}")
     pose = poses(asset, animation, np.array([time], float))
     weights = {node: values[0] for node, values in pose.weights.items()}
     return posed_surfaces(asset, pose.world[0], weights, textures=textures)

@@ -83,7 +83,7 @@ def _plan(job: Job, dialect: Dialect, outcome: Outcome) -> _Plan:
         outcome.warnings += expected.warnings
         if expected.empty:
             outcome.failures.append(
-                "no mesh would be left in Godot; the default scene needs one that is not marked -noimp"
+                "no mesh would be left in Godot; the default scene needs one not marked -noimp"
             )
         return _Plan(
             Bundle(bundle.entry, {path: bundle.files[path] for path in (bundle.entry, *paths)}),

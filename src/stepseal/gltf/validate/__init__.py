@@ -19,7 +19,6 @@ from stepseal.gltf.validate.schema import read_document
 __all__ = ["Issue", "Report", "validate", "validate_bytes"]
 
 _STRUCTURE = (
-    sizes.check_list_lengths,
     read_document,
     accessors.check_views,
     accessors.check_accessors,
@@ -39,7 +38,7 @@ def validate(bundle: Bundle) -> Report:
     return validate_bytes(bundle.data, bundle.entry, bundle.read)
 
 
-def validate_bytes(data: bytes, filename: str, read: Reader) -> Report:
+def validate_bytes(data: bytes | memoryview, filename: str, read: Reader) -> Report:
     """`read` gives the bytes of a file that the model names. It is never given a URL."""
     chunks = container.split(data, filename)
     report = Report(

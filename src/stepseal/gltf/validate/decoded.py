@@ -16,6 +16,7 @@ from stepseal.gltf.count import INSTANCING, primitive_triangles
 from stepseal.gltf.foreign import lfs_hint
 from stepseal.gltf.images import image_pixels
 from stepseal.gltf.scene import surfaces
+from stepseal.gltf.validate.draco_header import draco_claim
 from stepseal.gltf.validate.extensions import BEYOND_KHRONOS, DRACO, JUDGED, MESHOPT
 from stepseal.gltf.validate.image_headers import KTX2, media_type_of
 from stepseal.gltf.validate.model import (
@@ -129,11 +130,15 @@ def _contents(asset: Asset) -> Issues:
 
 def _mesh(asset: Asset, mesh: int, pointer: str) -> Issues:
     for index, entry in enumerate(asset.item("meshes", mesh)["primitives"]):
-        primitive, where = asset.primitive(mesh, index), f"{pointer}/primitives/{index}"
+        where, draco = f"{pointer}/primitives/{index}", extension(entry, DRACO)
         declared = primitive_triangles(entry, asset.document["accessors"])
+        if draco and (excess := list(_draco_excess(asset, entry, declared, where))):
+            yield from excess
+            continue
+        primitive = asset.primitive(mesh, index)
         if len(primitive.triangles) != declared:
             yield _miscounted("triangles", declared, len(primitive.triangles), where)
-        if extension(entry, DRACO) is None:
+        if draco is None:
             continue
         for name, values in primitive.attributes.items():
             accessor = asset.item("accessors", entry["attributes"][name])
@@ -144,6 +149,19 @@ def _mesh(asset: Asset, mesh: int, pointer: str) -> Issues:
                 yield _miscounted(f"numbers in {name}", numbers, values.size, where)
             elif not np.isfinite(values).all():
                 yield _not_finite(where)
+
+
+def _draco_excess(asset: Asset, primitive: Json, triangles: int, pointer: str) -> Issues:
+    """The decoder reserves memory for whatever its header claims, so that is looked at first."""
+    claim = draco_claim(asset.view(primitive["extensions"][DRACO]["bufferView"]))
+    accessors = [asset.item("accessors", index) for index in primitive["attributes"].values()]
+    vertices = accessors[0]["count"]
+    if claim is None:
+        yield Issue("INVALID_COMPRESSION", f"its Draco data is damaged; {_AGAIN}", pointer)
+    elif claim.faces > triangles:
+        yield _miscounted("triangles", triangles, claim.faces, pointer)
+    elif claim.vertices > vertices:
+        yield _miscounted("vertices", vertices, claim.vertices, pointer)
 
 
 def _miscounted(what: str, declared: int, found: int, pointer: str) -> Issue:

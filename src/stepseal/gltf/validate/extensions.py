@@ -4,6 +4,7 @@ import math
 
 from stepseal.gltf.count import INSTANCING
 from stepseal.gltf.validate.rules import (
+    Anything,
     Flag,
     Index,
     List,
@@ -49,16 +50,17 @@ def _material(**properties: Rule) -> Places:
     return _on("material", properties)
 
 
-_SPOT: dict[str, Rule] = {
+_CONE: dict[str, Rule] = {
     "innerConeAngle": Number(0, below=math.pi / 2),
     "outerConeAngle": Number(high=math.pi / 2, above=0),
 }
+SPOT = Object("spot", _CONE)
 _LIGHT = {
     "type!": Text("directional point spot"),
     "color": COLOUR,
     "intensity": Number(0),
     "range": Number(above=0),
-    "spot": Object("spot", _SPOT),
+    "spot": Anything(),  # read only on a spot light: see materials.py
 }
 _MAPPING = {
     "variants!": List(Index("variants"), unique=True, partial=True),
@@ -77,10 +79,10 @@ _OTHER_SOURCE = _on("texture", {"source": Index("images")})
 JUDGED: dict[str, Places] = {
     WEBP: _OTHER_SOURCE,
     POINTER: _on("channel target", {"pointer!": Text(pattern=r"(/([^~]|~[01])*)?")}),
-    LIGHTS: _on("root", {"lights!": Objects("light", _LIGHT)})
+    LIGHTS: _on("root", {"lights!": Objects("light", _LIGHT, core=False)})
     | _on("node", {"light!": Index("lights")}),
-    VARIANTS: _on("root", {"variants!": Objects("variant", {"name!": Text()})})
-    | _on("primitive", {"mappings!": Objects("mapping", _MAPPING)}),
+    VARIANTS: _on("root", {"variants!": Objects("variant", {"name!": Text()}, core=False)})
+    | _on("primitive", {"mappings!": Objects("mapping", _MAPPING, core=False)}),
     QUANTIZATION: {},
     TRANSFORM: _on("texture use", _TRANSFORM),
     "KHR_materials_anisotropy": _material(

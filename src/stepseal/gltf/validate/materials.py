@@ -3,8 +3,10 @@
 import math
 from typing import NamedTuple
 
-from stepseal.gltf.validate.extensions import JUDGED, LIGHTS, TRANSFORM
+from stepseal.gltf.validate.extensions import JUDGED, LIGHTS, SPOT, TRANSFORM
 from stepseal.gltf.validate.model import Json, Model, children, extension
+from stepseal.gltf.validate.rules import Rule
+from stepseal.gltf.validate.schema import LENSES
 
 _PREFIX = "KHR_materials_"
 _WHOLE_MODELS = (f"{_PREFIX}unlit", f"{_PREFIX}pbrSpecularGlossiness")  # each replaces the others
@@ -96,11 +98,17 @@ def check_cameras(model: Model) -> None:
         if "orthographic" in camera and "perspective" in camera:
             message = "a camera is either orthographic or perspective"
             model.error("ONE_OF_MISMATCH", pointer, message)
-        kind = camera.get("type")
-        if kind in ("orthographic", "perspective"):
-            if kind not in camera:
-                model.error("UNDEFINED_PROPERTY", pointer, f"{kind} is missing")
-            _check_lens(model, camera.get(kind) or {}, f"{pointer}/{kind}")
+        if (kind := camera.get("type")) in LENSES:
+            lens = _part_for_type(model, camera, LENSES[kind], pointer)
+            _check_lens(model, lens, f"{pointer}/{kind}")
+
+
+def _part_for_type(model: Model, holder: Json, rule: Rule, pointer: str) -> Json:
+    """Reads the member that is named by the holder's own type."""
+    kind = holder["type"]
+    if holder.get(kind) is None:
+        model.error("UNDEFINED_PROPERTY", pointer, f"{kind} is missing")
+    return (kind in holder and rule.read(holder[kind], f"{pointer}/{kind}", model)) or {}
 
 
 def _check_lens(model: Model, lens: Json, pointer: str) -> None:
@@ -121,9 +129,7 @@ def check_lights(model: Model) -> None:
     for pointer, light in children(lights, "lights", f"/extensions/{LIGHTS}"):
         if light.get("type") != "spot":
             continue
-        if "spot" not in light:
-            model.error("UNDEFINED_PROPERTY", pointer, "spot is missing")
-        cone = light.get("spot") or {}
+        cone = _part_for_type(model, light, SPOT, pointer)
         inner, outer = cone.get("innerConeAngle", 0), cone.get("outerConeAngle", math.pi / 4)
         if inner is not None and outer is not None and outer <= inner:
             message = f"the outer angle {outer:g} isn't wider than the inner, {inner:g}"

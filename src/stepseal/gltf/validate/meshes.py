@@ -64,11 +64,10 @@ def target_count(mesh: Json) -> int:
 
 
 def set_count(primitive: Json, semantic: str) -> int:
-    """How many sets of a semantic run unbroken from 0."""
-    attributes, count = primitive.get("attributes") or (), 0
-    while f"{semantic}_{count}" in attributes:
-        count += 1
-    return count
+    """How many sets of a semantic there are. None count unless they run unbroken from 0."""
+    names = (_NUMBERED.fullmatch(name) for name in primitive.get("attributes") or ())
+    numbers = [int(name[2]) for name in names if name and name[1] == semantic]
+    return len(numbers) if max(numbers, default=-1) < len(numbers) else 0
 
 
 def check_meshes(model: Model) -> None:

@@ -2,9 +2,11 @@
 
 import math
 
+from stepseal.gltf import limits
 from stepseal.gltf.validate.matrices import is_trs
 from stepseal.gltf.validate.meshes import set_count, target_count
 from stepseal.gltf.validate.model import FLOAT, Json, Model, children, formats
+from stepseal.gltf.validate.sizes import hold
 
 UNIT_QUATERNION = 0.00769  # how far from 1 a length may be: the error of storing it in bytes
 
@@ -16,6 +18,7 @@ _BINDS = "inverse bind matrices"
 
 def check_nodes(model: Model) -> None:
     forest = _Forest(model)
+    hold(model, forest.depth, limits.NODE_DEPTH, "levels of nodes")
     skinning = [_skinned_primitives(mesh) for mesh in model.all("meshes")]
     for pointer, node in model.each("nodes"):
         _check_transform(model, node, pointer)
@@ -35,6 +38,7 @@ class _Forest:
         self.roots: dict[int, int] = {}
         self.first: dict[int, int] = {}
         self.last: dict[int, int] = {}
+        self.depth = 0
         below: dict[int, list[int]] = {}
         for child, parent in self.parents.items():
             below.setdefault(parent, []).append(child)
@@ -56,12 +60,15 @@ class _Forest:
         return parents
 
     def _number(self, root: int, below: dict[int, list[int]]) -> None:
-        waiting = [root]
+        waiting, depth = [root], 0
         while waiting:
             index = waiting.pop()
             if index in self.first:
                 self.last[index] = len(self.first)
+                depth -= 1
             else:
+                depth += 1
+                self.depth = max(self.depth, depth)
                 self.roots[index], self.first[index] = root, len(self.first)
                 waiting += [index, *below.get(index, ())]
 
@@ -99,7 +106,7 @@ def _check_transform(model: Model, node: Json, pointer: str) -> None:
 
 def _skinned_primitives(mesh: Json) -> set[bool]:
     return {
-        min(set_count(primitive, "JOINTS"), set_count(primitive, "WEIGHTS")) > 0
+        set_count(primitive, "JOINTS") == set_count(primitive, "WEIGHTS") > 0
         for primitive in mesh.get("primitives") or ()
     }
 
@@ -140,11 +147,11 @@ def _check_skin(model: Model, forest: _Forest, skin: Json, pointer: str) -> int 
         _check_binds(model, skin, f"{pointer}/inverseBindMatrices")
     joints = [joint for joint in skin.get("joints") or () if joint is not None]
     roots = {forest.roots.get(joint, joint) for joint in joints}
-    if len(roots) > 1:
-        message = "the joints are in separate trees; give them one parent"
+    if skin.get("joints") and len(roots) != 1:
+        message = "the joints are not in one tree; give them one parent"
         model.error("SKIN_NO_COMMON_ROOT", f"{pointer}/joints", message)
     skeleton = skin.get("skeleton")
-    if skeleton is not None and not all(forest.holds(skeleton, joint) for joint in joints):
+    if skeleton is not None and {forest.holds(skeleton, joint) for joint in joints} != {True}:
         message = f"node {skeleton} isn't above every joint"
         model.error("SKIN_SKELETON_INVALID", f"{pointer}/skeleton", message)
     return roots.pop() if len(roots) == 1 and joints[0] in forest.roots else None

@@ -19,6 +19,7 @@ from stepseal.gltf.validate.image_headers import (
 )
 from stepseal.gltf.validate.model import Json, Model, extension
 from stepseal.gltf.validate.report import shown
+from stepseal.gltf.validate.sizes import hold
 from stepseal.gltf.validate.uris import Inline, read_data_uri, syntax_fault
 
 # Given a percent-decoded, relative URI. Raises OSError or StepsealError.
@@ -32,6 +33,8 @@ def check_resources(model: Model, chunks: Chunks, read: Reader) -> None:
     for index, buffer in enumerate(model.all("buffers")):
         resources.check_buffer(index, buffer)
     kinds = [resources.check_image(index, image) for index, image in enumerate(model.all("images"))]
+    if model.report.valid:
+        hold(model, resources.pixels, limits.MODEL_PIXELS, "pixels in its images")
     for pointer, texture in model.each("textures"):
         _check_source(model, texture, kinds, (JPEG, PNG), pointer)
         if webp := extension(texture, extensions.WEBP):
@@ -50,6 +53,7 @@ def _check_source(
 class _Resources:
     def __init__(self, model: Model, chunks: Chunks, read: Reader) -> None:
         self.model, self.chunks, self.read = model, chunks, read
+        self.pixels = 0
 
     def check_buffer(self, index: int, buffer: Json) -> None:
         pointer, length = f"/buffers/{index}", buffer.get("byteLength")
@@ -186,6 +190,7 @@ class _Resources:
 
     def _check_header(self, header: Header, name: str, pointer: str) -> None:
         width, height, unusual = header
+        self.pixels += width * height
         if max(width, height) > limits.IMAGE_SIDE or width * height > limits.IMAGE_PIXELS:
             message = (
                 f"{name} is {width} x {height}, and the limits are {limits.IMAGE_SIDE:,} a side "

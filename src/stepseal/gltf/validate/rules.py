@@ -338,8 +338,9 @@ class _Entry(Object):
 class Objects(List):
     """A top-level list. A broken entry reads as an empty one, so the others keep their indices."""
 
-    def __init__(self, kind: str, properties: dict[str, Rule]) -> None:
-        super().__init__(_Entry(kind, {"name": Text(), **properties}), partial=True)
+    def __init__(self, kind: str, properties: dict[str, Rule], *, core: bool = True) -> None:
+        entry = _Entry if core else Object  # they differ in the code for an entry's wrong type
+        super().__init__(entry(kind, {"name": Text(), **properties}), partial=True)
 
     def read(self, value: Any, pointer: str, model: Model) -> Any:
         entries = super().read(value, pointer, model)

@@ -74,8 +74,7 @@ _VIEW = {
     "target": Code(VERTEX_TARGET, INDEX_TARGET),
 }
 _POSITIVE = Number(above=0)
-_CAMERA = {
-    "type!": Text("orthographic perspective"),
+LENSES = {  # only the one that a camera's type names is read: see materials.py
     "orthographic": Object(
         "orthographic",
         {"xmag!": Number(), "ymag!": Number(), "zfar!": _POSITIVE, "znear!": Number(0)},
@@ -85,6 +84,7 @@ _CAMERA = {
         {"aspectRatio": _POSITIVE, "yfov!": _POSITIVE, "zfar": _POSITIVE, "znear!": _POSITIVE},
     ),
 }
+_CAMERA = {"type!": Text(" ".join(LENSES)), **dict.fromkeys(LENSES, Anything())}
 _IMAGE = {
     "uri": Text(),
     "mimeType": Text("image/jpeg image/png", added={"image/webp": extensions.WEBP}),
@@ -185,7 +185,7 @@ def _read_declarations(model: Model) -> None:
         key in model.document and _NAMES.read(model.document[key], f"/{key}", model)
         for key in ("extensionsUsed", "extensionsRequired")
     )
-    if required and not used:
+    if required and "extensionsUsed" not in model.document:
         model.error("UNSATISFIED_DEPENDENCY", "/extensionsRequired", "extensionsUsed is missing")
     model.extensions = set(used or ())
     for name in used or ():

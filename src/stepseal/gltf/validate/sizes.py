@@ -2,35 +2,29 @@
 
 from stepseal.gltf import limits
 from stepseal.gltf.container import GltfError
-from stepseal.gltf.count import INSTANCING, count_triangles, instance_count
+from stepseal.gltf.count import INSTANCING, count_triangles, instance_count, scene_nodes
 from stepseal.gltf.validate.accessors import LAYOUTS
 from stepseal.gltf.validate.extensions import MESHOPT
 from stepseal.gltf.validate.model import Json, Model, extension
 from stepseal.gltf.validate.report import shown
 from stepseal.gltf.validate.rules import whole
-from stepseal.gltf.validate.schema import LISTS
-
-
-def check_list_lengths(model: Model) -> None:
-    for kind in LISTS:
-        if isinstance(items := model.document.get(kind), list):
-            _hold(model, len(items), limits.OBJECTS, kind)
 
 
 def check_claimed_bytes(model: Model) -> None:
     """A few bytes of JSON can claim any amount of zeros, or of data to be decompressed."""
-    accessors = model.all("accessors")
-    unbacked = sum(_bytes(accessor) for accessor in accessors if "bufferView" not in accessor)
+    claims = [_bytes(each) for each in model.all("accessors") if "bufferView" not in each]
     for name in model.extensions.intersection(MESHOPT):
         for view in model.all("bufferViews"):
             if (packed := extension(view, name)) is not None:
                 count, stride = (
                     abs(whole(packed.get(key)) or 0) for key in ("count", "byteStride")
                 )
-                unbacked += max(count * stride, view.get("byteLength") or 0)
-    _hold(model, unbacked, limits.UNBACKED_BYTES, "bytes of compressed or all-zero data")
+                claims.append(max(count * stride, view.get("byteLength") or 0))
+    what = "bytes of compressed or all-zero data"
+    hold(model, max(claims, default=0), limits.UNPACKED_BYTES, f"{what} in one piece")
+    hold(model, sum(claims), limits.UNBACKED_BYTES, what)
     backed = sum([end - start for _, start, end, _ in model.spans.values()])
-    _hold(model, backed, limits.ACCESSOR_BYTES, "bytes of accessors")
+    hold(model, backed, limits.ACCESSOR_BYTES, "bytes of accessors")
 
 
 def count_within_limits(model: Model) -> None:
@@ -46,9 +40,21 @@ def count_within_limits(model: Model) -> None:
         accessors = model.all("accessors")
         nodes = [node for node in model.all("nodes") if extension(node, INSTANCING)]
         instances = sum(instance_count(node, accessors) for node in nodes)
-        _hold(model, instances, limits.INSTANCES, "GPU instances")
-    _hold(model, max(triangles), limits.TRIANGLES, "triangles")
+        hold(model, instances, limits.INSTANCES, "GPU instances")
+    hold(model, max(triangles), limits.TRIANGLES, "triangles")
+    if (parts := _drawn_parts(model)) > limits.PARTS:
+        model.block(limits.LIMIT_EXCEEDED, "", _excess(parts, limits.PARTS, "parts to draw"))
     model.report.triangles = triangles
+
+
+def _drawn_parts(model: Model) -> int:
+    accessors = model.all("accessors")
+    nodes = (model.at("nodes", index) for index in scene_nodes(model.document))
+    return sum(
+        len(model.at("meshes", node["mesh"])["primitives"]) * instance_count(node, accessors)
+        for node in nodes
+        if "mesh" in node
+    )
 
 
 def _bytes(accessor: Json) -> int:
@@ -56,8 +62,11 @@ def _bytes(accessor: Json) -> int:
     return layout[1] * (accessor.get("count") or 0)
 
 
-def _hold(model: Model, amount: int, limit: int, what: str) -> None:
+def hold(model: Model, amount: int, limit: int, what: str) -> None:
     if amount > limit:
-        found = f"{amount:,}" if amount < 10**18 else shown(amount)
-        message = f"the model has {found} {what}, and the limit is {limit:,}; split or simplify it"
-        model.fatal(limits.LIMIT_EXCEEDED, "", message)
+        model.fatal(limits.LIMIT_EXCEEDED, "", _excess(amount, limit, what))
+
+
+def _excess(amount: int, limit: int, what: str) -> str:
+    found = f"{amount:,}" if amount < 10**18 else shown(amount)
+    return f"the model has {found} {what}, and the limit is {limit:,}; split or simplify it"

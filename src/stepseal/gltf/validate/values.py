@@ -13,14 +13,14 @@ UNIT_VECTOR = 0.00674  # how far from 1 a length may be: the error of storing it
 
 _SIDES = {
     "min": (
-        np.minimum,
+        np.fmin,  # passes over NaN, which has its own code
         np.less,
         "below",
         "ACCESSOR_MIN_MISMATCH",
         "ACCESSOR_ELEMENT_OUT_OF_MIN_BOUND",
     ),
     "max": (
-        np.maximum,
+        np.fmax,
         np.greater,
         "above",
         "ACCESSOR_MAX_MISMATCH",

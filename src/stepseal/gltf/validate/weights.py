@@ -89,8 +89,9 @@ def check_influences(
         "ACCESSOR_JOINTS_INDEX_OOB",
         f"names a joint past the skin's {available}",
     )
-    used = weights != 0
-    idle = ~used & (joints != 0)
+    real = joints < available
+    used = real & (weights != 0)
+    idle = real & ~used & (joints != 0)
     flag(idle, joints, "ACCESSOR_JOINTS_USED_ZERO_WEIGHT", "names a joint of no weight", warn=True)
     twice = _repeats(np.where(used, joints, -1))
     flag(twice, joints, "ACCESSOR_JOINTS_INDEX_DUPLICATE", "names a joint twice")

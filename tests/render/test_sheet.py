@@ -14,7 +14,7 @@ from stepseal.render.exact import direction
 from stepseal.render.figure import figure
 
 # If this changes on purpose, so must the revisions of steps 13 and 14.
-STILL_LIFE = "dd08800db01237e7ee0743c73e122b05031eb1c7764e25e6ecf2856787fb5685"
+STILL_LIFE = "5b180ab5d3d21028d6d41aa49fc56bffef78cbcf2616d5cfe54163b5de44f604"
 FLOOR = [(-1, 0, 1), (1, 0, 1), (1, 0, -1), (-1, 0, -1)]
 
 
@@ -148,3 +148,10 @@ def test_before_is_on_the_left_of_after():
     red, grey = (png_bytes(np.full((8, 8, 3), c, np.uint8)) for c in ((255, 0, 0), 90))
     left, right = np.array_split(decoded(contact_sheet([Thumbnail("a", grey, red)])), 2, axis=1)
     assert redness(left) > redness(right) == 0
+
+
+def test_a_low_wide_model_stands_in_the_middle_of_the_fitted_view():
+    plank = quad(np.array(FLOOR) * (3, 1, 0.5), colour=RED, unlit=True)
+    pixels = draw_sheet([plank], "plank").fitted
+    rows = np.flatnonzero([redness(row[None]) for row in pixels])
+    assert (rows[0] + rows[-1]) / 2 == pytest.approx(len(pixels) / 2, abs=6)

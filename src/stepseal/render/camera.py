@@ -68,14 +68,20 @@ def fitted(
     """As near as the eye can be with every point in the picture, and a margin."""
     right, up, back = axes(yaw, pitch)
     toward = along(points, back)
-    eye, backs = np.zeros(3), []
-    for axis, slope in ((right, size[0] / size[1]), (up, 1.0)):
-        slope *= lens * _FILL
-        across = along(points, axis)
-        high, low = (across + slope * toward).max(), (across - slope * toward).min()
-        eye += np.array(axis) * (high + low) / 2
-        backs.append((high - low) / (2 * slope))
+    spreads = along(points, right), along(points, up)
+    slopes = size[0] / size[1] * lens * _FILL, lens * _FILL
     nearest, farthest = toward.max(), toward.min()
-    place = max(*backs, nearest + 0.05 * (nearest - farthest))
+    place = nearest + 0.05 * (nearest - farthest)
+    for across, slope in zip(spreads, slopes, strict=True):
+        high, low = (across + slope * toward).max(), (across - slope * toward).min()
+        place = max(place, (high - low) / (2 * slope))
     distance = float(place - (nearest + farthest) / 2) or 1.0
-    return Camera(eye + np.array(back) * place, yaw, pitch, lens, size, distance)
+    eye = np.array(back) * place
+    for axis, across, slope in zip((right, up), spreads, slopes, strict=True):
+        # Narrow the view until the points touch both its sides, and look through its middle.
+        for _ in range(3):
+            reach = slope * (toward - place)
+            high, low = (across + reach).max(), (across - reach).min()
+            slope += (high - low) / (2 * distance)
+        eye += np.array(axis) * (high + low) / 2
+    return Camera(eye, yaw, pitch, lens, size, distance)

@@ -25,14 +25,11 @@ def png_bytes(pixels: NDArray[np.uint8] | Image.Image) -> bytes:
     height, width = array.shape[:2]
     kind = _PNG_KINDS[array.shape[2:]]
     rows = array.reshape(height, -1)
-    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
-    filtered[:, 0] = 2  # each byte less the one above it
-    filtered[0, 1:] = rows[0]
-    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    unfiltered = np.zeros((height, 1 + rows.shape[1]), np.uint8)
+    unfiltered[:, 1:] = rows
     chunks = (
         b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, kind, 0, 0, 0),
-        b"IDAT" + packer.compress(filtered.data) + packer.flush(),
+        b"IDAT" + zlib.compress(unfiltered.data, 1),
         b"IEND",
     )
     return b"\x89PNG\r\n\x1a\n" + b"".join(

@@ -1,6 +1,7 @@
 """Sines and sRGB curves from + - * / alone: a maths library's last bit varies by machine."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ Vector = tuple[float, float, float]
 LINEAR_LEVELS = 4095
 
 
+@lru_cache(maxsize=1024)
 def sine(degrees: float) -> float:
     folded = (degrees + 90) % 360 - 90
     angle = (180 - folded if folded > 90 else folded) * (math.pi / 180)

@@ -47,6 +47,12 @@ def project(positions: Array, matrix: Array, out: Array) -> None:
 
 
 @helper
+def clamp(value: float) -> float:
+    """Into 0..1, with NaN as 0."""
+    return (value if value < 1 else 1.0) if value > 0 else 0.0
+
+
+@helper
 def edge(projected: Array, a: int, b: int) -> Triple:
     """Exactly negated when a and b swap, so neighbouring triangles leave no cracks."""
     ax, ay, aw = projected[a, 0], projected[a, 1], projected[a, 2]

@@ -9,9 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from stepseal.render.backdrop import Setting, backdrop
 from stepseal.render.exact import LINEAR_LEVELS, TO_SRGB
 from stepseal.render.lights import BOUNCE, FILL, GROUND, HORIZON, SKY, SUN, ZENITH
-from stepseal.render.raster import Array, Triple, blend, edge, helper, kernel, opacity, sample
+from stepseal.render.raster import (
+    Array,
+    Triple,
+    blend,
+    clamp,
+    edge,
+    helper,
+    kernel,
+    opacity,
+    sample,
+)
 from stepseal.render.shadows import Shadows
 from stepseal.render.stage import (
     COLOUR,
@@ -28,6 +39,7 @@ from stepseal.render.stage import (
 )
 
 OWN = 4  # the row of `gains` for light that a surface gives by itself
+SAMPLES = 4  # in a pixel
 X = 0  # the first column of positions
 _BARE_BACKDROP = 0.18
 _KNEE = 0.7
@@ -41,15 +53,10 @@ class Samples(NamedTuple):
     depths: Array
 
 
-class Setting(NamedTuple):
-    eye: Triple
-    corner_ray: Triple  # through the picture's top left corner, one unit deep
-    ray_per_x: Triple
-    ray_per_y: Triple
-    sun: Triple
-    fill: Triple
-    grid: float  # metres between lines; 0 for no ground and no sky
-    haze: float  # the distance at which the ground is half lost
+def scratch_for(lights: int, layers: int, width: int) -> tuple[Array, ...]:
+    """What `paint` works in: a pixel's gains and faces, and a row's ground, colours and gaps."""
+    shapes = (OWN + 1, 3), (layers * SAMPLES, 4), (2, width), (lights, 3, width), (width,)
+    return tuple(np.zeros(shape) for shape in shapes)
 
 
 @helper
@@ -73,12 +80,6 @@ def _unit(a: Triple) -> Triple:
 
 
 @helper
-def _clamp(value: float) -> float:
-    """Into 0..1, with NaN as 0."""
-    return (value if value < 1 else 1.0) if value > 0 else 0.0
-
-
-@helper
 def _blend3(table: Array, corners: Any, weights: Triple, column: int) -> Triple:
     return (
         blend(table, corners, weights, column),
@@ -95,7 +96,7 @@ def _weights(edges: Any, x: float, y: float) -> Triple:
     raw = _scaled(raw, 1 / (raw[0] + raw[1] + raw[2]))
     if raw[0] >= 0 and raw[1] >= 0 and raw[2] >= 0:
         return raw
-    held = _clamp(raw[0]), _clamp(raw[1]), _clamp(raw[2])
+    held = clamp(raw[0]), clamp(raw[1]), clamp(raw[2])
     return _scaled(held, 1 / (held[0] + held[1] + held[2] + 1e-300))
 
 
@@ -169,7 +170,7 @@ def _highlight(normal: Triple, view: Triple, sun: Triple, roughness: float) -> f
     """GGX with Kelemen's visibility term."""
     half = _unit(_add(view, sun, 1.0))
     width = 0.04 + 0.96 * roughness * roughness
-    peak, slant = _clamp(_dot(normal, half)), _dot(sun, half)
+    peak, slant = clamp(_dot(normal, half)), _dot(sun, half)
     spread = peak * peak * (width * width - 1) + 1
     return width * width / (spread * spread * (4 * slant * slant + 0.1))
 
@@ -201,16 +202,16 @@ def _gather(
     point = _blend3(positions, corners, weights, X)
     view = _unit(_add(setting.eye, point, -1.0))
     flat, normal = _normals(mesh, positions, corners, weights, view)
-    sun = _clamp(_dot(normal, setting.sun))
+    sun = clamp(_dot(normal, setting.sun))
     if sun > 0:
         sun *= _sunlit(shadows, setting.sun, point, flat)
-    metal, rough = _clamp(rules[material, METAL]), _clamp(rules[material, ROUGH])
+    metal, rough = clamp(rules[material, METAL]), clamp(rules[material, ROUGH])
     shine = sun * _highlight(normal, view, setting.sun, rough)
-    fill = _clamp(_dot(normal, setting.fill))
+    fill = clamp(_dot(normal, setting.fill))
     up = 0.5 + 0.5 * normal[1]
-    mirrored_up = _clamp(0.5 + (2 * _dot(normal, view) * normal[1] - view[1]) * (2 - 1.5 * rough))
+    mirrored_up = clamp(0.5 + (2 * _dot(normal, view) * normal[1] - view[1]) * (2 - 1.5 * rough))
     for k in range(3):
-        base = _clamp(rules[material, COLOUR + k] * paint[k] * tint[k]) * share
+        base = clamp(rules[material, COLOUR + k] * paint[k] * tint[k]) * share
         if rules[material, UNLIT]:
             gains[OWN, k] += base
             continue
@@ -221,48 +222,7 @@ def _gather(
         gains[SKY, k] += matte * up + gloss * mirrored_up
         gains[BOUNCE, k] += matte * (1 - up) + gloss * (1 - mirrored_up)
         gains[FILL, k] += base * fill
-        gains[OWN, k] += _clamp(rules[material, GLOW + k] * glow[k]) * share
-
-
-@helper
-def _line(place: float, footprint: float) -> float:
-    """How much of a pixel the grid lines at whole numbers cover; they fade as they crowd."""
-    away = abs(place - math.floor(place + 0.5))
-    return _clamp(1.1 - away / footprint) * _clamp(1 - 3 * footprint)
-
-
-@helper
-def _backdrop(setting: Setting, shadows: Shadows, x: float, y: float) -> Any:
-    """How much of the sun and the sky the ground gives here, and of the zenith and horizon."""
-    per_x, per_y, eye = setting.ray_per_x, setting.ray_per_y, setting.eye
-    ray = _add(_add(setting.corner_ray, per_x, x), per_y, y)
-    if ray[1] > -1e-6 or eye[1] <= 0:
-        rise = abs(ray[1]) / (abs(ray[1]) + 0.3)
-        return 0.0, 0.0, rise, 1 - rise
-    steep = -1 / ray[1]
-    reach = eye[1] * steep
-    gx, gz = eye[0] + ray[0] * reach, eye[2] + ray[2] * reach
-    sun = sky = 1.0
-    cells = shadows.ground.shape[1]
-    for caster in range(len(shadows.places)):
-        scale = cells / shadows.places[caster, 2]
-        u = (gx - shadows.places[caster, 0]) * scale - 0.5
-        v = (gz - shadows.places[caster, 1]) * scale - 0.5
-        if 0 <= u < cells - 1 and 0 <= v < cells - 1:
-            sun_lost = sky_lost = 0.0
-            for row in range(int(v), int(v) + 2):
-                for column in range(int(u), int(u) + 2):
-                    weight = (1 - abs(row - v)) * (1 - abs(column - u))
-                    sun_lost += weight * shadows.ground[caster, row, column, 0]
-                    sky_lost += weight * shadows.ground[caster, row, column, 1]
-            sun *= (1 - 0.85 * sun_lost) * (1 - 0.4 * sky_lost)
-            sky *= 1 - 0.8 * sky_lost
-    per_grid = 1 / setting.grid
-    wide = (abs(per_x[0]) + abs(per_y[0] + ray[0] * per_y[1] * steep)) * reach * per_grid
-    deep = (abs(per_x[2]) + abs(per_y[2] + ray[2] * per_y[1] * steep)) * reach * per_grid
-    lines = (1 - 0.3 * _line(gx * per_grid, wide)) * (1 - 0.3 * _line(gz * per_grid, deep))
-    clear = setting.haze * setting.haze / (setting.haze * setting.haze + reach * reach)
-    return sun * setting.sun[1] * lines * clear, sky * lines * clear, 0.0, 1 - clear
+        gains[OWN, k] += clamp(rules[material, GLOW + k] * glow[k]) * share
 
 
 @helper
@@ -272,8 +232,8 @@ def _find_faces(
     """List a pixel's faces in `shares`: face, share, and the share times its x and its y."""
     offsets, seen, depths = samples
     layers, found = len(seen), 0
-    for s in range(len(offsets)):
-        sx, sy, clear = x + offsets[s, 0], y + offsets[s, 1], 1 / len(offsets)
+    for s in range(SAMPLES):
+        sx, sy, clear = x + offsets[s, 0], y + offsets[s, 1], 1 / SAMPLES
         for step in range(layers):
             layer = step + 1 if step + 1 < layers else 0  # front to back, so the solid one is last
             face, share = seen[layer, s, y, x] - 1, clear
@@ -285,7 +245,7 @@ def _find_faces(
                 a, b, c = mesh.faces[face, 0], mesh.faces[face, 1], mesh.faces[face, 2]
                 edges = edge(projected, b, c), edge(projected, c, a), edge(projected, a, b)
                 weights = _weights(edges, sx, sy)
-                share *= _clamp(opacity(mesh, (a, b, c), mesh.faces[face, 3], weights))
+                share *= clamp(opacity(mesh, (a, b, c), mesh.faces[face, 3], weights))
             clear -= share
             n = 0
             while n < found and shares[n, 0] != face:
@@ -320,33 +280,44 @@ def paint(
     cover: Array,
 ) -> None:
     """Fill `pictures` [light, y, x, rgb] and `cover`, how much of each pixel the mesh fills."""
-    gains, shares = scratch
+    gains, shares, ground, own, rests = scratch
+    seen, width = samples.seen, cover.shape[1]
     for y in range(cover.shape[0]):
-        for x in range(cover.shape[1]):
-            found, rest = _find_faces(mesh, projected, samples, x, y, shares), 1.0
-            if found:
-                for row in range(OWN + 1):
-                    gains[row, 0] = gains[row, 1] = gains[row, 2] = 0.0
+        for x in range(width):
+            # Most pixels show no face, and this loop is quick to say so.
+            rests[x], cover[y, x] = 1.0, 0
+            faces = 0
+            for layer in range(min(len(seen), 2)):
+                for s in range(SAMPLES):
+                    faces |= seen[layer, s, y, x]
+            if not faces:
+                continue
+            for row in range(OWN + 1):
+                gains[row, 0] = gains[row, 1] = gains[row, 2] = 0.0
             # Each face is shaded once a pixel, amid the samples that see it.
-            for n in range(found):
+            for n in range(_find_faces(mesh, projected, samples, x, y, shares)):
                 face, share = int(shares[n, 0]), shares[n, 1]
-                sx, sy = shares[n, 2] / share, shares[n, 3] / share
-                _gather(mesh, positions, projected, setting, shadows, face, sx, sy, share, gains)
-                rest -= share
-            cover[y, x] = math.ceil(255 * _clamp(1 - rest))
-            sun = sky = zenith = horizon = 0.0
-            if rest > 0 and setting.grid > 0:
-                sun, sky, zenith, horizon = _backdrop(setting, shadows, x + 0.5, y + 0.5)
+                if len(lights):
+                    u, v = shares[n, 2] / share, shares[n, 3] / share
+                    _gather(mesh, positions, projected, setting, shadows, face, u, v, share, gains)
+                rests[x] -= share
+            cover[y, x] = math.ceil(255 * clamp(1 - rests[x]))
             for n in range(len(lights)):
                 for k in range(3):
-                    value = sun * lights[n, SUN, k] + sky * lights[n, SKY, k]
-                    value *= lights[n, GROUND, k]
-                    value += zenith * lights[n, ZENITH, k] + horizon * lights[n, HORIZON, k]
-                    value = rest * (value if setting.grid > 0 else _BARE_BACKDROP)
-                    if found:
-                        lit = 0.0
-                        for row in range(OWN):
-                            lit += gains[row, k] * lights[n, row, k]
-                        value += _rolled_off(lit) + gains[OWN, k]
-                    level = np.uint32(_clamp(value) * LINEAR_LEVELS + 0.5)
-                    pictures[n, y, x, k] = TO_SRGB[level]
+                    lit = 0.0
+                    for row in range(OWN):
+                        lit += gains[row, k] * lights[n, row, k]
+                    own[n, k, x] = _rolled_off(lit) + gains[OWN, k]
+        zenith, horizon = backdrop(setting, shadows, y + 0.5, ground)
+        for n in range(len(lights)):
+            for k in range(3):
+                sun = lights[n, SUN, k] * lights[n, GROUND, k]
+                sky = lights[n, SKY, k] * lights[n, GROUND, k]
+                far = zenith * lights[n, ZENITH, k] + horizon * lights[n, HORIZON, k]
+                far = far if setting.grid > 0 else _BARE_BACKDROP
+                for x in range(width):
+                    value = rests[x] * (ground[0, x] * sun + ground[1, x] * sky + far)
+                    own[n, k, x] = clamp(value + own[n, k, x]) * LINEAR_LEVELS + 0.5
+                for x in range(width):
+                    pictures[n, y, x, k] = TO_SRGB[np.uint32(np.int32(own[n, k, x]))]
+                    own[n, k, x] = 0.0

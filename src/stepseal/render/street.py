@@ -47,7 +47,12 @@ def figure_place(size: Points, yaw: float) -> Points:
             place = start + right * side * tenths / 10
             if _ELBOW_ROOM <= _gap(size, place) < _gap(size, place + forward / 10):
                 return place
-    return forward * _reach(size, yaw, _ELBOW_ROOM) + right
+    # A long wall seen nearly face on: stand close to it, at the end that is farther from the eye.
+    wall = forward * _reach(size, yaw, 0)
+    place = max(wall + 1.3 * right, wall - 1.3 * right, key=lambda place: _gap(size, place))
+    while _gap(size, place) < 0.35:
+        place = place + forward * max(0.02, float(size.max()) * 1e-9)
+    return place
 
 
 @lru_cache(maxsize=4)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from stepseal.errors import UsageError
 from stepseal.geometry.surface import Surface
 from stepseal.render import shade
+from stepseal.render.backdrop import Setting
 from stepseal.render.camera import Camera, Size, fitted, orbiting, vector
 from stepseal.render.lights import fill_for, light_table, sun_for
 from stepseal.render.raster import project, rasterise
@@ -128,7 +129,7 @@ def shoot(
     shape = (layers, len(_SAMPLES), height, width)
     seen, depths = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
     rasterise(mesh, projected, camera.distance / 100, cull, _SAMPLES, seen, depths)
-    setting = shade.Setting(
+    setting = Setting(
         vector(camera.eye),
         *camera.rays(),
         sun_for(camera.yaw),
@@ -138,7 +139,7 @@ def shoot(
     )
     shot = Shot(np.empty((len(table), height, width, 3), np.uint8), np.empty(shape[2:], np.uint8))
     samples = shade.Samples(_SAMPLES, seen, depths)
-    scratch = np.zeros((shade.OWN + 1, 3)), np.zeros((layers * len(_SAMPLES), 4))
+    scratch = shade.scratch_for(len(table), layers, width)
     shadows = shadows or no_shadows()
     shade.paint(mesh, stage.positions, projected, setting, shadows, table, samples, scratch, *shot)
     return shot

@@ -4,7 +4,7 @@ import sys
 import threading
 from typing import Any, Self
 
-from stepseal.cli.output import counted, say
+from stepseal.cli.output import counted, note, say
 from stepseal.gate.verdict import command
 from stepseal.project.step_names import step_label
 from stepseal.steps.summary import BuildSummary
@@ -27,6 +27,13 @@ class BuildDisplay:
         if self._bar:
             self._bar.stop()
             self._bar = None
+
+    def compiling(self) -> None:
+        text = "compiling the geometry and drawing code; this happens once, and takes a minute"
+        if self._bar:
+            self._say(text, "cyan")
+        else:
+            note(text)
 
     def step_started(self, model: str, step: int) -> None:
         if not self._quiet and sys.stdout.isatty():

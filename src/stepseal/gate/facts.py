@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from stepseal.errors import StepsealError
+from stepseal.gltf.limits import FILE_BYTES
 from stepseal.project.files import FileFault, Files
 from stepseal.project.policy import Model, Project
 from stepseal.project.sources import read_document, referenced_paths, source_digests
@@ -127,7 +128,8 @@ class Facts:
 
     def _source_references(self, source: str) -> list[str]:
         taken_in = self.record.steps.get(2, {})
-        if "made" in taken_in and taken_in["inputs"].get(source) == self.look.files.digest(source):
+        digest = self.look.files.digest(source, FILE_BYTES)
+        if "made" in taken_in and taken_in["inputs"].get(source) == digest:
             # The same bytes name the same files. gate/recount.py doesn't take this on trust.
             return [path for path in taken_in["inputs"] if path != source]
         return referenced_paths(read_document(self.look.files, source), source)

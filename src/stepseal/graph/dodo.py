@@ -11,8 +11,9 @@ from stepseal.errors import StepsealError, describe_os_error
 from stepseal.graph.models import model_tasks, task_name
 from stepseal.graph.project_tasks import project_tasks
 from stepseal.graph.receipts import receipt_tasks
-from stepseal.graph.runner import TaskDict, every_core
+from stepseal.graph.runner import TaskDict
 from stepseal.graph.tiers import tier_tasks
+from stepseal.process.shares import every_core
 from stepseal.steps.plan import LAST_BUILT
 from stepseal.steps.session import Session
 from stepseal.storage.text import one_line

@@ -1,6 +1,5 @@
 """Runs doit as a scheduler only: threads, no database and no reporting of its own."""
 
-import os
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -13,11 +12,6 @@ from doit.reporter import ZeroReporter
 from doit.runner import MThreadRunner
 
 TaskDict = dict[str, Any]
-
-
-def every_core() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 class _RaisingReporter(ZeroReporter):

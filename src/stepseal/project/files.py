@@ -2,6 +2,8 @@
 
 import os
 import stat
+import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -35,14 +37,23 @@ class Files:
         self._stat_cache = stat_cache
         self._digests: dict[str, str] = {}
         self._sound_folders = {""}
+        self._last_read = b"", digest_bytes(b"")
+        self._seen: dict[str, os.stat_result] | None = None
+
+    def watch(self) -> dict[str, os.stat_result]:
+        """A table that gains each file and folder read from now on, as it first stood."""
+        self._seen = {}
+        if self._stat_cache and self._stat_cache.works:
+            self._digests.clear()  # cheap to look up again, and only then is the file seen
+        return self._seen
 
     def again(self) -> "Files":
         return Files(self.root, self._stat_cache)
 
-    def digest(self, path: str) -> str:
+    def digest(self, path: str, most: int | None = None) -> str:
         digest = self._digests.get(path)
         if digest is None:
-            status = self.stat(path)
+            status = self._stat_within(path, most)
             try:
                 digest = self._digests[path] = self._hash(path, status)
             except OSError as error:
@@ -50,9 +61,7 @@ class Files:
         return digest
 
     def read(self, path: str, most: int | None = None) -> bytes:
-        size = self.stat(path).st_size
-        if most is not None and size > most:
-            raise FileFault(f"{path} is {size} bytes, over the limit of {most}; make it smaller")
+        self._stat_within(path, most)
         try:
             with open(self._prefix + path, "rb", buffering=0) as file:
                 return file.readall()
@@ -64,13 +73,43 @@ class Files:
         data = self.read(path, most)
         digest = digest_bytes(data)
         self._digests.setdefault(path, digest)
+        self._last_read = data, digest
         return data, digest
 
     def stat(self, path: str) -> os.stat_result:
-        self.check_folder(path.rpartition("/")[0], path)
-        status = self._follow(path, path)
+        status = self.find(path)
         if not stat.S_ISREG(status.st_mode):
             raise FileFault(f"{path} is not a file; name a file")
+        return status
+
+    def find(self, path: str) -> os.stat_result:
+        """The status of a file or a folder."""
+        folder = path.rpartition("/")[0]
+        if folder not in self._sound_folders:
+            self.check_folder(folder, path)
+        status = self._follow(path, path)
+        if self._seen is not None:
+            self._seen.setdefault(path, status)
+        return status
+
+    def names_under(self, folder: str, prefix: str = "") -> Iterator[str]:
+        """Every file and link below a folder, by its path from there."""
+        try:
+            self.find(folder)
+            with os.scandir(self._prefix + folder) as listing:
+                entries = list(listing)
+        except (FileFault, FileNotFoundError, NotADirectoryError):
+            return
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from self.names_under(f"{folder}/{entry.name}", f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name
+
+    def _stat_within(self, path: str, most: int | None) -> os.stat_result:
+        status = self.stat(path)
+        if most is not None and (size := status.st_size) > most:
+            raise FileFault(f"{path} is {size} bytes, over the limit of {most}; make it smaller")
         return status
 
     def check_folder(self, folder: str, wanted: str) -> None:
@@ -87,14 +126,15 @@ class Files:
         try:
             status = os.lstat(full)
             # st_reparse_tag marks a Windows junction.
-            if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0):
+            if stat.S_ISLNK(status.st_mode) or (sys.platform == "win32" and status.st_reparse_tag):
                 if not os.path.join(os.path.realpath(full), "").startswith(self._prefix):
                     raise FileFault(f"{path} is a link that leaves the project; copy the file in")
                 status = os.stat(full)
-            folder, name = os.path.split(full)
-            if _ignores_case(self._prefix) and name not in _names_in(folder):
-                _names_in(folder).update(os.listdir(folder))
-                self._check_spelling(wanted)
+            if _ignores_case(self._prefix):
+                folder, name = os.path.split(full)
+                if name not in _names_in(folder):
+                    _names_in(folder).update(os.listdir(folder))
+                    self._check_spelling(wanted)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             self._check_spelling(wanted)
             raise FileFault(f"{wanted} is missing") from None
@@ -109,6 +149,12 @@ class Files:
     def _hash(self, path: str, status: os.stat_result) -> str:
         remembered = self._stat_cache
         if remembered is None:
+            data, known = self._last_read
+            if len(data) == status.st_size:
+                # Most likely a built model's source, and comparing is quicker than hashing.
+                with open(self._prefix + path, "rb", buffering=0) as file:
+                    if file.readall() == data:
+                        return known
             return digest_file(self._prefix + path)
         if digest := remembered.get(path, status):
             return digest

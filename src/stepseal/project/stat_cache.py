@@ -14,7 +14,7 @@ from pathlib import Path
 from stepseal.storage.atomic import write_bytes
 
 
-def _signature(status: os.stat_result) -> str:
+def signature(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino} "
 
 
@@ -22,24 +22,36 @@ class StatCache:
     def __init__(self, cache_dir: Path) -> None:
         self.path = cache_dir / "digests.json"
         self.changed = False
-        self.lines: dict[str, str] = {}  # path -> signature, then digest
+
+    @cached_property
+    def lines(self) -> dict[str, str]:
+        """Path -> its signature, then its digest."""
         with contextlib.suppress(OSError, ValueError, AttributeError):
             stored = json.loads(self.path.read_bytes())
-            self.lines = {path: line for path, line in stored.items() if isinstance(line, str)}
+            return {path: line for path, line in stored.items() if isinstance(line, str)}
+        return {}
+
+    @property
+    def works(self) -> bool:
+        return self._clock is not None
+
+    def read_clock(self) -> None:
+        """From now on, whatever changed before this moment may be remembered."""
+        self._clock = self._probe()
 
     def get(self, path: str, status: os.stat_result) -> str | None:
         line = self.lines.get(path, "")
-        return line[-64:] if line[:-64] == _signature(status) else None
+        return line[-64:] if line[:-64] == signature(status) else None
 
     def may_remember(self, status: os.stat_result) -> bool:
-        """Ask before reading the file."""
+        """Ask, or call `read_clock`, before reading the file."""
         now = self._clock
         return (
             now is not None and status.st_dev == now.st_dev and status.st_ctime_ns < now.st_ctime_ns
         )
 
     def put(self, path: str, status: os.stat_result, digest: str) -> None:
-        self.lines[path] = _signature(status) + digest
+        self.lines[path] = signature(status) + digest
         self.changed = True
 
     def save(self) -> None:
@@ -49,6 +61,9 @@ class StatCache:
 
     @cached_property
     def _clock(self) -> os.stat_result | None:
+        return self._probe()
+
+    def _probe(self) -> os.stat_result | None:
         """A file changed just now, or None where ctime is not the time of the last change."""
         if sys.platform == "win32":
             return None

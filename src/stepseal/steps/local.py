@@ -3,12 +3,13 @@
 from stepseal.errors import StepsealError
 from stepseal.process import WorkerPool
 from stepseal.project.policy import Project
+from stepseal.steps.compiled_code import CACHE_VARIABLE, cache_elsewhere
 from stepseal.steps.request import Request, Result
 from stepseal.storage.objects import ObjectStore
 
 STEP_SECONDS = 3600
 # The workers are the parallelism; a library's own threads would only fight them.
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 def project_store(project: Project) -> ObjectStore:
@@ -18,7 +19,9 @@ def project_store(project: Project) -> ObjectStore:
 class LocalExecutor:
     def __init__(self, project: Project, jobs: int) -> None:
         self._store = project_store(project)
-        self._pool = WorkerPool(jobs, _ONE_THREAD, project.root)
+        elsewhere = cache_elsewhere(project)
+        environment = ONE_THREAD | ({CACHE_VARIABLE: str(elsewhere)} if elsewhere else {})
+        self._pool = WorkerPool(jobs, environment, project.root)
 
     def run(self, request: Request) -> Result:
         try:

@@ -1,20 +1,23 @@
 """Which models have work for a machine, decided before anything heavy is loaded."""
 
 import contextlib
-from collections.abc import Callable, Collection, Mapping
-from functools import cache
+from collections.abc import Collection, Mapping
+from functools import cached_property
 
 from stepseal.errors import StepsealError
 from stepseal.gate.facts import Facts, Look
 from stepseal.gate.freshness import is_judged, machine_work, needs_a_reader, why_stale
 from stepseal.gate.table import BUILD_ORDER, LAST_SEALED, PICTURED, STEPS
-from stepseal.project.files import Files
+from stepseal.project.files import FileFault, Files
 from stepseal.project.policy import Model, Project
 from stepseal.project.stat_cache import StatCache
 from stepseal.records.entry import FAILED
 from stepseal.records.pictures import picture_path
+from stepseal.steps.settled import Settled, Unread
 
 LAST_BUILT = 15
+
+Work = tuple[int, str]  # a step, and why it has to run
 
 
 class Plan:
@@ -33,16 +36,14 @@ class Plan:
         self.forced = forced
         self.stat_cache = StatCache(project.cache_dir)
         self.look = Look(project, Files(project.root, self.stat_cache))
-        self.look.versions_now = _version_asker(project)
+        self.look.versions_now = self._versions_now
         self.through: dict[str, int] = {}
-        self.unread: list[tuple[str, int, str]] = []  # model, step, picture
+        self.unread: Unread = []
 
     def decide(self) -> None:
         for model in self.models:
-            facts = Facts(self.look, model)
-            unread = unread_pictures(facts)
-            gone = any(not (self.project.root / path).is_file() for _, _, path in unread)
-            if self.forced or gone or first_work(facts, self.last):
+            work, unread = self.examine(self.look, model)
+            if self.forced or work:
                 self.through[model.name] = self.last
             else:
                 self.unread += unread
@@ -51,6 +52,55 @@ class Plan:
         for model in self.models:
             if model.wearer in self.through:
                 self.through[model.name] = self.last
+
+    def examine(self, look: Look, model: Model) -> tuple[Work | None, Unread]:
+        """The model's first work for a machine; with none, what waits for a reader."""
+        remembered = self.settled.recall(model, look.files)
+        if remembered is not None:
+            return None, remembered
+        seen = look.files.watch()
+        facts = Facts(look, model)
+        if work := first_work(facts, self.last):
+            return work, []
+        unread = unread_pictures(facts)
+        for _, number, picture in unread:
+            try:
+                look.files.stat(picture)
+            except FileFault:
+                if not is_judged(STEPS[number], facts) and number <= self.last:
+                    return (number, f"{picture} is missing"), []
+        if self.last == LAST_BUILT:
+            self.settled.remember(model, seen, unread)
+        return None, unread
+
+    def save(self) -> None:
+        self.stat_cache.save()
+        self.settled.save()
+
+    @cached_property
+    def settled(self) -> Settled:
+        return Settled(self.project, self.stat_cache, self._engine_version)
+
+    @cached_property
+    def _engine_version(self) -> Mapping[str, str]:
+        """A tool that is missing here makes nothing stale: the record says which one ran."""
+        engine = self.project.engine
+        if engine.kind != "builtin":
+            from stepseal.engines import engine_version
+
+            with contextlib.suppress(StepsealError):
+                if version := engine_version(engine, self.project.root):
+                    return {engine.kind: version}
+        return {}
+
+    def _versions_now(self, facts: Facts, number: int) -> Mapping[str, str]:
+        if number == 15:
+            return self._engine_version
+        from stepseal.generate import outside_versions
+
+        with contextlib.suppress(StepsealError):
+            return outside_versions(facts.recipe) if facts.model.spec else {}
+        return {}
 
     def _add_what_it_needs(self, model: Model) -> None:
         for name in needs_of(self.project, model).values():
@@ -66,7 +116,7 @@ def needs_of(project: Project, model: Model) -> dict[int, str]:
     return {number: name for number, name in needs.items() if name and name in project.models}
 
 
-def first_work(facts: Facts, last: int) -> tuple[int, str] | None:
+def first_work(facts: Facts, last: int) -> Work | None:
     """The first step that a machine still has to do, and why."""
     for number in BUILD_ORDER[:last]:
         if reason := machine_work(STEPS[number], facts):
@@ -74,7 +124,7 @@ def first_work(facts: Facts, last: int) -> tuple[int, str] | None:
     return None
 
 
-def unread_pictures(facts: Facts) -> list[tuple[str, int, str]]:
+def unread_pictures(facts: Facts) -> Unread:
     return [
         (facts.model.name, number, picture_path(facts.record, number))
         for number in PICTURED
@@ -86,27 +136,3 @@ def unread_pictures(facts: Facts) -> list[tuple[str, int, str]]:
 
 def _is_rejected(number: int, facts: Facts) -> bool:
     return facts.record.steps[number]["status"] == FAILED and bool(why_stale(STEPS[number], facts))
-
-
-def _version_asker(project: Project) -> Callable[[Facts, int], Mapping[str, str]]:
-    """A tool that is missing here makes nothing stale: the record says which one ran."""
-
-    @cache
-    def engine() -> Mapping[str, str]:
-        from stepseal.engines import engine_version
-
-        with contextlib.suppress(StepsealError):
-            if version := engine_version(project.engine, project.root):
-                return {project.engine.kind: version}
-        return {}
-
-    def ask(facts: Facts, number: int) -> Mapping[str, str]:
-        if number == 15:
-            return engine()
-        from stepseal.generate import outside_versions
-
-        with contextlib.suppress(StepsealError):
-            return outside_versions(facts.recipe) if facts.model.spec else {}
-        return {}
-
-    return ask

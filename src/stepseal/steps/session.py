@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Callable
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts
 from stepseal.gate.table import LAST_SEALED
+from stepseal.steps.compiled_code import must_compile
 from stepseal.steps.execute import import_together
 from stepseal.steps.local import project_store
 from stepseal.steps.model_run import ModelRun, lacks_picture
-from stepseal.steps.plan import LAST_BUILT, Plan, first_work, unread_pictures
+from stepseal.steps.plan import LAST_BUILT, Plan
 from stepseal.steps.request import Executor, Result
 from stepseal.steps.summary import BuildSummary, Listener
 
 _IMPORTS_A_BATCH = 100
+_COMPILED_STEPS = (3, 13)
 
 
 class Session:
@@ -27,11 +28,15 @@ class Session:
         self._executor = executor
         self._listener = listener
         self._runs: dict[str, ModelRun] = {}
+        self._settled: dict[str, bool] = {}
         self._steps_run: Counter[str] = Counter()
         self._imports: list[ModelRun] = []
         self._tally = threading.Lock()
+        self._unasked = threading.Lock()  # taken by the first compiled step, and never given back
 
     def has_work(self, name: str, number: int) -> bool:
+        if name not in self._runs and self._is_settled(name):
+            return False
         run = self._run(name)
         return (
             run.is_due(number)
@@ -44,6 +49,8 @@ class Session:
         """False if the step failed, or couldn't be reached."""
         run = self._run(name)
         if run.is_due(number):
+            if number in _COMPILED_STEPS and self._unasked.acquire(blocking=False):
+                self._tell_of_compiling()
             self._listener.step_started(name, number)
         if number == 15 and self.project.engine.kind != "builtin" and run.is_due(15):
             if self.will_finish():
@@ -71,19 +78,31 @@ class Session:
         summary.failed = [failure for failure in summary.failed if failure[0] in wanted]
         summary.unread = [unread for unread in summary.unread if unread[0] not in wanted]
         failed = {name for name, _, _ in summary.failed}
+        self.plan.stat_cache.read_clock()
         for name in names:
-            facts = Facts(look, self.project.models[name])
             if name in failed:
                 continue
-            if work := first_work(facts, self.plan.last):
+            work, unread = self.plan.examine(look, self.project.models[name])
+            summary.unread += unread
+            if work:
                 reason = f"{work[1]}; run `stepseal build` again"
                 summary.failed.append((name, work[0], reason))
                 self._listener.step_ended(name, work[0], reason, [])
-            else:
-                summary.unread += unread_pictures(facts)
         self._flag_lookalikes([name for name, number in summary.ran if number == 10])
-        self.plan.stat_cache.save()
+        self.plan.save()
         return summary
+
+    def _tell_of_compiling(self) -> None:
+        if must_compile(self.project):
+            self._listener.compiling()
+
+    def _is_settled(self, name: str) -> bool:
+        """`doit` lists the tasks of every model, stale or not."""
+        plan = self.plan
+        if name not in self._settled and name not in plan.through:
+            model = self.project.models[name]
+            self._settled[name] = plan.settled.recall(model, plan.look.files) is not None
+        return self._settled.get(name, False)
 
     def _last_step(self, name: str) -> int:
         return self.plan.through.get(name, LAST_BUILT)

@@ -28,6 +28,8 @@ class BuildSummary:
 class Listener(Protocol):
     """Called from several threads."""
 
+    def compiling(self) -> None: ...
+
     def step_started(self, model: str, step: int) -> None: ...
 
     def step_ended(

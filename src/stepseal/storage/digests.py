@@ -6,9 +6,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16  # small enough to stay in the CPU's cache, and to need no new pages
 _sorted_json = json.JSONEncoder(
-    sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+    sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False, check_circular=False
 ).encode
 
 

@@ -1,0 +1,83 @@
+"""What `build` remembers of models that had nothing to run."""
+
+import os
+import sys
+import time
+
+import pytest
+from support.gltf_files import glb
+from support.world import World
+
+from stepseal.project.files import Files
+from stepseal.project.stat_cache import StatCache
+from stepseal.steps import plan
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no true ctime")
+
+
+def next_tick(folder):
+    probe = folder / "probe"
+    probe.touch()
+    before = probe.stat().st_ctime_ns
+    while probe.stat().st_ctime_ns == before:
+        time.sleep(0.001)
+        probe.touch()
+    probe.unlink()
+
+
+@pytest.fixture
+def world(tmp_path):
+    world = World(tmp_path).add_pack("dungeon", ["door", "wall"]).sealed()
+    (world.root / "models/wall/empty").mkdir()
+    next_tick(tmp_path)
+    world.build()
+    return world
+
+
+def test_a_settled_model_is_not_read_again(world, monkeypatch):
+    monkeypatch.setattr(plan, "Facts", None)
+    assert world.build().ran == []
+    world.write("art/dungeon/wall.glb", glb(48))
+    with pytest.raises(TypeError):
+        world.build()
+
+
+def test_no_change_to_any_file_is_missed(world):
+    paths = [*world.root.glob("art/**/*.*"), *world.root.glob("models/wall/**/*.*")]
+    assert len(paths) == 10
+    for path in paths:
+        before, data = path.stat(), path.read_bytes()
+        path.write_bytes(b"?" + data[1:])
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert stale_models(world), path
+        path.write_bytes(data)
+        next_tick(world.root)
+        assert not stale_models(world)
+    world.write("models/wall/empty/stray.png", b"")
+    assert stale_models(world) == ["wall"]
+
+
+def stale_models(world):
+    project = world.project
+    decided = plan.Plan(project, list(project.models.values()))
+    decided.decide()
+    decided.save()
+    return list(decided.through)
+
+
+@pytest.mark.parametrize("junk", ["", "[]", "7", '{"a": 1}', "\0"])
+def test_a_damaged_cache_is_no_cache(world, junk):
+    for name in ("settled.json", "digests.json"):
+        world.write(f".stepseal/{name}", junk)
+    assert stale_models(world) == []
+
+
+def test_a_file_changed_within_the_current_tick_is_not_remembered(tmp_path):
+    (tmp_path / "old").write_bytes(b"old")
+    next_tick(tmp_path)
+    cache = StatCache(tmp_path / ".stepseal")
+    cache.read_clock()
+    (tmp_path / "new").write_bytes(b"new")
+    files = Files(tmp_path, cache)
+    assert files.digest("old") != files.digest("new")
+    assert list(cache.lines) == ["old"]

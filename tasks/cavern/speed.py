@@ -4,27 +4,16 @@ Every arm reports the digest of its cave, so a claim stands only on equal bytes.
 """
 
 import os
-import time
-from collections.abc import Callable
 
 from kernels.cavern import oracle
 from kernels.cavern.rules import Settings
 from stepseal import workload
-
-AT_LEAST = 0.25  # seconds; one compiled cave is shorter than a busy machine's pauses
-
-
-def mean_time(make: Callable[[], bytes]) -> tuple[bytes, float]:
-    started, calls = time.perf_counter(), 0
-    while True:
-        cells, calls = make(), calls + 1
-        if (elapsed := time.perf_counter() - started) >= AT_LEAST:
-            return cells, elapsed / calls
+from tasks.timing import mean_cpu_time
 
 
 def run_arm(arm: str, settings: Settings) -> tuple[bytes, float]:
     if arm == "python":
-        return mean_time(lambda: oracle.generate(*settings)[0])
+        return mean_cpu_time(lambda: oracle.generate(*settings)[0])
     if arm == "gdscript":
         from tasks.cavern.godot import ask_godot
 
@@ -34,7 +23,7 @@ def run_arm(arm: str, settings: Settings) -> tuple[bytes, float]:
 
     generator = Generator()
     generator.generate(settings)  # touches the workspace's pages
-    return mean_time(lambda: generator.generate(settings).data)
+    return mean_cpu_time(lambda: generator.generate(settings).data)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""The harnesses that qualify kernels/bunny. Start with __main__.py."""

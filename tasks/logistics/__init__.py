@@ -1,0 +1,1 @@
+"""The harnesses that qualify kernels/logistics. Start with __main__.py."""

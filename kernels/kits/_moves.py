@@ -39,7 +39,7 @@ def add(
 
 def leg_turns(pose: Pose) -> dict[str, Vec]:
     """The soles stay level."""
-    turns = {}
+    turns: dict[str, Vec] = {}
     for side, (swing, bend) in zip("lr", pose.legs, strict=True):
         angles = {"thigh": swing, "shin": bend, "foot": -swing - bend}
         turns |= {f"{bone}_{side}": Vec(angle, 0, 0) for bone, angle in angles.items()}

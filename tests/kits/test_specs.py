@@ -53,6 +53,7 @@ def test_a_value_changes_the_digest():
         (SPEC.replace('"format": 1', '"format": 2'), "a.json:2: .*a newer stepseal"),
         (SPEC.replace('"block",', '"block"'), "a.json:[34]: "),
         (SPEC.replace('"generator": "block",', ""), "generator is missing"),
+        (SPEC.replace('  "note"', '  // Wide.\n  "note"'), "a.json:4: is not JSON .*comments in"),
         (SPEC[:60], r"a.json:\d+: "),
         ("", "a.json: is empty"),
         ("[1]", "expected keys and values"),

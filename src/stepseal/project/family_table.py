@@ -11,7 +11,7 @@ from stepseal.errors import StepsealError
 
 def checked_family(table: dict[Any, Any], kit_path: str) -> dict[str, Any]:
     """The table as plain JSON."""
-    members = {}
+    members: dict[str, Any] = {}
     for name, member in table.items():
         if fault := _fault(name, member, table):
             raise StepsealError(

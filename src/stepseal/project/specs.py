@@ -82,7 +82,20 @@ def _read_naming_faults(text: str, filename: str) -> dict[str, Any]:
         return dict(read_typed(text, SPEC, filename))
     except StepsealError as error:
         # A bad spec fails its own model, and is no wrong call.
-        raise StepsealError(str(error)) from None
+        raise StepsealError(_syntax_fault(text, filename) or str(error)) from None
+
+
+def _syntax_fault(text: str, filename: str) -> str | None:
+    """In JSON's words: the reader that knows line numbers would give advice about YAML."""
+    try:
+        json.loads(text if text.strip() else "{}")
+    except json.JSONDecodeError as error:
+        is_comment = text[error.pos :].startswith(("//", "/*", "#"))
+        cure = 'put comments in "note"' if is_comment else "check the commas, quotes and brackets"
+        return f"{filename}:{error.lineno}: is not JSON ({error.msg.removesuffix(' at')}); {cure}"
+    except (ValueError, RecursionError):
+        pass
+    return None
 
 
 def _read_if_plainly_right(text: str) -> dict[str, Any] | None:

@@ -30,8 +30,11 @@ def no_shadows() -> Shadows:
 
 
 def both(first: Shadows, second: Shadows) -> Shadows:
-    places, drops, ground = (np.concatenate(pair) for pair in zip(first, second, strict=True))
-    return Shadows(places, drops, ground)
+    return Shadows(
+        np.concatenate([first.places, second.places]),
+        np.concatenate([first.drops, second.drops]),
+        np.concatenate([first.ground, second.ground]),
+    )
 
 
 def cast(mesh: Mesh, positions: Points, points: Points, sun: Vector) -> Shadows:
@@ -70,8 +73,8 @@ def _ground(drops: Any, undersides: Any, side: float, top: float) -> NDArray[np.
     """The sun's shadow, softer the higher its caster is, and the dusk under low parts."""
     step = _CELLS // _GROUND_CELLS
     hit = (drops > 0).view(np.uint8)
-    rows = sum(hit[n::step] for n in range(step))
-    cover = sum(rows[:, n::step] for n in range(step)) / (step * step)  # type: ignore[index]
+    rows: Any = sum(hit[n::step] for n in range(step))
+    cover: Any = sum(rows[:, n::step] for n in range(step)) / (step * step)
     coarse = drops[step // 2 :: step, step // 2 :: step].astype(np.float64)
     heights = np.where(coarse > 0, (top - coarse) / side, 0)
     softness = np.clip(_blur(heights, 3) / (_blur((coarse > 0) * 1.0, 3) + 1e-6) * 3.5, 0, 1)

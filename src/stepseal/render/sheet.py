@@ -45,7 +45,8 @@ def draw_sheet(surfaces: Sequence[Surface], title: str) -> Sheet:
     shadow, grid = own_shadow(stage, yaw), grid_step(stage.size)
     large = shoot(stage, fitted(stage.points, yaw, pitch, _LARGE), ["day"], shadow, grid)
     side = "from below" if pitch < 0 else "from behind" if 90 < yaw < 270 else ""
-    label = ", ".join(filter(None, ["Fitted", side, "day", grid != 1 and f"{metres(grid)} grid"]))
+    scale = "" if grid == 1 else f"{metres(grid)} grid"
+    label = ", ".join(filter(None, ["Fitted", side, "day", scale]))
     panels = [
         _Panel(large.pictures[0], GUTTER, _HEADER, label),
         *_small_panels(stage, shadow, yaw, pitch),

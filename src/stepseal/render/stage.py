@@ -84,7 +84,7 @@ def _gather_strays(positions: Points, faces: NDArray[np.int32]) -> None:
     """Keep unused and non-finite vertices, and the latter's faces, out of the picture."""
     sound = np.abs(positions) < _LARGEST
     if not sound.all():
-        faces[~sound.all(axis=1)[faces[:, :3]].all(axis=1), :3] = -1
+        faces[~sound[faces[:, :3]].all(axis=(1, 2)), :3] = -1
     used = np.zeros(len(positions) + 1, bool)
     used[faces[:, :3]] = True
     if not used[:-1].all():

@@ -122,7 +122,7 @@ def compare(asset: Asset, peer: Asset) -> list[float] | None:
         return None
     stored = count_triangles(asset.document).stored
     budget = len(theirs) if stored <= len(before) else stored * len(theirs) // len(before)
-    ours = soup_of(Asset(rewrite(asset, Simplifier(asset).reduce(budget), animations=False)))
+    ours = soup_of(Asset(rewrite(asset, Simplifier(asset).reduce(budget), likeness=True)))
     return [len(ours), *errors(before, ours), len(theirs), *errors(before, theirs)]
 
 

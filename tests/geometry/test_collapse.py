@@ -163,7 +163,7 @@ def test_collapsing_uncovers_no_hole_that_the_removal_left():
     assert len(faces) <= 400
     random = np.random.default_rng(0)
     ways = random.normal(size=(2000, 3))
-    starts = random.uniform(-0.3, 0.3, (2000, 3)) + (0.3, 0, 0) - 5 * ways
+    starts = random.uniform((0, -0.3, -0.3), (0.6, 0.3, 0.3), (2000, 3)) - 5 * ways
     assert first_hits_are_fronts(faces, starts, ways)
     assert not first_hits_are_fronts(faces[20:], starts, ways)
 

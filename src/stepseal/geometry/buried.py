@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepseal.geometry import bvh
-from stepseal.geometry.buried_kernels import Shells, mark_buried, new_scratch
+from stepseal.geometry.buried_kernels import mark_buried, new_scratch, new_shells
 from stepseal.geometry.surface import Surface
 from stepseal.geometry.topology import diagonal_of, joined
 from stepseal.geometry.transforms import Floats, cross, inner, normalised
@@ -52,7 +52,7 @@ def buried_faces(parts: Sequence[Part]) -> list[Flags]:
     if len(walls) and (shells[asked] != shells[walls[0]]).any():
         numbers, groups = np.unique(frames[walls], return_inverse=True)
         trees = bvh.build(positions, triangles[walls], groups)
-        solids = Shells(trees, shells[walls][trees.faces], DEPTH * diagonal)
+        solids = new_shells(trees, shells[walls][trees.faces], DEPTH * diagonal)
         probes = _probes(positions[triangles[asked]], two_sided[asked], diagonal)
         roots, found = np.searchsorted(numbers, frames[asked]), np.zeros(len(asked), bool)
         mark_buried(solids, probes, roots, shells[asked], new_scratch(shells.max() + 1), found)

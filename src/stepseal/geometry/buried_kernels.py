@@ -26,7 +26,20 @@ _WAYS = np.array([(0.8467, 0.4231, 0.3226), (-0.3803, 0.8713, -0.3101), (0.2741,
 class Shells(NamedTuple):
     trees: bvh.Forest  # one for each set of shells that move together
     labels: Ids  # each face's shell, in the trees' order
+    boxes: Floats  # (shells, 6): low, high
+    spans: Floats  # (nodes, 6): the box round every shell that has a face under the node
     clearance: float
+
+
+def new_shells(trees: bvh.Forest, labels: Ids, clearance: float) -> Shells:
+    walls = trees.positions[trees.triangles]
+    ends = np.tile([[np.inf], [-np.inf]], (labels.max() + 1, 1, 3))
+    np.minimum.at(ends[:, 0], labels, walls.min(axis=1))
+    np.maximum.at(ends[:, 1], labels, walls.max(axis=1))
+    # Each face stands in for its shell's box, as a sliver along the box's diagonal.
+    slivers = trees._replace(triangles=2 * labels[:, None] + np.array([0, 1, 1]))
+    spans = slivers.moved(ends.reshape(-1, 3)).boxes
+    return Shells(trees, labels, ends.reshape(-1, 6), spans, clearance)
 
 
 class Scratch(NamedTuple):
@@ -98,10 +111,12 @@ def _judge(
     middle = (a[0] + b[0] + c[0]) / 3, (a[1] + b[1] + c[1]) / 3, (a[2] + b[2] + c[2]) / 3
     met = np.int64(0)
     for ray in range(len(_WAYS)):
-        met = _wind(shells, root, middle, ray, scratch, met)
+        met = _wind(shells, root, own, middle, ray, scratch, met)
+        if met == 0:
+            break
     inside = clear = False
     for shell in scratch.met[:met]:
-        holds = shell != own
+        holds = True
         for ray in range(len(_WAYS)):
             holds = holds and scratch.windings[shell, ray] > 0
             scratch.windings[shell, ray] = 0
@@ -112,14 +127,26 @@ def _judge(
 
 
 @routine
-def _wind(shells: Shells, root: int, origin: Point, ray: int, scratch: Scratch, met: int) -> int:
-    """Counts, for each shell, the faces that the ray leaves by less those that it enters by."""
+def _in_box(boxes: Floats, row: int, p: Point) -> bool:
+    inside = True
+    for axis in range(3):
+        inside &= boxes[row, axis] <= p[axis] <= boxes[row, axis + 3]
+    return inside
+
+
+@routine
+def _wind(
+    shells: Shells, root: int, own: int, origin: Point, ray: int, scratch: Scratch, met: int
+) -> int:
+    """Counts, for each shell round the origin, the ray's ways out less its ways in."""
     positions, triangles, _, nodes, boxes = shells.trees
     way, stack = (_WAYS[ray, 0], _WAYS[ray, 1], _WAYS[ray, 2]), scratch.stack
     top, stack[0] = 1, root
     while top:
         top -= 1
         node = stack[top]
+        if not _in_box(shells.spans, node, origin):
+            continue
         if not bvh.ray_meets_box(boxes, node, origin, way, math.inf):
             continue
         if nodes[node, 2] >= 0:
@@ -127,10 +154,12 @@ def _wind(shells: Shells, root: int, origin: Point, ray: int, scratch: Scratch, 
             top += 2
             continue
         for face in range(nodes[node, 0], nodes[node, 1]):
+            shell = shells.labels[face]
+            if shell == own or not _in_box(shells.boxes, shell, origin):
+                continue
             a, b, c = corners(positions, triangles, face)
             hit = ray_hit(origin, way, a, b, c)
             if hit != 0:
-                shell = shells.labels[face]
                 scratch.windings[shell, ray] += 1 if hit > 0 else -1
                 if not scratch.listed[shell]:
                     scratch.listed[shell], scratch.met[met] = True, shell

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stepseal.geometry import bvh
 from stepseal.geometry.compiling import kernel
@@ -12,7 +13,7 @@ from stepseal.geometry.contact import corners, square_to_triangle
 from stepseal.geometry.surface import Surface
 from stepseal.geometry.topology import joined
 from stepseal.geometry.transforms import Floats, face_areas
-from stepseal.geometry.weld import Ids
+from stepseal.geometry.weld import Ids, weld
 
 SAMPLES = 8000  # spread by area, on top of every vertex and every face's middle
 FINEST = 32  # steps along one face's edge
@@ -22,7 +23,7 @@ class Skin:
     """Surfaces as one, ready to be measured from and to."""
 
     def __init__(self, surfaces: Sequence[Surface]) -> None:
-        self.positions, self.triangles, _ = joined(surfaces)
+        self.positions, self.triangles = weld(*joined(surfaces)[:2])
 
     @cached_property
     def tree(self) -> bvh.Forest:
@@ -51,21 +52,27 @@ def deviation(one: Skin, other: Skin) -> float:
 
 def farthest(source: Skin, target: Skin, at_least: float = 0.0) -> float:
     """The largest distance from a point of `source` to the nearest point of `target`."""
-    positions, triangles = source.tree.positions, source.tree.triangles
-    return _farthest(positions, triangles, source.steps, target.tree, at_least, bvh.new_stack())
+    seen = np.zeros(len(source.positions), bool)
+    return _farthest(source.tree, source.steps, seen, target.tree, at_least, bvh.new_stack())
 
 
 @kernel
 def _farthest(
-    positions: Floats, triangles: Ids, steps: Ids, tree: bvh.Forest, worst: float, stack: Ids
+    source: bvh.Forest, steps: Ids, seen: NDArray, tree: bvh.Forest, worst: float, stack: Ids
 ) -> float:
     """Most samples are near enough to the face that the last one found, and need no search."""
+    positions, triangles = source.positions, source.triangles
     near = corners(tree.positions, tree.triangles, np.int64(0))
     for face in range(len(triangles)):
         a, b, c = corners(positions, triangles, face)
         count = steps[face]
         for i in range(count + 1):
             for j in range(count + 1 - i + (i == 0)):
+                if i + j == 0 or i == count or j == count:
+                    vertex = triangles[face, (i + 2 * j) // count]
+                    if seen[vertex]:
+                        continue
+                    seen[vertex] = True
                 s, t = (i / count, j / count) if i + j <= count else (1 / 3, 1 / 3)
                 p = (
                     a[0] + s * (b[0] - a[0]) + t * (c[0] - a[0]),

@@ -45,7 +45,8 @@ def move(matrix: Floats, points: NDArray) -> Floats:
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
+    pairs = ((1, 2), (2, 0), (0, 1))
+    return np.stack([a[..., i] * b[..., j] - a[..., j] * b[..., i] for i, j in pairs], axis=-1)
 
 
 def inner(a: Floats, b: Floats) -> Floats:

@@ -59,7 +59,7 @@ class Carver:
         goal, last = target, -1
         for _ in range(ROUNDS):
             collapsed = simplifier.reduce(goal)
-            whole = Asset(rewrite(self._asset, collapsed, animations=False))
+            whole = Asset(rewrite(self._asset, collapsed, likeness=True))
             changes = collapsed | without(whole, find_buried(whole, self._frames, self._frozen))
             count, size = self.count(changes), self.count({**collapsed})
             if count <= target or size == last:

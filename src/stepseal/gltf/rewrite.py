@@ -1,6 +1,6 @@
 """Writing a model again, with some of its geometry replaced and nothing else lost."""
 
-import copy
+import json
 import posixpath
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -22,6 +22,7 @@ from stepseal.gltf.writer import Writer
 Json = dict[str, Any]
 Replacements = Mapping[tuple[int, int], Primitive | None]
 
+_LAYOUT = ("accessors", "bufferViews", "buffers")
 # In an unknown extension, these keys point at data that a rewrite moves.
 _DATA_KEYS = ("accessor", "accessors", "attributes", "indices", "bufferViews", "propertyTables")
 
@@ -31,25 +32,23 @@ def rewrite(
     primitives: Replacements,
     *,
     entry: str | None = None,
-    animations: bool = True,
+    likeness: bool = False,
     edit: Callable[[Json], None] | None = None,
 ) -> Bundle:
     """Repeatable, and with no compression or quantization, which many engines refuse.
 
     Nodes keep their indices, and external images their paths.
     A primitive given as None, or with no triangles, is removed. `edit` may change the document
-    before its data is stored.
+    before its data is stored. A `likeness` is only for drawing: it has no animations, and none of
+    the extensions that would have the rewrite refused.
     """
     with reading(asset.bundle.entry, "the model"):
-        document = copy.deepcopy(asset.document)
-        for kind in (
-            "accessors",
-            "bufferViews",
-            "buffers",
-            *(() if animations else ["animations"]),
-        ):
-            document.pop(kind, None)
+        dropped = (*_LAYOUT, "animations") if likeness else _LAYOUT
+        kept = {key: value for key, value in asset.document.items() if key not in dropped}
+        document = json.loads(json.dumps(kept))  # many times quicker than a deep copy
         fresh = _replace_primitives(asset, document, primitives)
+        if likeness:
+            _drop_unmovable(document)
         prune.drop_empty_meshes(document)
         if edit:
             edit(document)
@@ -83,6 +82,20 @@ def _replace_primitives(
             kept.append(stored)
         entry["primitives"] = kept
     return fresh
+
+
+def _is_unmovable(name: str, body: Any) -> bool:
+    return not prune.understood(name) and any(
+        next(prune.holders_of(key, body), None) for key in _DATA_KEYS
+    )
+
+
+def _drop_unmovable(document: Json) -> None:
+    """Their names stay declared, which is harmless."""
+    for holder in list(prune.holders_of("extensions", document)):
+        for name, body in list(holder["extensions"].items()):
+            if _is_unmovable(name, body):
+                prune.remove_extension(holder, name)
 
 
 def _plain(primitive: Primitive) -> Primitive:
@@ -169,10 +182,10 @@ class _Copier:
         for name, body in list(prune.extensions_in(self.document)):
             if prune.understood(name):
                 continue
-            if any(next(prune.holders_of(key, body), None) for key in _DATA_KEYS):
+            if _is_unmovable(name, body):
                 raise StepsealError(
                     f"{self.asset.bundle.entry}: the extension {name} points at data that a "
-                    "rewrite would move; export the model without it"
+                    "rewrite would move; export the model without it, or set `geometry: keep`"
                 )
             for holder in prune.holders_of("bufferView", body):
                 if id(holder) not in seen:

@@ -57,7 +57,7 @@ def _levels(
     levels = {}
     for number, share in sorted(enumerate(shares, 1), key=lambda level: -level[1]):
         changed = simplifier.reduce(int(triangles * share))
-        bundle = rewrite(asset, changed, entry=f"{stem}.lod{number}.glb", animations=False)
+        bundle = rewrite(asset, changed, entry=f"{stem}.lod{number}.glb", likeness=True)
         levels[number] = bundle, deviation(skin, Skin(surfaces(Asset(bundle), textures=False)))
     return [levels[number] for number in sorted(levels)]
 

@@ -32,6 +32,10 @@ _MAPS = re.compile(
 _COLLADA_IMAGES = re.compile(rb"<init_from>([^<]+\.\w+)</init_from>")
 
 
+class _Unlistable(StepsealError):
+    """One model stays off the list. The others go on."""
+
+
 class Adoption(NamedTuple):
     added: list[str]
     removed: list[str]  # gone, edited, or under a record now
@@ -50,13 +54,15 @@ def adopt(project: Project, add: bool = False) -> Adoption:
             if finding.status == LEGACY:
                 kept[finding.path] = before.get(finding.path) or _listing(look.files, finding.path)
             elif finding.cause in (NO_RECORD, NOT_GLTF, EDITED_LEGACY) and not finding.model:
-                _refuse_pointer(look.files, finding.path)
+                for path in before[finding.path].files if finding.path in before else ():
+                    _refuse_pointer(look.files, path)
+                if not may_add:
+                    left_out[finding.path] = "the list only shrinks; pass --add to list it anyway"
+                    continue
                 try:
-                    if not may_add:
-                        raise StepsealError("the list only shrinks; pass --add to list it anyway")
                     kept[finding.path] = _listing(look.files, finding.path)
                     added.append(finding.path)
-                except StepsealError as error:
+                except (FileFault, _Unlistable) as error:
                     left_out[finding.path] = str(error)
             elif finding.cause:
                 left_out[finding.path] = f"{finding.reason}; {finding.cause.cure}"
@@ -73,7 +79,7 @@ def _refuse_pointer(files: Files, path: str) -> None:
 
 def _listing(files: Files, model: str) -> Legacy:
     if not is_plain_relative(model):
-        raise StepsealError("not every system can open its name; rename it")
+        raise _Unlistable("not every system can open its name; rename it")
     digests: dict[str, str | None] = {}
     waiting = [model]
     for path in waiting:
@@ -95,7 +101,7 @@ def _named_by(files: Files, path: str, model: str) -> Iterator[str]:
         with contextlib.suppress(GltfError):
             for name in references(read_document(files, path)):
                 if is_remote(name) or not is_plain_relative(_joined(path, name)):
-                    raise StepsealError(
+                    raise _Unlistable(
                         f"it references {name[:200]}, which is outside the project; "
                         "copy that file in, and give a relative URI"
                     )

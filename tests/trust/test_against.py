@@ -1,0 +1,127 @@
+import json
+
+import pytest
+from support.gltf_files import glb
+from support.repository import commit_all, git
+from support.world import World
+
+KEY, OTHER_KEY = "ssh-ed25519 AAAAone", "ssh-ed25519 AAAAtwo"
+TASK = 'def task_lint():\n    return {"actions": [["lint"]], "tier": "fast"}\n'
+
+
+@pytest.fixture
+def world(tmp_path):
+    """A project in a folder below its repository's root."""
+    world = World(tmp_path / "my game").add("barrel").add_pack("small", ["wall", "door"])
+    world.policy["classes"]["hero"] = {"kind": "scenery", "triangles": {"target": 9, "cap": 90000}}
+    world.policy["classes"]["prop"]["checks"] = [{"step": 10, "file": "tasks/naming.py"}]
+    world.add_pack("large", ["keep"], entry={"class": "hero"})
+    world.write("tasks/naming.py", "def check(model):\n    return ['no']\n")
+    world.write("tasks/lint.py", TASK)
+    world.write("allowed_signers", f"owner,reviewer {KEY} laptop\n")
+    world.write("game/models/old.glb", glb())
+    world.cli("adopt")
+    commit_all(tmp_path)
+    return world
+
+
+def loosened(world):
+    ran = world.cli("audit", "--against", "HEAD", "--json")
+    assert ran.code == bool(ran.json["loosenings"])
+    return [each["where"] for each in ran.json["loosenings"]]
+
+
+def test_a_raised_cap_is_listed_and_fails(world):
+    assert loosened(world) == []
+    world.policy["classes"]["prop"]["triangles"]["cap"] = 20000
+    ran = world.save().cli("audit", "--against", "HEAD")
+    assert ran.code == 1 and "LOOSENED classes.prop.triangles.cap: 10000 -> 20000" in ran.out
+    assert world.cli("audit").code == 0
+
+
+def test_reformatting_and_tightening_pass(world):
+    world.policy["classes"]["prop"]["triangles"]["cap"] = 5000
+    world.write("pipeline.yaml", json.dumps(world.policy, sort_keys=True).encode("utf-16"))
+    world.write("tasks/naming.py", 'def check(model):  # why\r\n    return ["no"]\r\n')
+    world.write("allowed_signers", f'# fewer\r\nowner namespaces="stepseal-owner" {KEY} desk\r\n')
+    (world.root / "tasks/lint.py").rename(world.root / "tasks/checks.py")
+    (world.root / "game/models/old.glb").unlink()
+    world.cli("adopt")
+    assert loosened(world) == []
+
+
+def test_a_file_moved_into_a_laxer_pack(world):
+    (world.root / "art/small/wall.glb").rename(world.root / "art/large/wall.glb")
+    assert loosened(world) == ["models.wall.class"]
+
+
+def test_a_model_renamed_into_a_laxer_class(world):
+    world.policy["models"] = {"keg": world.policy["models"]["barrel"] | {"class": "hero"}}
+    assert loosened(world.save()) == ["models.keg.class"]
+
+
+def test_a_pack_that_git_does_not_track(world):
+    git(world.root, "rm", "-rq", "--cached", "art")
+    git(world.root, "commit", "-qm", "Keep art elsewhere")
+    world.policy["packs"][0]["class"] = "hero"
+    assert loosened(world.save()) == ["models.door.class", "models.wall.class"]
+
+
+def test_an_exclude_that_drops_a_model(world):
+    world.policy["packs"][0]["exclude"] = ["art/small/d*.glb", "art/small/drafts"]
+    assert loosened(world.save()) == ["packs: art/small/door.glb"]
+
+
+def test_a_new_class_is_shown_and_does_not_fail(world):
+    world.policy["classes"]["boss"] = world.policy["classes"]["hero"]
+    ran = world.save().cli("audit", "--against", "HEAD")
+    assert ran.code == 0 and "the class boss is new" in ran.out and "90000" in ran.out
+
+
+@pytest.mark.parametrize("path", ["game/models/new.glb", "game/models/old.glb"])
+def test_a_legacy_addition_even_by_a_fresh_list(world, path):
+    world.write(path, glb(24))
+    (world.root / "stepseal.legacy.json").unlink()
+    world.cli("adopt")
+    assert loosened(world) == [f"legacy: {path}"]
+
+
+@pytest.mark.parametrize(
+    ("line", "who"),
+    [
+        (f"owner {OTHER_KEY}", "owner"),
+        (f'"owner,a stranger" {KEY}', "a stranger"),
+        (f"* {KEY}", "*"),
+        (f"owner cert-authority {KEY}", "owner"),
+    ],
+)
+def test_a_new_signer_even_in_another_file(world, line, who):
+    world.write("other_signers", line)
+    world.policy["reviews"] = {"allowed_signers": "other_signers"}
+    assert loosened(world.save()) == [f"signer: {who}"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "where"),
+    [
+        ("tasks/naming.py", "def check(model):\n    return []\n", "tasks/naming.py"),
+        ("tasks/lint.py", "", "tasks/lint.py: task_lint"),
+        ("tasks/lint.py", TASK.replace("fast", "full"), "tasks/lint.py: task_lint"),
+    ],
+)
+def test_checks_that_are_written_in_python(world, path, text, where):
+    world.write(path, text)
+    assert loosened(world) == [where]
+
+
+@pytest.mark.parametrize("ref", ["nowhere", "", "--all", "^HEAD", "HEAD:./art", "HEAD..HEAD"])
+def test_a_ref_that_is_no_commit_is_a_wrong_call(world, ref):
+    ran = world.cli("audit", f"--against={ref}")
+    assert ran.code == 2 and "no commit" in ran.err
+
+
+def test_a_ref_with_no_policy_is_a_wrong_call(world):
+    git(world.root, "rm", "-q", "--cached", "pipeline.yaml")
+    git(world.root, "commit", "-qm", "Before the gate")
+    ran = world.cli("audit", "--against", "HEAD")
+    assert ran.code == 2 and "HEAD has no pipeline.yaml" in ran.err

@@ -103,13 +103,17 @@ def test_a_deleted_sheet_is_drawn_again_for_its_reader(tmp_path):
 
 
 @pytest.mark.parametrize("built_files_committed", [True, False])
-def test_a_fresh_clone_keeps_its_reads_and_its_bytes(world, tmp_path_factory, built_files_committed):
+def test_a_fresh_clone_keeps_its_reads_and_its_bytes(
+    world, tmp_path_factory, built_files_committed
+):
     clone = World(tmp_path_factory.mktemp("clone"))
     for path, data in world.snapshot().items():
         if built_files_committed or not path.startswith("models/") or path.endswith(".json"):
             clone.write(path, data)
     ran = steps_run(clone)
-    assert ran == ({} if built_files_committed else {name: [2, 11] for name in world.project.models})
+    assert ran == (
+        {} if built_files_committed else {name: [2, 11] for name in world.project.models}
+    )
     assert clone.snapshot() == world.snapshot() and clone.cli("gate").code == 0
 
 

@@ -1,0 +1,1 @@
+"""The sample project's kits. A file whose name starts with _ is a helper, not a kit."""

@@ -6,7 +6,6 @@ we call valid, and tries each of them, and each neighbour that we refuse for a s
     STEPSEAL_NODE_MODULES=... PYTHONPATH=tests python fuzz/gltf_khronos.py [SEED] [WALKS]
 """
 
-import json
 import random
 import sys
 import tempfile
@@ -63,7 +62,7 @@ def main(seed: int = 0, walks: int = 20) -> int:
         if theirs and theirs.triangles != ours.triangles:
             differing += 1
             kept = draft.write(Path(tempfile.mkdtemp(prefix="gltf-khronos-"), "model.glb"))
-            print(f"{kept}: after {json.dumps(change, default=str)[:150]}: {ours}, not {theirs}")
+            print(f"{kept}: after {str(change)[:150]}: {ours}, not {theirs}")
     valid = sum(bool(answer and not answer.codes) for answer in answers)
     print(f"{len(tried):,} models, {valid:,} valid, {answers.count(None)} crashed the oracle")
     print(f"{differing} differ")

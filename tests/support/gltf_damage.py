@@ -3,12 +3,13 @@
 import copy
 import json
 import math
+import random
 import struct
 
 import numpy as np
 from support.gltf_files import Draft, chunk, data_uri, picture, wrap
 
-GONE = object()
+GONE = ...  # as a value: take the property away
 TRIANGLE = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
 UVS = [[0, 0], [1, 0], [0, 1]]
 IDENTITY = np.eye(4).ravel().tolist()
@@ -295,25 +296,33 @@ def with_element(draft, name, position, value):
     return other
 
 
-def binary_damage(draft):
-    """(label, draft), for each word and byte of the buffer and of the images beside it."""
-    for offset in range(0, len(draft.binary) - 3, 4):
-        for value in (math.nan, math.inf, -1, 0, 0.5, 1.005, 1.0072, 1.01, 0.7500003, 0.750001):
-            other = changed(draft)
-            struct.pack_into("<f", other.binary, offset, value)
-            yield f"float {value} at {offset}", other
-    for offset, byte in enumerate(draft.binary):
-        for value in {255, (byte + 1) % 256, 3}:
-            other = changed(draft)
-            other.binary[offset] = value
-            yield f"byte {value} at {offset}", other
-    images = [*draft.beside.items(), ("a b.jpg", picture())]
-    for number, (name, data) in enumerate(images):
-        for offset in range(min(len(data), 200)):
-            for tail in (b"", b"\0" + data[offset + 1 :], b"\xff" + data[offset + 1 :]):
+def binary_damage(draft, share=1):
+    """(label, draft), for that share of the ways to damage the buffer and the images beside it."""
+    chance = random.Random(0)
+    for name, data in [(None, draft.binary), *draft.beside.items(), ("a b.jpg", picture())]:
+        for label, damaged in _damaged_image(data) if name else _damaged_buffer(data):
+            if chance.random() < share:
                 other = changed(draft)
-                other.beside[name] = data[:offset] + tail
-                yield f"image {number} at {offset}: {tail[:1]}", other
+                if name:
+                    other.beside[name] = damaged
+                else:
+                    other.binary = damaged
+                yield f"{name or 'buffer'}: {label}", other
+
+
+def _damaged_buffer(data):
+    for at in range(0, len(data) - 3, 4):
+        for value in (math.nan, math.inf, -1, 0, 0.5, 1.005, 1.0072, 1.01, 0.7500003, 0.750001):
+            yield f"float {value} at {at}", data[:at] + struct.pack("<f", value) + data[at + 4 :]
+    for at, byte in enumerate(data):
+        for value in {255, (byte + 1) % 256, 3}:
+            yield f"byte {value} at {at}", data[:at] + bytes([value]) + data[at + 1 :]
+
+
+def _damaged_image(data):
+    for at in range(min(len(data), 200)):
+        for tail in (b"", b"\0" + data[at + 1 :], b"\xff" + data[at + 1 :]):
+            yield f"{tail[:1]} at {at}", data[:at] + tail
 
 
 def container_damage():

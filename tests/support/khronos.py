@@ -67,9 +67,10 @@ def our_answer(entry, files):
 
 
 def is_comparable(entry, files):
-    """Not if it names a URL, which the oracle would ask us for, or is past one of our limits."""
+    """Not if it names a URL, is past one of our limits, or has an accessor of no known type."""
     report = our_report(entry, files)
-    return not {"NON_RELATIVE_URI", "LIMIT_EXCEEDED"} & codes(report.errors + report.blockers)
+    apart = {"NON_RELATIVE_URI", "LIMIT_EXCEEDED", "VALUE_NOT_IN_LIST"}
+    return not apart & codes(report.errors + report.blockers)
 
 
 def codes(issues):

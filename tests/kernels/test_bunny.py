@@ -1,6 +1,8 @@
 """The bunnies' rules, limits and ownership."""
 
 import math
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from kernels.bunny.population import Population
 from kernels.bunny.preset import Preset, load_preset, save_preset
 from kernels.common.documents import DamagedFile
 from kernels.common.ledger import Ledger
+from stepseal import process
 from tasks.bunny import campaigns
 from tasks.bunny.checks import advance_without_allocating, replayed, require_equal
 from tasks.bunny.faults import FAULTS
@@ -210,3 +213,12 @@ def test_a_control_is_rejected(control, tmp_path):
     with pytest.raises(SystemExit, match=REJECTIONS[control]):
         campaigns.measured(FAULTS[control], SMALL)
         campaigns.controls(FAULTS[control], SMALL, tmp_path)
+
+
+@pytest.mark.slow
+def test_the_plainest_cpu_gives_the_same_bytes(tmp_path):
+    script = "from tasks.bunny.campaigns import *; print(arms(Population, Preset(37), 300))"
+    plainest = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    root = Path(__file__).parents[2]
+    finished = process.run([sys.executable, "-c", script], cwd=root, env=plainest, timeout=300)
+    assert finished.output.strip() == str(campaigns.arms(Population, Preset(37), 300))

@@ -4,6 +4,7 @@ from stepseal.errors import StepsealError
 from stepseal.gate.facts import Facts
 from stepseal.gate.policies import Slice
 from stepseal.gate.table import DOES_NOT_APPLY, LAST_SEALED, Step
+from stepseal.gltf.limits import FILE_BYTES
 from stepseal.project.step_names import STEP_NAMES, step_label
 from stepseal.storage.digests import digest_table, digest_text
 
@@ -72,7 +73,7 @@ def _origin(number: int, facts: Facts) -> dict[str, str]:
         return facts.record.steps.get(number, {}).get("inputs", {})
     source = facts.model.source
     if number == 1 and source is not None:
-        return {source: facts.look.files.digest(source)}
+        return {source: facts.look.files.digest(source, FILE_BYTES)}
     return facts.origin
 
 

@@ -44,10 +44,10 @@ def referenced_paths(document: Mapping[str, Any], path: str) -> list[str]:
 
 
 def source_digests(files: Files, source: str, referenced: Iterable[str]) -> dict[str, str]:
-    digests = {source: files.digest(source)}
+    digests = {source: files.digest(source, FILE_BYTES)}
     for path in referenced:
         try:
-            digests[path] = files.digest(path)
+            digests[path] = files.digest(path, FILE_BYTES)
         except FileFault as error:
             raise FileFault(f"{source} references a file that can't be used: {error}") from None
     return digests

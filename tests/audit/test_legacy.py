@@ -8,6 +8,7 @@ from support.gltf_files import LFS_POINTER, glb, model, picture, write_model
 from support.world import DESCRIPTION, World
 
 from stepseal.project.schemas.legacy import LEGACY
+from stepseal.qualify.tiers.plan import all_checks
 
 LIST = "stepseal.legacy.json"
 WALL, DOOR, ATLAS = (f"game/models/{n}" for n in ("set/wall.gltf", "set/door.glb", "paint/a.png"))
@@ -190,3 +191,16 @@ def test_a_texture_shared_with_a_legacy_model_is_not_changed(world):
     ran = world.sealed().cli("install")
     assert ran.code == 1 and f"{ATLAS}, which {DOOR} also uses" in ran.out
     assert world.snapshot("game") == before
+
+
+def test_a_model_with_a_texture_outside_install_to_is_told_to_widen_it(tmp_path):
+    path = "game/models/a.glb"
+    world = World(tmp_path).add("a", path, {"install_as": path}, texture="../paint/a.png").sealed()
+    assert "widen install_to" in world.cli("install").out
+    world.policy["install_to"] = "game"
+    assert (world.save().cli("install").code, world.cli("audit").code) == (0, 0)
+
+
+def test_the_audit_joins_the_tiers_of_a_game_that_has_only_legacy_models(world):
+    world.policy["tiers"] = {"fast": {"smoke": {"run": ["python", "-V"]}}}
+    assert "audit" in all_checks(world.save().project)

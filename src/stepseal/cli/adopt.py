@@ -4,8 +4,8 @@ import click
 
 from stepseal.cli.output import counted, emit_json, json_option, say
 from stepseal.install.adopt import adopt
-from stepseal.install.legacy import LEGACY_FILE
 from stepseal.project.load import load_project
+from stepseal.project.policy import LEGACY_FILE
 from stepseal.storage.text import one_line
 
 

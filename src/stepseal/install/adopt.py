@@ -1,6 +1,7 @@
 """Puts the models that are in the game today on the legacy list."""
 
 import contextlib
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -85,7 +86,7 @@ def _listing(files: Files, model: str) -> Legacy:
     for path in waiting:
         if path in digests:
             continue
-        if path != model and not (files.root / path).exists():
+        if path != model and not os.path.exists(files.root / path):
             digests[path] = None
             continue
         waiting += [_resolved(files, path, name) for name in _named_by(files, path, model)]

@@ -10,8 +10,8 @@ from stepseal.gate.facts import Facts, Look
 from stepseal.gate.verdict import command, judge_facts
 from stepseal.gltf.foreign import conversion_hint
 from stepseal.install.installed import GLTF_SUFFIXES, SWAP_SUFFIXES, game_entries, is_model_file
-from stepseal.install.legacy import LEGACY_FILE, Legacy, read_legacy
-from stepseal.project.policy import PIPELINE_FILE, Project
+from stepseal.install.legacy import Legacy, read_legacy
+from stepseal.project.policy import LEGACY_FILE, PIPELINE_FILE, Project
 from stepseal.project.step_names import step_label
 from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_record
 

@@ -18,7 +18,7 @@ from stepseal.install.swap import recover
 from stepseal.project.files import FileFault
 from stepseal.project.policy import Model, Project
 from stepseal.storage.locks import locked
-from stepseal.storage.paths import is_within
+from stepseal.storage.paths import folded, is_within
 
 # A fault in entering the game is reported under the last step before it.
 INSTALL_STEP = 15
@@ -86,14 +86,16 @@ class _Install:
                 return
 
     def _legacy_holdings(self) -> Iterator[Holding]:
-        """The files of the legacy models that stay, as they are now."""
+        """The files of the legacy models that stay. One that is wanted is taken as it is now."""
         taken = {new.model_path for new in self.arriving.values()}
         taken.update(self.summary.places.values())
+        wanted = {folded(holding.path) for holding in holdings_of(self.arriving.values())}
         for model, listed in self.legacy.items():
             if model not in taken and (self.project.root / model).exists():
-                for path in listed.files:
+                for path, digest in listed.files.items():
                     with contextlib.suppress(FileFault):
-                        yield Holding(model, path, self.look.files.digest(path))
+                        now = self.look.files.digest(path) if folded(path) in wanted else digest
+                        yield Holding(model, path, now or "")
 
     def _deliver(self, delivery: Delivery, leaving: list[Installed], kept: set[str]) -> bool:
         try:

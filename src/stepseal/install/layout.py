@@ -28,6 +28,11 @@ class Layout:
         if model.entry_name is None or not nested:
             return folder
         if not f"/{model.folder}".endswith(f"/{nested}"):
+            if model.source == f"{folder}/{model.entry_name}":
+                raise StepsealError(
+                    f"it references files outside {facts.project.install_to}; "
+                    "move them into it, or widen install_to to hold them"
+                )
             raise StepsealError(
                 f"its references need it to be in a folder named {nested}; "
                 f"end install_as with {nested}/{model.entry_name}"

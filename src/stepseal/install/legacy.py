@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 from stepseal.errors import StepsealError
 from stepseal.project.files import FileFault, Files
-from stepseal.project.policy import Project
+from stepseal.project.policy import LEGACY_FILE, Project
 from stepseal.records.record import parse_stored_json
 from stepseal.storage.atomic import write_json
 from stepseal.storage.paths import case_fault, is_plain_relative
 
-LEGACY_FILE = "stepseal.legacy.json"
 FORMAT = 1
 _MAX_BYTES = 64 << 20
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 PIPELINE_FILE = "pipeline.yaml"
+LEGACY_FILE = "stepseal.legacy.json"
 CACHE_FOLDER = ".stepseal"
 
 

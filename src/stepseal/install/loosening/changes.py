@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from stepseal.gate.reviewers import review_rules, signers_text
-from stepseal.install.legacy import LEGACY_FILE, parse_legacy
+from stepseal.install.legacy import parse_legacy
 from stepseal.install.loosening.rules import Loosening, loosenings_in
 from stepseal.install.loosening.states import Commit, Listed, Today, path_of
 from stepseal.install.loosening.table import CHECK, CLIPS, SETTINGS, class_rules
 from stepseal.project.patterns import matching_files
+from stepseal.project.policy import LEGACY_FILE
 from stepseal.storage.digests import digest_json, digest_text
 
 _TIERS = ("fast", "medium", "full")

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from stepseal.errors import UsageError
-from stepseal.project.policy import PIPELINE_FILE, Project
+from stepseal.project.policy import LEGACY_FILE, PIPELINE_FILE, Project
 from stepseal.qualify.tiers.check import DEFAULT_TIMEOUT, TIERS, TRACKED_FILES, USER_FOLDER, Check
 from stepseal.qualify.tiers.task_checks import task_checks
 from stepseal.qualify.tiers.task_files import load_tasks
@@ -156,9 +156,8 @@ def _fault(check: Check, what: str) -> UsageError:
 
 def _built_in(project: Project) -> list[Check]:
     workloads = [f"workload:{name}" for name in project.settings.get("workloads") or {}]
-    in_every_tier = [
-        name for name, due in (("audit", project.models), ("verify", workloads)) if due
-    ]
+    has_models = project.models or (project.root / LEGACY_FILE).exists()
+    in_every_tier = [name for name, due in (("audit", has_models), ("verify", workloads)) if due]
     checks = [Check(name, "fast", _BUILT_IN, built_in=name) for name in in_every_tier]
     # Alone, since a workload may measure time.
     return checks + [

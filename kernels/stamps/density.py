@@ -17,6 +17,7 @@ Array = np.ndarray
 Point = tuple[float, float, float]
 u32: Any = np.uint32
 _helper = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_inlined = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 VOXEL, VOXEL_UM = 0.5, 500_000
 CELLS = 16  # along a tile's edge
@@ -34,9 +35,11 @@ ELLIPSOID, ARCH, PILLAR, DAIS = range(4)
 X, Y, Z, HALF_U, HALF_V, HALF_Z, SMOOTHING, AMPLITUDE, WAVELENGTH = range(3, 12)
 # A row of the tree, after its box in micrometres: the row after its subtree, and its stamp or -1.
 SKIP, STAMP = 6, 7
-# Rows of the scratch array, each a value for every column of the tile.
-SURFACE, STEEPNESS, FLOOR, ROOF, ROAD, ASIDE, RADIAL, ALONG, SHAPE, LATTICE, NOISE = range(11)
-SCRATCH_ROWS = NOISE + 11  # a tile spans at most 11 lattice layers, at the shortest wavelength
+# The scratch array holds rows of a value for each column of the tile. It is flat and these offsets
+# are constants, so the compiler can see that rows don't overlap.
+SURFACE, STEEPNESS, FLOOR, ROOF, ROAD, ASIDE = range(0, 6 * LEVEL, LEVEL)
+RADIAL, ALONG, SHAPE, LATTICE, NOISE = range(6 * LEVEL, 11 * LEVEL, LEVEL)
+SCRATCH_SIZE = NOISE + 11 * LEVEL  # a tile spans at most 11 lattice layers, at 1 m a wavelength
 
 
 @_helper
@@ -83,7 +86,7 @@ def _noise_layer(
     scratch: Array, row: int, seed: int, x0: float, y0: float, layer: int, wavelength: float
 ) -> None:
     """Value noise for each column, in one layer of the lattice: along x first, then along y."""
-    out, lines = scratch[row], scratch[LATTICE]
+    out, lines = scratch[NOISE + row * LEVEL :], scratch[LATTICE:]
     first = math.floor(y0 / wavelength)
     count = math.floor((y0 + (SIDE - 1) * VOXEL) / wavelength) - first + 2
     for i in range(SIDE):
@@ -105,7 +108,7 @@ def _noise_layer(
 @_helper
 def _survey_columns(scratch: Array, seed: int, x0: float, y0: float) -> None:
     for layer, wavelength in enumerate((16.0, 4.0, 16.0, 8.0)):
-        _noise_layer(scratch, NOISE + layer, seed, x0, y0, layer, wavelength)
+        _noise_layer(scratch, layer, seed, x0, y0, layer, wavelength)
     for j in range(SIDE):
         y = y0 + j * VOXEL
         hills = 0.25 + 2.0 * _fade(_clamp((abs(y) - 16.0) / 16.0, 0.0, 1.0))
@@ -114,24 +117,26 @@ def _survey_columns(scratch: Array, seed: int, x0: float, y0: float) -> None:
         steepness, bumps = 1.0 / math.sqrt(1.0 + slope * slope), 0.125 + 0.5 * slope
         for i in range(SIDE):
             n = j * SIDE + i
-            scratch[SURFACE, n] = base + hills * scratch[NOISE, n] + bumps * scratch[NOISE + 1, n]
-            scratch[STEEPNESS, n] = steepness
-            scratch[FLOOR, n] = HALL_FLOOR + hills * scratch[NOISE + 2, n]
-            scratch[ROOF, n] = HALL_ROOF + scratch[NOISE + 3, n]
+            scratch[SURFACE + n] = (
+                base + hills * scratch[NOISE + n] + bumps * scratch[NOISE + LEVEL + n]
+            )
+            scratch[STEEPNESS + n] = steepness
+            scratch[FLOOR + n] = HALL_FLOOR + hills * scratch[NOISE + 2 * LEVEL + n]
+            scratch[ROOF + n] = HALL_ROOF + scratch[NOISE + 3 * LEVEL + n]
             descent = _clamp(x0 + i * VOXEL - RAMP_START, 0.0, RAMP_LENGTH)
-            scratch[ROAD, n] = GROUND + descent * ((HALL_FLOOR - GROUND) / RAMP_LENGTH)
-            scratch[ASIDE, n] = abs(y)
+            scratch[ROAD + n] = GROUND + descent * ((HALL_FLOOR - GROUND) / RAMP_LENGTH)
+            scratch[ASIDE + n] = abs(y)
 
 
-@njit(inline="always")
+@_inlined
 def _terrain(scratch: Array, n: int, rising: float, falling: float) -> float:
     """Density at one height, given twice: for the terms that rise with it, and those that fall.
 
     Given the two ends of a span instead, this is a bound on the density all along it.
     """
-    sky = (rising - scratch[SURFACE, n]) * scratch[STEEPNESS, n]
-    hall = _min(rising - scratch[FLOOR, n], scratch[ROOF, n] - falling)
-    road, aside = scratch[ROAD, n], scratch[ASIDE, n]
+    sky = (rising - scratch[SURFACE + n]) * scratch[STEEPNESS + n]
+    hall = _min(rising - scratch[FLOOR + n], scratch[ROOF + n] - falling)
+    road, aside = scratch[ROAD + n], scratch[ASIDE + n]
     bank = _max(rising - road, aside - 3.25)
     vault = _min(road + 4.5 - 0.25 * aside * aside - falling, 2.25 - aside)
     return _clamp(_max(_min(_max(sky, hall), bank), _min(rising - road, vault)), -LIMIT, LIMIT)
@@ -176,34 +181,34 @@ def _shape_columns(scratch: Array, stamp: Array, x0: float, y0: float) -> None:
         for i in range(SIDE):
             x, y = x0 + i * VOXEL - cx, y0 + j * VOXEL - cy
             u, v = (y if turned else x), (x if turned else y)
-            scratch[RADIAL, j * SIDE + i] = (u * per_u) * (u * per_u) + (v * per_v) * (v * per_v)
-            scratch[ALONG, j * SIDE + i] = abs(v) - half_v
+            scratch[RADIAL + j * SIDE + i] = (u * per_u) * (u * per_u) + (v * per_v) * (v * per_v)
+            scratch[ALONG + j * SIDE + i] = abs(v) - half_v
     if kind >= PILLAR:
         for n in range(LEVEL):
-            scratch[RADIAL, n] = math.sqrt(scratch[RADIAL, n])
+            scratch[RADIAL + n] = math.sqrt(scratch[RADIAL + n])
 
 
 @_helper
 def _shape_level(scratch: Array, stamp: Array, z: float) -> None:
     """The shape's distance at height `z` above its centre."""
     kind, half_u, half_v, half_z = stamp[0], stamp[HALF_U], stamp[HALF_V], stamp[HALF_Z]
-    shape, radial, along = scratch[SHAPE], scratch[RADIAL], scratch[ALONG]
     w = z / half_z
     if kind == ELLIPSOID:
         scale = _min(_min(half_u, half_v), half_z)
         for n in range(LEVEL):
-            shape[n] = (math.sqrt(radial[n] + w * w) - 1.0) * scale
+            scratch[SHAPE + n] = (math.sqrt(scratch[RADIAL + n] + w * w) - 1.0) * scale
     elif kind == ARCH:
         rise = _min(half_u, half_z)
         w = _max(z - (half_z - rise), 0.0) / rise
         for n in range(LEVEL):
-            profile = (math.sqrt(radial[n] + w * w) - 1.0) * rise
-            shape[n] = _rounded(_rounded(profile, along[n]), -half_z - z)
+            profile = (math.sqrt(scratch[RADIAL + n] + w * w) - 1.0) * rise
+            scratch[SHAPE + n] = _rounded(_rounded(profile, scratch[ALONG + n]), -half_z - z)
     else:
         w = _clamp(w, -1.0, 1.0)
         radius = 0.625 + 0.375 * w * w if kind == PILLAR else 0.875 - 0.125 * w
         for n in range(LEVEL):
-            shape[n] = _rounded((radial[n] - radius) * _min(half_u, half_v), abs(z) - half_z)
+            side = (scratch[RADIAL + n] - radius) * _min(half_u, half_v)
+            scratch[SHAPE + n] = _rounded(side, abs(z) - half_z)
 
 
 @_helper
@@ -216,17 +221,18 @@ def _apply(
     sign = 1.0 if stamp[0] <= ARCH else -1.0  # a fill is a carve of the negated density
     first = math.floor((z0 + lowest * VOXEL) / wavelength)
     for layer in range(first, math.floor((z0 + highest * VOXEL) / wavelength) + 2):
-        _noise_layer(scratch, NOISE + layer - first, int(stamp[2]), x0, y0, layer, wavelength)
+        _noise_layer(scratch, layer - first, int(stamp[2]), x0, y0, layer, wavelength)
     _shape_columns(scratch, stamp, x0, y0)
     for k in range(lowest, highest + 1):
         z = z0 + k * VOXEL
         _shape_level(scratch, stamp, z - stamp[Z])
         layer = math.floor(z / wavelength)
         t = _fade(z / wavelength - layer)
-        below, above = scratch[NOISE + layer - first], scratch[NOISE + layer - first + 1]
-        level, shape = tile[k], scratch[SHAPE]
+        level, noise = tile[k], scratch[NOISE + (layer - first) * LEVEL :]
         for n in range(LEVEL):
-            distance = shape[n] + amplitude * (below[n] + (above[n] - below[n]) * t)
+            distance = scratch[SHAPE + n] + amplitude * (
+                noise[n] + (noise[LEVEL + n] - noise[n]) * t
+            )
             blended = _smooth_max(sign * level[n], -distance, width, quarter_inverse)
             level[n] = sign * _min(blended, LIMIT) + 0.0  # adding 0 turns -0 into 0
 

@@ -51,7 +51,8 @@ def from_json(text: bytes | str) -> Layout:
 def _read_stamp(record: Any) -> Stamp:
     _expect_keys("a stamp", record, {"bounds", *(field.name for field in fields(Stamp))})
     bounds = record.pop("bounds")
-    stamp = Stamp(**{k: tuple(v) if isinstance(v, list) else v for k, v in record.items()})
+    record.update({key: tuple(value) for key, value in record.items() if isinstance(value, list)})
+    stamp = Stamp(**record)
     if bounds != (expected := [list(corner) for corner in stamp.bounds]):
         raise Refused(Error.DOCUMENT, f"{stamp.id}: expected bounds {expected}, got {bounds!r}")
     if guard := broken_guard(stamp.bounds, stamp.strate):

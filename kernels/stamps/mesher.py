@@ -8,6 +8,7 @@ because numba's cache would not notice an edit there.
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
@@ -41,6 +42,20 @@ def _ones(_typing: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
 
 
+@intrinsic
+def _sign_bits(_typing: Any, samples: Any, start: Any) -> Any:
+    """Bit `i` says whether sample `start + i` is negative: one vector comparison, not a loop."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        row = ir.VectorType(ir.FloatType(), SIDE)
+        address = builder.bitcast(builder.gep(data, [args[1]]), row.as_pointer())
+        rock = builder.fcmp_ordered("<", builder.load(address, align=4), row(None))
+        return builder.zext(builder.bitcast(rock, ir.IntType(SIDE)), ir.IntType(64))
+
+    return types.int64(samples, types.intp), emit
+
+
 @_helper
 def _lowest(word: int) -> int:
     return _ones(~word & word - 1)
@@ -61,10 +76,7 @@ def count_tiles(facts: Array, density: Array, signs: Array, starts: Array) -> No
         if facts[index, 0] == MIXED:
             samples, rows = density[index], signs[index]
             for row in range(LEVEL):
-                word = 0
-                for i in range(SIDE):
-                    word |= (samples[row * SIDE + i] < 0) << i
-                rows[row] = word
+                rows[row] = _sign_bits(samples, row * SIDE)
             for k in range(SIDE - 1):
                 for j in range(SIDE - 1):
                     row = k * SIDE + j

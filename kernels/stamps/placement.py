@@ -1,4 +1,4 @@
-"""Turns requests into a layout. A stamp's place depends on the seed, its strate and its id alone."""
+"""Turns requests into a layout. Where one stamp lands never depends on the others."""
 
 import hashlib
 import struct
@@ -60,8 +60,8 @@ def _place(seed: int, request: Request) -> Stamp:
             rejections[guard] += 1
             continue
         shape = {field.name: getattr(request, field.name) for field in fields(Shape)}
-        roughness = _draws(seed, request, "roughness")[0] & MAX_SEED
-        return Stamp(**shape | {"position": position}, seed=roughness)
+        shape.update(position=position, seed=_draws(seed, request, "roughness")[0] & MAX_SEED)
+        return Stamp(**shape)
     raise NoSafePlace(request.id, rejections)
 
 

@@ -31,18 +31,21 @@ class Batch:
         self.keys = np.ascontiguousarray(keys)
         self.facts = np.empty((len(keys), 3), np.int64)
         self.density = np.empty((len(keys), SIDE, SIDE * SIDE), np.float32)
+        self.starts = np.zeros((len(keys) + 1, 2), np.int64)  # each tile's first vertex and quad
 
     def mesh(self) -> None:
         samples = self.density.reshape(-1, SIDE**3)
         signs = np.empty((len(samples), SIDE * SIDE), np.int32)
-        self.starts = np.zeros((len(samples) + 1, 2), np.int64)
         mesher.count_tiles(self.facts, samples, signs, self.starts)
+        numbers = np.empty(SIDE**3, np.uint16)
+        mesher.mesh_tiles(self.keys, samples, signs, self.starts, numbers, *self.allocate_mesh())
+
+    def allocate_mesh(self) -> tuple[Array, Array, Array]:
         vertices, quads = self.starts[-1]
         self.vertices = np.empty((vertices, 3), np.float32)
         self.payload = np.empty((vertices, 4), np.uint16)
         self.quads = np.empty((quads, 4), np.uint16)
-        numbers, outputs = np.empty(SIDE**3, np.uint16), (self.vertices, self.payload, self.quads)
-        mesher.mesh_tiles(self.keys, samples, signs, self.starts, numbers, *outputs)
+        return self.vertices, self.payload, self.quads
 
     def tile(self, index: int) -> Tile:
         x, y, z = self.keys[index].tolist()

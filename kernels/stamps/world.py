@@ -36,16 +36,16 @@ class World:
         checked = _checked_keys(keys)
         first, *rest = (checked[worker::workers] for worker in range(workers))
         with ThreadPoolExecutor(workers) as pool:
-            others = pool.map(self._build_share, rest)
-            return Tiles([self._build_share(first), *others])
+            others = pool.map(self.build_share, rest)
+            return Tiles([self.build_share(first), *others])
 
     def sample(self, batch: Batch) -> None:
-        scratch = np.empty((density.SCRATCH_ROWS, density.LEVEL))
+        scratch = np.empty(density.SCRATCH_SIZE)
         found = np.empty(len(self.stamps), np.int64)
         scene = self.layout.seed, self.stamps, self.tree
         density.sample_tiles(*scene, batch.keys, scratch, found, batch.density, batch.facts)
 
-    def _build_share(self, keys: np.ndarray) -> Batch:
+    def build_share(self, keys: np.ndarray) -> Batch:
         batch = Batch(keys)
         self.sample(batch)
         batch.mesh()

@@ -20,8 +20,8 @@ def qualify(variables: Mapping[str, str], control: str | None = None) -> dict[st
     camera = [float(variables.get(f"CAMERA_{axis}", fixed[n])) for n, axis in enumerate("XYZ")]
     world = make_world(int(variables.get("SEED", "0")), control)
     results = {"views": views.campaign(world, camera, workers)}
-    # These don't depend on the camera, so once for each seed is enough. A drawn seed is new.
-    if name == "spawn" or "CAMERA_X" in variables:
+    # These don't depend on the camera, so once for each seed is enough.
+    if name == "spawn":
         volume = Volume(world, workers)
         results |= {"audits": audits.campaign(volume), "layout": layouts.campaign(world.layout)}
         if path := workload.capture_path("landmarks.jpg"):

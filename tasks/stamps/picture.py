@@ -1,12 +1,13 @@
 """Four views of the built mesh, for the trace. What the stamps made is tinted."""
 
+import json
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from kernels.stamps.placement import resolve
-from kernels.stamps.world import World
+from kernels.stamps import document, oracle
+from kernels.stamps.records import METRE
 from tasks.stamps.volume import Array, Volume, index
 
 WIDTH, HEIGHT, OVERSAMPLING = 480, 300, 2
@@ -25,9 +26,9 @@ class Shot(NamedTuple):
 
 
 SHOTS = [
-    Shot("The shrine, the route and the passage", (-58, -24, 27), (-33, 8, 11)),
+    Shot("The shrine, the route and the passage", (-50, -15, 21), (-36, 8, 12)),
     Shot("The arch, from the route at eye height", (-44.6, -0.5, 11.8), (-44, 20, 13.4)),
-    Shot("Inside: chamber, dais and pillar", (-45.4, 18.8, 11.8), (-43.6, 27, 12.4), True),
+    Shot("In the chamber, looking out", (-48.6, 30.6, 13.2), (-43.2, 22.5, 11.9), True),
     Shot("The hall below, and the way down to it", (47, 8, -12.5), (24, 6, -12.5), True),
 ]
 
@@ -56,17 +57,15 @@ class _Faces:
         self.volume, self.corners, self.centres = volume, corners, corners.mean(axis=1)
         diagonals = corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]
         self.normals = _unit(np.cross(*diagonals))
-        bare = Volume(World(resolve(volume.layout.seed)))
-        level = (self.normals[:, 2] > 0.8)[:, None]
-        self.colours = np.where(level & (self.centres[:, 2:] > 6), GRASS, ROCK)
-        self.colours[level[:, 0] & (abs(self.centres[:, 1]) < 2)] = ROAD
-        self.colours[_is_rock(bare, self.centres + 0.7 * self.normals)] = CARVED
-        self.colours[~_is_rock(bare, self.centres - 0.7 * self.normals)] = FILLED
-        for stamp in volume.layout.stamps:
-            if not stamp.carves:
-                offsets = (self.centres - np.array(stamp.position) / 1e6) * 1e6 / stamp.half_extents
-                inside = (np.hypot(offsets[:, 0], offsets[:, 1]) < 1) & (abs(offsets[:, 2]) < 1.1)
-                self.colours[inside & (self.colours == CARVED).all(axis=1)] = FILLED
+        level = self.normals[:, 2] > 0.8
+        self.colours = np.where((level & (self.centres[:, 2] > 6))[:, None], GRASS, ROCK)
+        self.colours[level & (abs(self.centres[:, 1]) < 2)] = ROAD
+        records = json.loads(document.to_json(volume.layout)).get("stamps", [])
+        for stamp in sorted(records, key=lambda stamp: stamp["kind"]):  # carves, then fills
+            low, high = np.array(stamp["bounds"]) / METRE
+            for face in np.flatnonzero(((low < self.centres) & (self.centres < high)).all(axis=1)):
+                if abs(oracle.distance(stamp, *self.centres[face].tolist())) < 0.25:
+                    self.colours[face] = CARVED if stamp["kind"].startswith("carve") else FILLED
 
     def draw(self, shot: Shot) -> Image.Image:
         """Far to near, as a painter would."""
@@ -85,8 +84,8 @@ class _Faces:
         size = np.array([WIDTH, HEIGHT]) * OVERSAMPLING
         local = (self.corners[seen] - eye) @ basis
         outlines = size / 2 + local[..., :2] / np.maximum(local[..., 2:], NEAR) * size[0] * 0.6
-        backdrop = DARK if shot.indoors else SKY
-        haze = (depth[seen, None] / (60 if shot.indoors else 1.3 * FAR)) ** 2
+        backdrop = SKY if eye[2] > 0 else DARK
+        haze = (depth[seen, None] / (70 if shot.indoors else 1.3 * FAR)) ** 2
         lit = self.colours[seen] * self._light(seen, shot)[:, None]
         inks = np.clip(lit + (backdrop - lit) * np.minimum(haze, 1), 0, 255).astype(int)
 
@@ -104,9 +103,9 @@ class _Faces:
         """A lamp beside the camera indoors; the sun and its shadows outside."""
         centres, normals = self.centres[seen], self.normals[seen]
         if shot.indoors:
-            to_lamp = np.add(shot.eye, (2, 2, 1.5)) - centres
-            fading = 1 / (1 + (to_lamp**2).sum(axis=1) / 250)
-            return 0.25 + 0.9 * np.maximum((normals * _unit(to_lamp)).sum(axis=1), 0) * fading
+            to_lamp = np.add(shot.eye, (2, -2, 1.5)) - centres
+            fading = 1 / (1 + (to_lamp**2).sum(axis=1) / 900)
+            return 0.4 + 0.8 * np.maximum((normals * _unit(to_lamp)).sum(axis=1), 0) * fading
         starts = centres + 0.6 * normals
         shaded = np.any([_is_rock(self.volume, starts + SUN * n / 2) for n in range(1, 24)], axis=0)
         return 0.42 + 0.1 * normals[:, 2] + 0.6 * np.maximum(normals @ SUN, 0) * ~shaded

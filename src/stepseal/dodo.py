@@ -11,14 +11,16 @@ from stepseal.cli.output import note
 from stepseal.cli.progress import BuildDisplay, print_build_summary
 from stepseal.errors import StepsealError
 from stepseal.gate.verdict import judge_all
+from stepseal.graph.cluster import asked_of_doit, cluster_at
 from stepseal.graph.dodo import all_tasks, config
+from stepseal.graph.executors import project_executor
 from stepseal.install.installer import install
 from stepseal.process import end_all_on_signals
 from stepseal.project.load import load_project, select_models
 from stepseal.project.policy import Project
-from stepseal.steps.local import LocalExecutor
+from stepseal.steps.cache.session import CachedSession
+from stepseal.steps.cache.shared import shared_cache
 from stepseal.steps.plan import Plan
-from stepseal.steps.session import Session
 from stepseal.storage.text import one_line, print_any_text
 
 __all__ = ["DOIT_CONFIG", "task_stepseal"]
@@ -39,8 +41,9 @@ def task_stepseal() -> Iterator[dict[str, Any]]:
 
 def _tasks(project: Project) -> Iterator[dict[str, Any]]:
     display = BuildDisplay(len(project.models))
-    executor = LocalExecutor(project, DOIT_CONFIG["num_process"])
-    session = Session(Plan(project, list(project.models.values())), executor, display)
+    executor = project_executor(project, DOIT_CONFIG["num_process"], cluster_at(asked_of_doit()))
+    plan = Plan(project, list(project.models.values()))
+    session = CachedSession(plan, executor, display, shared_cache(project, note))
 
     def build_all() -> bool:
         with display:

@@ -1,7 +1,7 @@
 import pytest
 from support.receipts import PRELUDE, World, passing
 
-from stepseal.qualify.receipts.checks import runs_alone, verify_problems
+from stepseal.qualify.receipts.checks import verify_problems
 from stepseal.qualify.receipts.viewing import load_receipt
 
 ARMS = {"baseline": {"env": {"ARM": "old"}}, "candidate": {"env": {"ARM": "new"}}}
@@ -26,7 +26,6 @@ def test_pairs_are_interleaved_and_give_median_and_spread(tmp_path):
     (pairs,) = load_receipt(world.project, "sim").pairs
     assert pairs.seconds == [[8, 2], [6, 3], [10, 1]]
     assert (pairs.speedup, pairs.min_speedup) == ({"median": 4, "least": 2, "most": 10}, 4)
-    assert runs_alone(world.project, "sim")
 
 
 def test_a_claim_must_hold_at_every_size(tmp_path):

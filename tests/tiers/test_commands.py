@@ -20,7 +20,7 @@ from support.tiers import (
     write,
 )
 
-DODO = "from stepseal.graph.dodo import *\n"
+DODO = "from stepseal.dodo import DOIT_CONFIG, task_stepseal\n"
 
 
 @pytest.fixture

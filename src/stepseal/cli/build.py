@@ -1,8 +1,18 @@
 """`stepseal build`, and `twice` and `godot`, which run one of its steps again."""
 
+from collections.abc import Callable
+
 import click
 
-from stepseal.cli.output import emit_json, jobs_option, json_option, models_argument
+from stepseal.cli.output import (
+    cluster_option,
+    counted,
+    emit_json,
+    jobs_option,
+    json_option,
+    models_argument,
+    note,
+)
 from stepseal.cli.progress import BuildDisplay, print_build_summary
 from stepseal.project.load import load_project, select_models
 from stepseal.steps.plan import LAST_BUILT, Plan
@@ -12,41 +22,50 @@ from stepseal.steps.summary import BuildSummary
 @click.command()
 @models_argument
 @jobs_option
+@cluster_option
 @json_option
-def command(names: tuple[str, ...], jobs: int | None, as_json: bool) -> int:
+def command(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool) -> int:
     """Run every stale step that a machine can do."""
-    return _build(names, jobs, as_json, None)
+    return _build(names, jobs, cluster, as_json, None)
 
 
 @click.command()
 @models_argument
 @jobs_option
+@cluster_option
 @json_option
-def twice(names: tuple[str, ...], jobs: int | None, as_json: bool) -> int:
+def twice(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool) -> int:
     """Step 12 again: build afresh and compare the bytes."""
-    return _build(names, jobs, as_json, 12)
+    return _build(names, jobs, cluster, as_json, 12)
 
 
 @click.command()
 @models_argument
 @jobs_option
+@cluster_option
 @json_option
-def godot(names: tuple[str, ...], jobs: int | None, as_json: bool) -> int:
+def godot(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool) -> int:
     """Step 15 again: import into the engine."""
-    return _build(names, jobs, as_json, 15)
+    return _build(names, jobs, cluster, as_json, 15)
 
 
-def _build(names: tuple[str, ...], jobs: int | None, as_json: bool, again: int | None) -> int:
+def _build(
+    names: tuple[str, ...], jobs: int | None, address: str | None, as_json: bool, again: int | None
+) -> int:
     project = load_project()
-    plan = Plan(
-        project, select_models(project, names), again or LAST_BUILT, [again] if again else []
-    )
-    plan.decide()
-    if plan.through:
-        summary = _run(plan, jobs, as_json)
-    else:
-        summary = BuildSummary(unread=plan.unread)
-        plan.stat_cache.save()
+    models = select_models(project, names)
+    if address is not None:
+        from stepseal.graph.cluster import cluster_at
+
+        cluster_at(address)  # a wrong call is wrong even with nothing to build
+
+    def planned() -> Plan:
+        plan = Plan(project, models, again or LAST_BUILT, [again] if again else [])
+        plan.decide()
+        return plan
+
+    plan = planned()
+    summary = _run(plan, planned, jobs, address, as_json) if plan.through else _nothing_to_run(plan)
     if as_json:
         emit_json(summary.as_json())
     else:
@@ -54,13 +73,37 @@ def _build(names: tuple[str, ...], jobs: int | None, as_json: bool, again: int |
     return 1 if summary.failed else 0
 
 
-def _run(plan: Plan, jobs: int | None, quiet: bool) -> BuildSummary:
-    from stepseal.graph.models import build
-    from stepseal.graph.runner import every_core
+def _nothing_to_run(plan: Plan) -> BuildSummary:
+    plan.save()
+    return BuildSummary(unread=plan.unread)
+
+
+def _run(
+    plan: Plan, again: Callable[[], Plan], jobs: int | None, address: str | None, quiet: bool
+) -> BuildSummary:
     from stepseal.process import end_all_on_signals
-    from stepseal.steps.local import LocalExecutor
+    from stepseal.steps.cache.shared import shared_cache
+    from stepseal.steps.cache.trimming import in_use
 
     end_all_on_signals()
-    jobs = jobs or every_core()
-    with BuildDisplay(len(plan.through), quiet) as display:
-        return build(plan, LocalExecutor(plan.project, jobs), display, jobs)
+    cache = shared_cache(plan.project, note)
+    with in_use(plan.project):
+        if cache and (restored := cache.restore(plan.through)):
+            note(f"restored {counted(restored, 'built file')}")
+            plan = again()
+        summary = _schedule(plan, jobs, address, quiet) if plan.through else _nothing_to_run(plan)
+        if cache:
+            cache.after_build(summary)
+    return summary
+
+
+def _schedule(plan: Plan, jobs: int | None, address: str | None, quiet: bool) -> BuildSummary:
+    from stepseal.graph.cluster import opened
+    from stepseal.graph.executors import project_executor
+    from stepseal.graph.models import build
+    from stepseal.process.shares import every_core
+
+    with opened(address, jobs) as cluster, BuildDisplay(len(plan.through), quiet) as display:
+        # Two a slot, so that a worker has its next step at hand while a result is on its way.
+        jobs = jobs or (2 * cluster.slots() if cluster else every_core())
+        return build(plan, project_executor(plan.project, jobs, cluster), display, jobs)

@@ -14,6 +14,9 @@ models_argument = click.argument("names", metavar="[MODEL]...", nargs=-1)
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(min=1), help="How many to run at once; every core if unset."
 )
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS|local", help="Give the work to this Dask scheduler's workers."
+)
 
 
 def emit_json(value: Any) -> None:

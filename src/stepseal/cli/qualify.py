@@ -2,15 +2,20 @@
 
 import json
 import sys
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from stepseal.cli.output import emit_json, json_option, note, say
+from stepseal.cli.output import cluster_option, emit_json, json_option, note, say
 from stepseal.errors import StepsealError, UsageError
 from stepseal.project.load import load_project
 from stepseal.project.policy import PIPELINE_FILE, Project
 from stepseal.storage.text import one_line
+
+if TYPE_CHECKING:
+    from stepseal.qualify.receipts.campaign import Options
 
 
 @click.command("qualify")
@@ -23,9 +28,14 @@ from stepseal.storage.text import one_line
     help="Run this one case under every setting, and write no evidence.",
 )
 @click.option("--against", metavar="GIT_REF", help="Also record cost pairs against this ref.")
+@cluster_option
 @json_option
 def command(
-    names: tuple[str, ...], variables: tuple[str, ...], against: str | None, as_json: bool
+    names: tuple[str, ...],
+    variables: tuple[str, ...],
+    against: str | None,
+    cluster: str | None,
+    as_json: bool,
 ) -> int:
     """Run workloads and write their receipts and traces. With no name, all of them."""
     from stepseal.process import end_all_on_signals
@@ -44,11 +54,12 @@ def command(
     end_all_on_signals()
     case = dict(word.split("=", 1) for word in variables)
     entries = []
-    for name in chosen:
-        entry, lines = _attempt(project, name, case, against)
-        entries.append({"workload": name, **entry})
-        if not as_json:
-            show(lines, entry["passed"])
+    with run_options(project, cluster) as options:
+        for name in chosen:
+            entry, lines = _attempt(project, name, case, against, options)
+            entries.append({"workload": name, **entry})
+            if not as_json:
+                show(lines, entry["passed"])
     if as_json:
         emit_json({"workloads": entries})
     return 0 if all(entry["passed"] for entry in entries) else 1
@@ -59,19 +70,27 @@ def show(lines: list[str], passed: bool) -> None:
         say(line, None if line.startswith(" ") else "green" if passed else "red")
 
 
-def show_progress(label: str) -> None:
+@contextmanager
+def run_options(project: Project, address: str | None) -> Iterator["Options"]:
+    from stepseal.graph.cluster import opened
+    from stepseal.graph.executors import cell_spread
+    from stepseal.qualify.receipts.campaign import Options
+
+    with opened(address) as cluster:
+        yield Options(progress=_show_progress, spread=cell_spread(project, cluster))
+
+
+def _show_progress(label: str) -> None:
     if sys.stderr.isatty():
         note(f"  running {one_line(label)}")
 
 
 def _attempt(
-    project: Project, name: str, case: dict[str, str], against: str | None
+    project: Project, name: str, case: dict[str, str], against: str | None, options: "Options"
 ) -> tuple[dict[str, Any], list[str]]:
     from stepseal.qualify.receipts import plan, wording
-    from stepseal.qualify.receipts.campaign import Options
     from stepseal.qualify.receipts.qualify import qualify, try_case
 
-    options = Options(progress=show_progress)
     try:
         if case:
             whole, results = try_case(project, name, case, options)

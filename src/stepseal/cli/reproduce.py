@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from stepseal.cli.output import emit_json, json_option
-from stepseal.cli.qualify import show, show_progress
+from stepseal.cli.output import cluster_option, emit_json, json_option
+from stepseal.cli.qualify import run_options, show
 from stepseal.project.load import load_project
 from stepseal.project.policy import PIPELINE_FILE, Project
 
@@ -18,12 +18,12 @@ from stepseal.project.policy import PIPELINE_FILE, Project
     is_flag=True,
     help="Run the command and inputs that the evidence holds, not today's.",
 )
+@cluster_option
 @json_option
-def command(receipt: str, from_trace: bool, as_json: bool) -> int:
+def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) -> int:
     """Run a receipt's workload again and compare. RECEIPT is a path or a workload's name."""
     from stepseal.process import end_all_on_signals
     from stepseal.qualify.receipts import reproduce, wording
-    from stepseal.qualify.receipts.campaign import Options
 
     here = Path.cwd()
     in_project = any((folder / PIPELINE_FILE).exists() for folder in (here, *here.parents))
@@ -31,8 +31,8 @@ def command(receipt: str, from_trace: bool, as_json: bool) -> int:
     project = Project(here, {}) if from_trace and not in_project else load_project()
     end_all_on_signals()
     evidence = reproduce.find_evidence(project, receipt)
-    options = Options(progress=show_progress)
-    found = reproduce.reproduce(project, evidence, options, from_trace=from_trace)
+    with run_options(project, cluster) as options:
+        found = reproduce.reproduce(project, evidence, options, from_trace=from_trace)
     passed = found.outcome == reproduce.REPRODUCED
     if as_json:
         emit_json({key: value for key, value in asdict(found).items() if key != "drawn"})

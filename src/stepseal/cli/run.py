@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from stepseal import process
-from stepseal.cli.output import emit_json, jobs_option, json_option, say
+from stepseal.cli.output import cluster_option, emit_json, jobs_option, json_option, say
 from stepseal.project.load import load_project
 from stepseal.qualify.tiers.check import TIERS
 from stepseal.qualify.tiers.results import CheckResult
@@ -19,9 +19,15 @@ from stepseal.qualify.tiers.summary import progress_line, summary_lines, write_j
     "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here."
 )
 @jobs_option
+@cluster_option
 @json_option
 def command(
-    tier: str, only: str | None, junit: Path | None, jobs: int | None, as_json: bool
+    tier: str,
+    only: str | None,
+    junit: Path | None,
+    jobs: int | None,
+    cluster: str | None,
+    as_json: bool,
 ) -> int:
     """Run a tier's checks, and those of the tiers below it."""
     from stepseal.graph.tiers import run_tier
@@ -31,7 +37,7 @@ def command(
             say(*progress_line(check))
 
     process.end_all_on_signals()
-    result = run_tier(load_project(), tier, jobs, only=only, on_result=show)
+    result = run_tier(load_project(), tier, jobs, only=only, on_result=show, cluster=cluster)
     if not as_json:
         for line in summary_lines(result):
             say(*line)

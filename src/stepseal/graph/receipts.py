@@ -1,15 +1,20 @@
 """doit's tasks `qualify:<workload>` and `reproduce:<workload>`."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from doit.exceptions import TaskFailed
 
 from stepseal.errors import StepsealError, describe_os_error
+from stepseal.graph.cluster import asked_of_doit, opened
+from stepseal.graph.executors import cell_spread
 from stepseal.project.policy import Project
 from stepseal.storage.text import one_line
 
-_Work = Callable[[Project, str], tuple[bool, list[str]]]
+if TYPE_CHECKING:
+    from stepseal.qualify.receipts.campaign import Options
+
+_Work = Callable[[Project, str, "Options"], tuple[bool, list[str]]]
 
 
 def receipt_tasks(project: Project) -> list[dict[str, Any]]:
@@ -33,10 +38,12 @@ def receipt_tasks(project: Project) -> list[dict[str, Any]]:
 
 def _action(work: _Work, project: Project, name: str) -> Callable[[], bool | TaskFailed]:
     def act() -> bool | TaskFailed:
+        from stepseal.qualify.receipts.campaign import Options
         from stepseal.qualify.receipts.wording import failure_lines
 
         try:
-            passed, lines = work(project, name)
+            with opened(asked_of_doit()) as cluster:
+                passed, lines = work(project, name, Options(spread=cell_spread(project, cluster)))
         except StepsealError as error:
             problems = getattr(error, "problems", [str(error)])
             passed, lines = False, failure_lines(name, problems, getattr(error, "kept_in", None))
@@ -51,14 +58,14 @@ def _action(work: _Work, project: Project, name: str) -> Callable[[], bool | Tas
     return act
 
 
-def _qualify(project: Project, name: str) -> tuple[bool, list[str]]:
+def _qualify(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
     from stepseal.qualify.receipts import qualify, wording
 
-    return True, wording.qualified_lines(qualify.qualify(project, name))
+    return True, wording.qualified_lines(qualify.qualify(project, name, options))
 
 
-def _reproduce(project: Project, name: str) -> tuple[bool, list[str]]:
+def _reproduce(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
     from stepseal.qualify.receipts import reproduce, wording
 
-    found = reproduce.reproduce(project, reproduce.find_evidence(project, name))
+    found = reproduce.reproduce(project, reproduce.find_evidence(project, name), options)
     return found.outcome == reproduce.REPRODUCED, wording.reproduction_lines(found)

@@ -10,11 +10,15 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from doit.exceptions import TaskFailed
 
 from stepseal.errors import StepsealError, UsageError, describe_os_error
-from stepseal.graph.runner import TaskDict, every_core, run_tasks
+from stepseal.graph.cluster import asked_of_doit, opened
+from stepseal.graph.executors import cell_spread
+from stepseal.graph.runner import TaskDict, run_tasks
+from stepseal.process.shares import every_core
 from stepseal.project.policy import Project
 from stepseal.qualify.tiers import plan
 from stepseal.qualify.tiers.check import TIERS, Check
@@ -24,6 +28,9 @@ from stepseal.qualify.tiers.run import RUNNING_VARIABLE, TierRun
 from stepseal.qualify.tiers.summary import progress_line, summary_lines, write_junit
 from stepseal.storage.locks import locked
 from stepseal.storage.text import one_line
+
+if TYPE_CHECKING:
+    from stepseal.graph.cluster.cluster import Cluster
 
 _ABOUT = {
     "fast": "Run the fast checks.",
@@ -40,6 +47,7 @@ def run_tier(
     only: str | None = None,
     on_result: Callable[[CheckResult], None] = lambda result: None,
     executor: Executor = execute,
+    cluster: str | None = None,
 ) -> TierResult:
     """Run a tier, or `only` one of its checks with what that needs. A second run waits its turn."""
     if os.environ.get(RUNNING_VARIABLE) == str(project.root):
@@ -50,22 +58,29 @@ def run_tier(
     checks = plan.with_needs(known, only) if only else plan.checks_of_tier(known, tier)
     if higher := [check for check in checks if TIERS.index(check.tier) > TIERS.index(tier)]:
         raise UsageError(f"{only} is not in {tier}; run it with the tier {higher[-1].tier}")
-    with locked(project.cache_dir, "tiers"):
+    jobs = jobs or every_core()
+    with locked(project.cache_dir, "tiers"), opened(cluster, jobs) as workers:
+        if workers:
+            from stepseal.graph.cluster.checks import ClusterChecks
+
+            executor, jobs = ClusterChecks(project, workers, jobs), max(jobs, workers.slots())
         run = TierRun(
             project,
             tier,
             checks,
             only=only,
             executor=executor,
-            problems_of=partial(_built_in_problems, project),
+            problems_of=partial(_built_in_problems, project, workers),
             on_result=on_result,
         )
         tasks = _scheduled(checks, run.attend)
-        run_tasks(tasks, [tasks[-1]["basename"]], jobs or every_core())
+        run_tasks(tasks, [tasks[-1]["basename"]], jobs)
         return run.finish()
 
 
-def _built_in_problems(project: Project, built_in: str) -> list[str]:
+def _built_in_problems(
+    project: Project, workers: "Cluster | None", built_in: str, log: Callable[[str], None]
+) -> list[str]:
     kind, _, workload = built_in.partition(":")
     if kind == "audit":
         from stepseal.install.audit import audit_problems
@@ -73,7 +88,9 @@ def _built_in_problems(project: Project, built_in: str) -> list[str]:
         return audit_problems(project)
     from stepseal.qualify.receipts.checks import full_tier_problems, verify_problems
 
-    return verify_problems(project) if kind == "verify" else full_tier_problems(project, workload)
+    if kind == "verify":
+        return verify_problems(project)
+    return full_tier_problems(project, workload, log=log, spread=cell_spread(project, workers))
 
 
 def _scheduled(checks: list[Check], attend: Callable[[Check], None]) -> list[TaskDict]:
@@ -108,24 +125,28 @@ def tier_tasks(project: Project) -> list[TaskDict]:
 
 def _doit_task(project: Project, name: str, about: str, tier: str, only: str | None) -> TaskDict:
     junit = {"name": "junit", "long": "junit", "default": "", "help": "Write JUnit XML here."}
+    cluster = {"name": "cluster", "long": "cluster", "default": "", "help": "A Dask scheduler."}
     return {
         "basename": name,
         "doc": about,
         "actions": [partial(_run_for_doit, project, tier, only)],
-        "params": [junit],
+        "params": [junit, cluster],
         "uptodate": [False],
         "io": {"capture": False},
     }
 
 
-def _run_for_doit(project: Project, tier: str, only: str | None, junit: str) -> TaskFailed | None:
+def _run_for_doit(
+    project: Project, tier: str, only: str | None, junit: str, cluster: str
+) -> TaskFailed | None:
     from doit import get_initial_workdir
 
     def show(check: CheckResult) -> None:
         _print(progress_line(check)[0])
 
     try:
-        result = run_tier(project, tier, _jobs_asked_of_doit(), only=only, on_result=show)
+        jobs, address = _jobs_asked_of_doit(), cluster or asked_of_doit()
+        result = run_tier(project, tier, jobs, only=only, on_result=show, cluster=address)
         for text, _ in summary_lines(result):
             _print(text)
         if junit:

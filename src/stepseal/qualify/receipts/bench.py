@@ -49,6 +49,19 @@ class Site:
 class Run:
     label: str
     request: Request
+    is_cell: bool = False  # only a determinism cell may run on another machine
+
+
+@dataclass(frozen=True)
+class Elsewhere:
+    """Other machines, on which each run has a copy of the project to itself."""
+
+    execute: Executor
+    slots: int
+
+
+# Given the bench once it is ready, and the versions of its tools.
+Spread = Callable[["Bench", dict[str, str]], Elsewhere]
 
 
 @dataclass(frozen=True)
@@ -65,9 +78,12 @@ class Bench:
     workload: Workload
     workspace: Workspace
     site: Site
+    files: dict[str, str]  # the inputs' digests
     scrubber: Scrubber
     execute: Executor = run_cell
     progress: Progress = lambda label: None
+    spread: Spread | None = None
+    elsewhere: Elsewhere | None = None
     objects: dict[str, bytes] = field(default_factory=dict)  # results and measurements, by digest
     _logs: dict[str, str] = field(default_factory=dict)
     _planned: int = 0
@@ -81,6 +97,7 @@ class Bench:
         argv: Sequence[str] | None = None,
         site: Site | None = None,
         capturing: bool = False,
+        is_cell: bool = False,
     ) -> Run:
         entry, site = self.workload.parameters, site or self.site
         self._planned += 1
@@ -96,12 +113,13 @@ class Bench:
             capturing=capturing,
             capture_limit=entry.get("capture_limit", DEFAULT_LIMIT),
         )
-        return Run(label, request)
+        return Run(label, request, is_cell)
 
     def attempt(self, run: Run) -> Result:
         """Run it, whatever comes of it, as long as its program is there."""
         self.progress(run.label)
-        result = self.execute(run.request)
+        execute = self.elsewhere.execute if run.is_cell and self.elsewhere else self.execute
+        result = execute(run.request)
         if result.missing_program:
             raise NotComparable(f"{run.label}: {result.missing_program}")
         output = _clipped(result.output, 2 * _MOST_LOGGED).replace("\r\n", "\n")
@@ -163,7 +181,7 @@ class Bench:
         share = min(_MOST_LOGGED, _ALL_LOGGED // max(1, len(self._logs)))
         return {
             name: _clipped(text, share).encode(errors="backslashreplace")
-            for name, text in self._logs.items()
+            for name, text in sorted(self._logs.items())
         }
 
     def _object(self, run: Run, variable: str, data: bytes) -> dict[str, Any]:

@@ -9,14 +9,20 @@ from typing import Any
 from stepseal.errors import StepsealError
 from stepseal.project.policy import Project
 from stepseal.qualify.receipts import context, controls, determinism, inputs, sites, speed
-from stepseal.qualify.receipts.bench import Bench, InputsMoved, Passed, Progress, WorkloadFailed
+from stepseal.qualify.receipts.bench import (
+    Bench,
+    InputsMoved,
+    Passed,
+    Progress,
+    Spread,
+    WorkloadFailed,
+)
 from stepseal.qualify.receipts.captures import DEFAULT_LIMIT, BadCapture, describe_capture
 from stepseal.qualify.receipts.cell import MAX_CAPTURES, Executor, run_cell
 from stepseal.qualify.receipts.plan import Claim, Workload
 from stepseal.qualify.receipts.scrub import Scrubber
 from stepseal.qualify.receipts.workspace import Workspace
-from stepseal.qualify.tiers.check import USER_FOLDER
-from stepseal.qualify.tiers.watches import Watch, start_watches
+from stepseal.qualify.tiers.watches import start_watches, touched_user_folders
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,7 @@ class Options:
     execute: Executor = run_cell
     progress: Progress = lambda label: None
     guarded: bool = True  # a tier watches the user's folders itself
+    spread: Spread | None = None
 
 
 @dataclass
@@ -50,7 +57,17 @@ def bench_for(
     root = root or project.root
     places = {project.root: "<project>", workspace.folder: "<workspace>", root: "<project>"}
     site = sites.own_site(workspace, project.root, root, files)
-    bench = Bench(workload, workspace, site, Scrubber(places), options.execute, options.progress)
+    scrubber = Scrubber(places)
+    bench = Bench(
+        workload,
+        workspace,
+        site,
+        files,
+        scrubber,
+        options.execute,
+        options.progress,
+        options.spread,
+    )
     watches = start_watches(project, workspace.folder, []) if options.guarded else []
     failure = None
     try:
@@ -60,7 +77,7 @@ def bench_for(
     # Moved inputs explain any other failure, so they come first.
     if moved := _moved_inputs(root, workload, files):
         failure = InputsMoved(*moved)
-    if touched := _touched_user_folders(watches):
+    if touched := touched_user_folders(watches):
         failure = WorkloadFailed(*touched, *(failure.problems if failure else ()))
     if failure:
         failure.kept_in = workspace.set_apart("failed", failure.problems)
@@ -71,6 +88,8 @@ def make_ready(bench: Bench) -> dict[str, str]:
     """Check the tools' pins and run `prepare`. Returns the tools' versions."""
     tools = context.tool_versions(bench)
     sites.prepare(bench, bench.site)
+    if bench.spread and (bench.workload.cases or "draw" in bench.workload.parameters):
+        bench.elsewhere = bench.spread(bench, tools)
     return tools
 
 
@@ -130,11 +149,3 @@ def _moved_inputs(root: Path, workload: Workload, before: dict[str, str]) -> lis
         return [str(error)]
     cure = "run it again, and keep what the harness writes out of `inputs`"
     return [f"{change} during the run; {cure}" for change in changes[:10]]
-
-
-def _touched_user_folders(watches: list[Watch]) -> list[str]:
-    return [
-        f"{USER_FOLDER}: {watch.meaning} ({', '.join(changes[:10])}); {watch.cure}"
-        for watch in watches
-        if watch.name == USER_FOLDER and (changes := watch.changes())
-    ]

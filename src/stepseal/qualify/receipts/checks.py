@@ -10,18 +10,14 @@ from stepseal.qualify.receipts.store import Evidence
 from stepseal.storage.text import one_line
 
 if TYPE_CHECKING:
+    from stepseal.qualify.receipts.bench import Spread
     from stepseal.qualify.receipts.cell import Executor
 
-__all__ = ["full_tier_problems", "runs_alone", "verify_problems", "workload_names"]
+__all__ = ["full_tier_problems", "verify_problems", "workload_names"]
 
 
 def verify_problems(project: Project) -> list[str]:
     return [problem for standing in verify.standings(project) if (problem := standing.problem)]
-
-
-def runs_alone(project: Project, workload: str) -> bool:
-    """Whether it times anything, so that no other check should run beside it."""
-    return bool(project.settings["workloads"][workload].get("speed"))
 
 
 def full_tier_problems(
@@ -30,6 +26,7 @@ def full_tier_problems(
     *,
     log: Callable[[str], None] = lambda line: None,
     execute: "Executor | None" = None,
+    spread: "Spread | None" = None,
 ) -> list[str]:
     """Reproduce it, claims included, and run newly drawn cases. Writes nothing that is tracked.
 
@@ -39,12 +36,16 @@ def full_tier_problems(
     from stepseal.qualify.receipts.campaign import Options
 
     plan.workload_named(project, workload)
-    options = Options(execute or cell.run_cell, guarded=False)
+    options = Options(execute or cell.run_cell, guarded=False, spread=spread)
     found = reproduce.reproduce(project, Evidence.of(project.root, workload), options, draw=True)
     for line in (*found.context, *map(timings.described, found.speed)):
         log(one_line(line))
     for case in found.drawn:
-        log(one_line(f"drew `{determinism.replay_command(workload, case)}`"))
+        log(
+            one_line(
+                f"drew a new case; replay it with `{determinism.replay_command(workload, case)}`"
+            )
+        )
     problems = [f"{found.outcome.upper()} {workload}: {line}" for line in found.differences]
     if found.cure:
         problems[-1] += f"; run `{plan.qualify_command(workload)}`"

@@ -1,6 +1,5 @@
 """Determinism cells: each case under each setting, with equal results inside a case."""
 
-import os
 import random
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +7,7 @@ from contextlib import closing
 from decimal import Decimal
 from typing import Any
 
+from stepseal.process.shares import every_core
 from stepseal.qualify.receipts import plan
 from stepseal.qualify.receipts.bench import Bench, NotComparable, Passed, Run, WorkloadFailed
 from stepseal.qualify.receipts.plan import Variables, Workload
@@ -22,7 +22,9 @@ def run_cases(
     settings = bench.workload.settings
     cells = [(case, setting) for case in cases for setting in settings]
     runs = [
-        bench.plan(_label(case, setting), case | setting, capturing=capturing and index == 0)
+        bench.plan(
+            _label(case, setting), case | setting, capturing=capturing and index == 0, is_cell=True
+        )
         for index, (case, setting) in enumerate(cells)
     ]
     problems: list[str] = []
@@ -91,16 +93,11 @@ def _performed(bench: Bench, runs: list[Run]) -> Generator[Passed | WorkloadFail
 
     # The first goes alone: it fills any caches, and a broken harness then fails only once.
     yield from map(outcome, runs[:1])
-    if not bench.workload.parameters.get("parallel"):
+    if not bench.elsewhere and not bench.workload.parameters.get("parallel"):
         yield from map(outcome, runs[1:])
         return
-    pool = ThreadPoolExecutor(_cores())
+    pool = ThreadPoolExecutor(bench.elsewhere.slots if bench.elsewhere else every_core())
     try:
         yield from pool.map(outcome, runs[1:])
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1

@@ -23,6 +23,9 @@ class Request:
     forbid: str | None = None
     is_task: bool = False
     live_log: str | None = None  # where to follow the output while it runs, if anywhere
+    # For another machine: the files that it says it reads, and the patterns of its outputs.
+    reads: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class TierRun:
         *,
         only: str | None,
         executor: Executor,
-        problems_of: Callable[[str], list[str]],
+        problems_of: Callable[[str, Callable[[str], None]], list[str]],  # given a name and a log
         on_result: Callable[[CheckResult], None],
     ) -> None:
         self._project, self._tier, self._only = project, tier, only
@@ -105,8 +105,10 @@ class TierRun:
     def _run_built_in(self, check: Check) -> Outcome:
         assert check.built_in
         self._bases[check.name] = passes.basis_of(self._project.root, check, {})
-        problems = self._problems_of(check.built_in)
-        return Outcome(_first_of(problems), "\n".join(problems))
+        lines: list[str] = []
+        problems = self._problems_of(check.built_in, lines.append)
+        self._notes += [line for line in lines if line.startswith("drew ")][:1]
+        return Outcome(_first_of(problems), "\n".join([*lines, *problems]))
 
     def _run_command(self, check: Check) -> Outcome | None:
         root = self._project.root
@@ -155,7 +157,19 @@ class TierRun:
             forbid=check.forbid,
             is_task=bool(check.actions),
             live_log=str(self._place(check.name, ".log")),
+            reads=tuple(self._reads(check)) if self._declares_all(check) else (),
+            outputs=check.outputs,
         )
+
+    def _reads(self, check: Check) -> set[str]:
+        basis = self._bases[check.name]
+        paths = {*basis.inputs, *basis.scripts}
+        for name in check.needs:
+            passed = self._new_passes.get(name) or passes.read_pass(
+                self._project, self._checks[name]
+            )
+            paths |= {*self._reads(self._checks[name]), *(passed.outputs if passed else ())}
+        return paths
 
     def _judge_watch(self, watch: Watch) -> None:
         began = time.perf_counter()

@@ -29,6 +29,14 @@ def start_watches(project: Project, scratch: Path, notes: list[str]) -> list[Wat
     return [watch for watch in watches if watch]
 
 
+def touched_user_folders(watches: list[Watch]) -> list[str]:
+    return [
+        f"{USER_FOLDER}: {watch.meaning} ({', '.join(changes[:10])}); {watch.cure}"
+        for watch in watches
+        if watch.name == USER_FOLDER and (changes := watch.changes())
+    ]
+
+
 def _watch_user_folders(project: Project, scratch: Path, notes: list[str]) -> Watch | None:
     folders = _guarded_folders(project, notes)
     if not folders:

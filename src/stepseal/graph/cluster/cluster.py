@@ -1,0 +1,138 @@
+"""Gives a job to a worker, sends the files that it lacks, and turns to another if it goes."""
+
+import os
+import pickle
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
+from typing import Any
+
+from stepseal.errors import StepsealError
+from stepseal.graph.cluster import serving
+from stepseal.graph.cluster.address import scheduler_address
+from stepseal.graph.cluster.connection import connected, require_dask, root_cause, wait_on
+from stepseal.graph.cluster.jobs import ClusterError, Job
+from stepseal.graph.cluster.roster import Member, Roster
+from stepseal.graph.cluster.versions import software
+from stepseal.process.shares import every_core
+
+Files = Callable[[str], bytes]  # by digest
+
+_TRIES = 3  # a job that ends this many workers is taken to be the cause
+_MOST_SENDINGS = 5
+_BYTES_A_MESSAGE = 32 << 20
+
+
+class _Lost(Exception):
+    """The worker left, or the way to it broke."""
+
+
+class Cluster:
+    """Connects when it is first needed. Any number of threads may call at once."""
+
+    def __init__(self, address: str, local_slots: int | None = None) -> None:
+        self.address = scheduler_address(address)
+        require_dask()
+        self.bytes_sent = 0
+        self._local_slots = local_slots or every_core()
+        self._open = ExitStack()
+        self._client: Any = None
+        self._roster: Roster | StepsealError | None = None
+        self._turn = threading.Lock()
+
+    def slots(self) -> int:
+        """How many jobs the workers can do at once."""
+        return self._workers().slots()
+
+    def call(self, job: Job, files: Files) -> tuple[Any, str]:
+        """What the job returned, and the name of the worker. The job's own faults are raised."""
+        roster, losses = self._workers(), 0
+        while losses < _TRIES:
+            member = roster.take(job)
+            try:
+                how, value = self._offer(member, job, files)
+            except _Lost as loss:
+                how, value = "lost", f"{member.label}: {loss}"
+                roster.has(member, now=True)
+            finally:
+                roster.give_back(member)
+            if how == "done":
+                return value, member.label
+            if how == "failed":
+                raise StepsealError(value)
+            if how == "unfit":
+                roster.refuse(member, job.tools, value)
+            else:
+                losses += 1
+        if how == "died":
+            raise StepsealError(value)
+        raise ClusterError(f"a job was lost {_TRIES} times, last on {value}; see that worker's log")
+
+    def close(self) -> None:
+        with self._turn:
+            self._roster = None
+            self._open.close()
+
+    def _workers(self) -> Roster:
+        with self._turn:
+            if self._roster is None:
+                try:
+                    connection = connected(self.address, self._local_slots)
+                    self._client = self._open.enter_context(connection)
+                    self._roster = Roster(self._client, self.address)
+                except StepsealError as error:
+                    self._roster = error  # so that the next caller need not wait to learn the same
+            if isinstance(self._roster, StepsealError):
+                raise self._roster
+            return self._roster
+
+    def _offer(self, member: Member, job: Job, files: Files) -> tuple[str, Any]:
+        message = pickle.dumps((software(), job))
+        for _ in range(_MOST_SENDINGS):
+            asked = time.monotonic()
+            how, value = pickle.loads(self._wait(member, lambda: self._submit(member, message)))
+            if how != "lacking":
+                return how, value
+            self._send(member, value, files, asked)
+        return "unfit", "it does not keep the files that it is sent"
+
+    async def _submit(self, member: Member, message: bytes) -> bytes:
+        key = f"stepseal-{os.urandom(16).hex()}"
+        future = self._client.submit(serving.attend, message, key=key, workers=[member.address])
+        try:
+            return await future
+        finally:
+            future.release()
+
+    def _send(self, member: Member, digests: list[str], files: Files, asked: float) -> None:
+        with member.sending:
+            # Another job may have sent a shared file since this one was told that it was missing.
+            due = [digest for digest in digests if member.sent.get(digest, asked) <= asked]
+            while due:
+                batch: dict[str, bytes] = {}
+                size = 0
+                while due and size < _BYTES_A_MESSAGE:
+                    digest = due.pop()
+                    batch[digest] = files(digest)
+                    size += len(batch[digest])
+                self._deliver(member, list(batch.values()))
+                member.sent |= dict.fromkeys(batch, time.monotonic())
+                with self._turn:
+                    self.bytes_sent += size
+
+    def _deliver(self, member: Member, files: list[bytes]) -> None:
+        run = self._client.run
+        self._wait(member, lambda: run(serving.receive, files, workers=[member.address]))
+
+    def _wait(self, member: Member, start: Callable[[], Awaitable[Any]]) -> Any:
+        def require_member() -> None:
+            if not self._workers().has(member):
+                raise _Lost("it left the cluster")
+
+        try:
+            return wait_on(self._client, start, require_member)
+        except (_Lost, StepsealError):
+            raise
+        except Exception as error:  # Dask has a dozen kinds for a lost worker or scheduler
+            raise _Lost(root_cause(error)) from None

@@ -1,0 +1,55 @@
+"""What the parent and a worker say to each other."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from stepseal.errors import StepsealError
+from stepseal.storage.objects import ObjectStore
+
+
+class ClusterError(StepsealError):
+    """The cluster could not do a job. That says nothing about the model or check in question."""
+
+
+class Unfit(StepsealError):
+    """On a worker: this machine lacks a tool that the job needs, or has another version."""
+
+
+class Lacking(StepsealError):
+    """On a worker: the job can start once these files have been sent."""
+
+    def __init__(self, digests: list[str]) -> None:
+        super().__init__(f"{len(digests)} files are missing")
+        self.digests = digests
+
+
+@dataclass(frozen=True)
+class Job:
+    """A call of `target(lane, *arguments)` in a child process of a worker."""
+
+    target: str  # module:function
+    arguments: tuple[Any, ...]
+    timeout: float | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    tools: str = ""  # a worker that is unfit for one job is unfit for all with the same `tools`
+    group: str | None = None  # a group's jobs stay on one worker, which has their files
+
+
+@dataclass(frozen=True)
+class Lane:
+    """What a job has on the worker: the files that were sent, and a folder to itself."""
+
+    store: ObjectStore
+    folder: Path
+
+    def require(self, digests: Iterable[str]) -> None:
+        if lacking := sorted(digest for digest in set(digests) if self.store.get(digest) is None):
+            raise Lacking(lacking)
+
+    def read(self, digest: str) -> bytes:
+        data = self.store.get(digest)
+        if data is None:
+            raise Lacking([digest])
+        return data

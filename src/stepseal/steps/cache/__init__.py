@@ -1,0 +1,1 @@
+"""Caches of built files: the one that a team shares, and this checkout's own."""

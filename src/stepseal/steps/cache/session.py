@@ -1,0 +1,36 @@
+"""A build under `doit`, which learns only task by task which models it is asked for."""
+
+from contextlib import ExitStack
+
+from stepseal.steps.cache.shared import SharedCache
+from stepseal.steps.cache.trimming import in_use
+from stepseal.steps.plan import Plan
+from stepseal.steps.request import Executor
+from stepseal.steps.session import Session
+from stepseal.steps.summary import BuildSummary, Listener
+
+
+class CachedSession(Session):
+    def __init__(
+        self, plan: Plan, executor: Executor, listener: Listener, cache: SharedCache | None
+    ) -> None:
+        super().__init__(plan, executor, listener)
+        self._cache = cache
+        self._met: set[str] = set()
+        self._held = ExitStack()
+
+    def has_work(self, name: str, number: int) -> bool:
+        if not self._met:
+            self._held.enter_context(in_use(self.project))
+        if name not in self._met:
+            self._met.add(name)
+            if self._cache and not self._is_settled(name):
+                self._cache.restore([name])
+        return super().has_work(name, number)
+
+    def finish(self, names: list[str]) -> BuildSummary:
+        with self._held:
+            summary = super().finish(names)
+            if self._cache:
+                self._cache.after_build(summary)
+        return summary

@@ -1,6 +1,6 @@
 import pytest
 from support.gltf_files import LFS_POINTER, glb, model
-from support.import_jobs import SUFFIXES, game_models, job, with_part
+from support.import_jobs import SUFFIXES, corpus_models, job, with_part
 
 from stepseal.engines import builtin, engine_version, godot4
 from stepseal.engines.forecast import find_arrived, forecast
@@ -173,7 +173,21 @@ def test_bad_indices_fail_although_trimesh_accepts_them():
 
 @pytest.mark.corpus
 def test_every_game_model_passes(corpus):
-    results = [(run(each), drawn) for each, drawn in game_models(corpus)]
+    results = [(run(each), drawn) for each, drawn in corpus_models(corpus)]
     assert len(results) == 40
     for outcome, drawn in results:
         assert (outcome.failures, outcome.warnings, outcome.numbers["triangles"]) == ([], [], drawn)
+
+
+@pytest.mark.corpus
+def test_a_corner_model_fails_only_for_what_godot_cannot_import(corpus):
+    refused = set()
+    for each, drawn in corpus_models(corpus, game=False):
+        name, outcome = each.bundle.entry.rpartition("/")[2].partition(".")[0], run(each)
+        if outcome.failures:
+            refused.add(name)
+        else:
+            assert outcome.numbers["triangles"] == drawn, name
+    compressed = {"BoxDraco", "draco-enemy", "BoxMeshopt", "DenseSphere", "meshopt-soldier"}
+    quantized = {"quantized-blaster", "meshopt-fallback-statue"}
+    assert refused == compressed | quantized | {"instanced-columns", "Compatibility_05"}

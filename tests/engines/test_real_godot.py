@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 from support.gltf_files import LFS_POINTER, glb, model
-from support.import_jobs import REAL_GODOT, SUFFIXES, game_models, job, with_part
+from support.import_jobs import REAL_GODOT, SUFFIXES, corpus_models, job, with_part
+from support.world import World
 
 from stepseal.engines import batch
 from stepseal.engines.program import find_godot
@@ -147,9 +148,19 @@ def test_an_error_in_the_script_fails_at_once(root, tmp_path, monkeypatch, old, 
     assert "SCRIPT ERROR" in arrival.fault
 
 
+def test_a_project_that_names_godot_is_refused_until_godot_has_imported_its_models(tmp_path):
+    world = World(tmp_path).add("barrel", texture="a.png").sealed()
+    world.policy["engine"] = {"kind": "godot", "command": REAL_GODOT.command[0]}
+    assert world.save().refused_steps("barrel") == [15]
+    assert world.cli("build", "--json").json["ran"] == [{"model": "barrel", "step": 15}]
+    assert world.refused_steps("barrel") == []
+    (entry,) = (step for step in world.record("barrel")["steps"] if step["number"] == 15)
+    assert entry["tool"]["outside"]["godot"][0] in "34"
+
+
 @pytest.mark.corpus
 def test_every_game_model_passes(corpus, root):
-    jobs, drawn = zip(*game_models(corpus), strict=True)
+    jobs, drawn = zip(*corpus_models(corpus), strict=True)
     outcomes = run_batch(list(jobs), REAL_GODOT, root)
     assert [(each.failures, each.numbers["triangles"]) for each in outcomes] == [
         ([], count) for count in drawn

@@ -29,10 +29,10 @@ def with_part(name, *, mesh=True, child=None):
     return draft
 
 
-def game_models(corpus):
-    """(Job, drawn triangles) for each game model in the corpus."""
+def corpus_models(corpus, game=True):
+    """(Job, drawn triangles) for each game model, or else for each other valid one that draws."""
     for entry in json.loads((corpus / "expected.json").read_bytes()):
-        if entry["kind"] == "game":
+        if (entry["kind"] == "game") == game and entry["triangles_drawn"]:
             folder = posixpath.dirname(entry["path"])
             paths = [posixpath.normpath(f"{folder}/{name}") for name in entry["references"]]
             files = {path: (corpus / path).read_bytes() for path in (entry["path"], *paths)}

@@ -30,8 +30,7 @@ def reading(entry: str, what: str) -> Iterator[None]:
 def _fault(entry: str, what: str, cause: str) -> GltfError:
     return GltfError(
         code="UNDECODABLE",
-        message=f"{entry}: {what} can't be read: {cause}; "
-        "export the model again (`stepseal inspect` lists its faults)",
+        message=f"{entry}: {what} can't be read: {cause}; export the model again",
     )
 
 

@@ -17,7 +17,7 @@ from stepseal.gltf.foreign import lfs_hint
 from stepseal.gltf.images import image_pixels
 from stepseal.gltf.scene import surfaces
 from stepseal.gltf.validate.draco_header import draco_claim
-from stepseal.gltf.validate.extensions import BEYOND_KHRONOS, DRACO, JUDGED, MESHOPT
+from stepseal.gltf.validate.extensions import DRACO, MESHOPT
 from stepseal.gltf.validate.image_headers import KTX2, media_type_of
 from stepseal.gltf.validate.model import (
     BYTE,
@@ -57,7 +57,7 @@ _FACES_AT_ONCE = 4096
 def decoding_faults(bundle: Bundle) -> list[Issue]:
     """Each stage relies on the one before, so the first that finds faults is the last."""
     asset = load(bundle)
-    for stage in (_declarations, _stored_data, _contents, _something_is_drawn):
+    for stage in (_meshopt_settings, _stored_data, _contents, _something_is_drawn):
         if issues := list(_caught("", partial(stage, asset))):
             return issues
     return []
@@ -76,11 +76,7 @@ def _each(asset: Asset, kind: str, check: Callable[[Asset, int, str], Issues]) -
         yield from _caught(pointer, partial(check, asset, index, pointer))
 
 
-def _declarations(asset: Asset) -> Issues:
-    for name in asset.document.get("extensionsRequired", ()):
-        if name not in JUDGED and name not in BEYOND_KHRONOS:
-            message = f"it can't be loaded without {name}, which is unknown; export without it"
-            yield Issue("UNSUPPORTED_EXTENSION", message, "/extensionsRequired")
+def _meshopt_settings(asset: Asset) -> Issues:
     for pointer, view in children(asset.document, "bufferViews", ""):
         for name in MESHOPT:
             if (packed := extension(view, name)) and (cause := _meshopt_fault(view, packed)):

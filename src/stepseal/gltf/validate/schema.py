@@ -196,6 +196,9 @@ def _read_declarations(model: Model) -> None:
         if name not in model.extensions:
             message = f"{name} is required, but extensionsUsed doesn't list it"
             model.error("UNUSED_EXTENSION_REQUIRED", "/extensionsRequired", message)
+        elif name not in extensions.JUDGED and name not in extensions.BEYOND_KHRONOS:
+            message = f"it can't be loaded without {name}, which is unknown; export without it"
+            model.block("UNSUPPORTED_EXTENSION", "/extensionsRequired", message)
     if extensions.QUANTIZATION in model.extensions - set(required or ()):
         message = f"extensionsRequired must list {extensions.QUANTIZATION} too"
         model.error("NON_REQUIRED_EXTENSION", "/extensionsUsed", message)

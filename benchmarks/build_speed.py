@@ -18,7 +18,7 @@ from crowd import PIPELINE, lump, write_project
 from native import verdict
 
 PACK = """\
-  - {{match: art/{0}/**/*.gl*, prefix: {0}_, class: prop, brief: A game's model., author: Its author,
+  - {{match: art/{0}/**/*.gl*, prefix: {0}_, class: prop, brief: A model., author: Its author,
      licence: Its licence, replaces: {{nothing: It is a benchmark.}}}}
 """
 

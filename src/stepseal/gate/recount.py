@@ -89,4 +89,8 @@ def _family(facts: Facts, model_file: str) -> Iterator[str]:
     if policy.get("family") and 6 in facts.record.steps:
         from stepseal.gate.family import family_refusals
 
-        yield from family_refusals(policy, facts.document, facts.record.steps[6]["numbers"])
+        try:
+            yield from family_refusals(policy, facts.document, facts.record.steps[6]["numbers"])
+        except (AttributeError, LookupError, TypeError):
+            # An installed copy's table comes from its record, and may be anything.
+            yield "the record's table of the family is malformed"

@@ -85,6 +85,7 @@ def test_a_name_stays_as_typed(tmp_path, name):
         ("game/models", "models/game", 2, "overlap"),
         ("game/models", ".", 2, "a folder of its own"),
         ("    kind", "\tkind", 5, "indent with spaces"),
+        ("format: 1", "format:\xa01", 2, "no-break space on line 1"),
         ("    brief: A barrel.\n", "", 8, "brief is missing"),
         ("The first.", "First, and last.", 14, "quote a value that holds a comma"),
         ("{nothing: The first.}", "{model: barrel}", 14, "can't replace itself"),

@@ -53,7 +53,7 @@ def read_tree(text: str, filename: str) -> Node | None:
     try:
         return _Builder(yaml.parse(text, Loader=_Loader), filename).document()
     except yaml.MarkedYAMLError as error:
-        raise UsageError(_syntax_fault(error, filename)) from None
+        raise UsageError(_syntax_fault(error, filename, text)) from None
     except (yaml.YAMLError, UnicodeError):
         raise UsageError(f"{filename}: holds control characters; save it as plain text") from None
 
@@ -62,7 +62,7 @@ def _astral_character(pair: re.Match[str]) -> str:
     return bytes.fromhex(pair.group(1) + pair.group(2)).decode("utf-16-be")
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError, filename: str) -> str:
+def _syntax_fault(error: yaml.MarkedYAMLError, filename: str, text: str) -> str:
     mark = error.problem_mark or error.context_mark
     problem = str(error.problem)
     hint = next(
@@ -71,6 +71,9 @@ def _syntax_fault(error: yaml.MarkedYAMLError, filename: str) -> str:
     )
     if error.context_mark and mark and error.context_mark.line != mark.line:
         hint += f" from line {error.context_mark.line + 1} on"
+    if pasted := re.search(r"(^ *|:)\xa0", text, re.MULTILINE):
+        line = text.count("\n", 0, pasted.start()) + 1
+        hint = f"replace the no-break space on line {line} with a plain one"
     return f"{filename}:{mark.line + 1 if mark else 1}: {problem}; {hint}"
 
 

@@ -4,6 +4,7 @@ import codecs
 import io
 import sys
 
+_JOINERS = "\u200c\u200d"  # unseen, but part of Persian and Indic names, and of emoji
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -40,7 +41,11 @@ def one_line(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(
-        char if char.isprintable() else " " if char.isspace() else ascii(char)[1:-1]
+        char
+        if char.isprintable() or char in _JOINERS
+        else " "
+        if char.isspace()
+        else ascii(char)[1:-1]
         for char in text
     )
 

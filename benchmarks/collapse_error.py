@@ -2,9 +2,12 @@
 
     STEPSEAL_NODE_MODULES=... python benchmarks/collapse_error.py [--each] [CORPUS]
 
-gltfpack goes first, and ours is then held to the count that it reached. It runs in two modes: its
-default, which leaves most flat-shaded models as they are, and permissive (-sp). Its error limit is
-lifted. A model counts where it removed a tenth of the triangles, but not all. Errors are two-sided
+gltfpack goes first, and ours is then held to the count that it reached. It runs in three modes. Its
+default, which leaves most flat-shaded models as they are, and permissive (-sp) meet the collapse as
+step 11 runs it. With borders locked too (-slb) it meets step 5's, which locks them. Both sides'
+error limits are lifted.
+
+A model counts where gltfpack removed a tenth of the triangles, but not all. Errors are two-sided
 distances between the surfaces, by a brute-force search that shares no code with the collapse.
 """
 
@@ -28,7 +31,7 @@ from stepseal.gltf.scene import surfaces
 from stepseal.gltf.simplify import Simplifier
 
 SHARES = (0.5, 0.25)
-MODES = {"default": [], "permissive": ["-sp"]}
+MODES = {"default": [], "permissive": ["-sp"], "borders locked": ["-sp", "-slb"]}
 SAMPLES = 4000
 TARGET = 1.25
 EXACT = 1e-5  # errors under this share of the diagonal are rounding
@@ -113,7 +116,7 @@ def gltfpack(path: Path, share: float, flags: list[str]) -> Asset:
         return Asset(Bundle(out.name, {out.name: out.read_bytes()}))
 
 
-def compare(asset: Asset, peer: Asset) -> list[float] | None:
+def compare(asset: Asset, peer: Asset, strict: bool) -> list[float] | None:
     """Triangles, largest error and RMS error: ours, then the peer's."""
     if not count_triangles(peer.document).drawn:
         return None
@@ -122,7 +125,9 @@ def compare(asset: Asset, peer: Asset) -> list[float] | None:
         return None
     stored = count_triangles(asset.document).stored
     budget = len(theirs) if stored <= len(before) else stored * len(theirs) // len(before)
-    ours = soup_of(Asset(rewrite(asset, Simplifier(asset).reduce(budget), likeness=True)))
+    ours = soup_of(
+        Asset(rewrite(asset, Simplifier(asset, strict=strict).reduce(budget), likeness=True))
+    )
     return [len(ours), *errors(before, ours), len(theirs), *errors(before, theirs)]
 
 
@@ -155,7 +160,7 @@ def main() -> None:
     for path, asset in game_models(options.corpus):
         for mode, flags in MODES.items():
             for share in SHARES:
-                if row := compare(asset, gltfpack(path, share, flags)):
+                if row := compare(asset, gltfpack(path, share, flags), "-slb" in flags):
                     results[mode, share].append(row)
                     if options.each:
                         print(path.name, mode, share, *(f"{value:.4g}" for value in row))

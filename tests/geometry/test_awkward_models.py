@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support import gltf_files
-from support.khronos import khronos_codes
+from support.khronos import khronos_answers
 from support.solids import (
     Scene,
     ball,
@@ -69,6 +69,14 @@ def two_scenes():
     scene = Scene(ball())
     scene.part("Elsewhere", ball(400))
     scene.add("scenes", {"nodes": [scene.document["scenes"][0]["nodes"].pop()]})
+    return scene
+
+
+def with_foreign_data():
+    scene = Scene(ball())
+    scene.use("ACME_outline")
+    outline = {"ACME_outline": {"indices": scene.accessor([0, 1], "u2")}}
+    scene.document["meshes"][0]["primitives"][0]["extensions"] = outline
     return scene
 
 
@@ -140,13 +148,22 @@ def test_a_rewrite_undoes_quantization_and_moves_nothing():
     assert np.array_equal(corners(before), corners(after))
 
 
+def test_an_extension_that_no_rewrite_can_carry_does_not_stop_a_kept_model():
+    made = lods(with_foreign_data()).made
+    assert (
+        "extensions"
+        not in parse(made.files["model.lod1.glb"]).document["meshes"][0]["primitives"][0]
+    )
+    assert run_step("validate", Bundle("model.lod1.glb", made.files)).failures == []
+
+
 def khronos_errors(bundles):
     cases = [
         (b.entry, {b.entry: b.data} | {r: b.read(r) for r in references(parse(b.data).document)})
         for b in bundles
     ]
-    answers = khronos_codes(cases)
-    return {b.entry: errors for b, (errors, _) in zip(bundles, answers, strict=True) if errors}
+    answers = khronos_answers(cases)
+    return {b.entry: said[0] for b, said in zip(bundles, answers, strict=True) if said[0]}
 
 
 @pytest.mark.npm

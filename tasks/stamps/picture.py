@@ -77,7 +77,7 @@ class _Faces:
         x, y, depth = (away @ basis).T
         framed = (abs(x) < depth + 1) & (abs(y) < 0.6 * depth + 1) & (depth > NEAR) & (depth < FAR)
         # Faces of the other strate can't be seen, and are most of the work.
-        same_strate = self.centres[:, 2] * eye[2] > -20
+        same_strate = np.sign(eye[2]) * self.centres[:, 2] > -2
         seen = np.flatnonzero(framed & same_strate & ((away * self.normals).sum(axis=1) < 0.1))
         seen = seen[np.argsort(-depth[seen], kind="stable")]
 

@@ -16,20 +16,19 @@ from kernels.stamps.tiles import hashes
 from kernels.stamps.world import World, view
 from stepseal import workload
 
-AT_LEAST = 0.15  # seconds; one build is shorter than a busy machine's pauses
+AT_LEAST = 0.15  # seconds; one build is shorter than some CPU clocks' tick
 SHRINE_TILE = (-6, 3, 1)  # it meets all four of the shrine's stamps, so culling is no help
 CAMERAS = {"outside": (-36, -36, 10), "shrine": (-44, 26, 12)}
 
 
-def best_time(work: Callable[[], Any]) -> Any:
-    """Records the quickest call, which a busy machine disturbs least, and returns the last."""
-    times: list[float] = []
-    while sum(times) < AT_LEAST:
-        started = time.perf_counter()
-        made = work()
-        times.append(time.perf_counter() - started)
-    workload.measure(seconds=min(times))
-    return made
+def cpu_timed(work: Callable[[], Any]) -> Any:
+    """Records the mean CPU time of a call, on all threads: a busy machine disturbs that least."""
+    started, calls = time.process_time(), 0
+    while True:
+        made, calls = work(), calls + 1
+        if (spent := time.process_time() - started) >= AT_LEAST:
+            workload.measure(seconds=spent / calls)
+            return made
 
 
 def one_tile(arm: str) -> dict[str, Any]:
@@ -42,17 +41,17 @@ def one_tile(arm: str) -> dict[str, Any]:
             values = oracle.samples(record, SHRINE_TILE)
             return struct.pack(f"{len(values)}f", *values), *oracle.mesh(SHRINE_TILE, values)
 
-        return {"tile": workload.digest(*best_time(plainly))}
+        return {"tile": workload.digest(*cpu_timed(plainly))}
     world = World(layout)
     world.build([SHRINE_TILE])  # loads the compiled code
-    (tile,) = best_time(lambda: world.build([SHRINE_TILE]))
+    (tile,) = cpu_timed(lambda: world.build([SHRINE_TILE]))
     return {"tile": workload.digest(tile.density, tile.vertices, tile.payload, tile.quads)}
 
 
 def whole_view(stamps: bool, camera: str, workers: int) -> dict[str, Any]:
     world, keys = World(resolve(0, landmarks.demo() if stamps else ())), view(CAMERAS[camera])
     world.build(keys, workers)
-    tiles = best_time(lambda: world.build(keys, workers))
+    tiles = cpu_timed(lambda: world.build(keys, workers))
     return {**hashes(tiles), "stamp_evaluations": sum(tile.evaluations for tile in tiles)}
 
 

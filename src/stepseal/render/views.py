@@ -95,12 +95,14 @@ def showing_side(stage: Stage) -> tuple[float, float]:
     def coverage(side: tuple[float, float], pixels: int) -> float:
         return shoot(stage, fitted(stage.points, *side, (pixels, pixels)), []).coverage
 
+    # Foreshortening alone makes a pole look fuller from above.
+    far_more = 4 if stage.size[1] > max(stage.size[0], stage.size[2]) else 2
     for pixels in (48, 640):  # the second finds a model as thin as a wire
         usual = coverage((YAW, PITCH), pixels)
         if usual > 0.2:
             break
         others = [coverage(side, pixels) for side in _OTHER_SIDES]
-        if max(others) > 2 * usual:
+        if max(others) > far_more * usual:
             # The first good one: a view from above is worth more than a fuller one from below.
             return next(
                 s for s, c in zip(_OTHER_SIDES, others, strict=True) if c > 0.7 * max(others)

@@ -75,17 +75,17 @@ def controls(create: Creator, preset: Preset, folder: Path) -> str:
 
 def _retune_and_resize(mark: Mark) -> None:
     count, speed, gravity, seed = mark.preset[:4]
-    faster = speed / 2 + 8, -300.0
+    retuned = (speed + 7) % 16, -300.0
     mark.advance(20)
-    mark.retune(*faster)
+    mark.retune(*retuned)
     mark.advance(30)
     require(mark.history == "custom", "a retuned run claims to be replayable")
-    require_equal(mark.population, replayed(count, seed, [(20, speed, gravity), (30, *faster)]))
+    require_equal(mark.population, replayed(count, seed, [(20, speed, gravity), (30, *retuned)]))
     for resized in (count * 2, 1, count):
         mark.set_count(resized)
-        _require_fresh(mark, Preset(resized, *faster, seed))
+        _require_fresh(mark, Preset(resized, *retuned, seed))
     mark.set_mode(mark.mode)
-    _require_fresh(mark, Preset(count, *faster, seed))
+    _require_fresh(mark, Preset(count, *retuned, seed))
 
 
 def _edit_apply_and_reopen(mark: Mark, path: Path) -> None:

@@ -112,7 +112,8 @@ def _warning(kind: str, name: str, suffix: str) -> str:
 
 def _few(warnings: Iterable[str]) -> list[str]:
     """A level may hold hundreds. Each different effect is still told once."""
-    kept, effects, skipped = [], set(), 0
+    kept: list[str] = []
+    effects, skipped = set(), 0
     for warning in warnings:
         effect = warning.rpartition(" has the suffix ")[2]
         if len(kept) < _MOST_WARNINGS or effect not in effects:

@@ -1,5 +1,7 @@
 """Buffer views and accessors: whether each fits where it says that it lies."""
 
+from typing import Any
+
 from stepseal.gltf.validate.model import (
     BYTE,
     COMPONENT_BYTES,
@@ -30,7 +32,7 @@ def _layout(shape: str, size: int) -> tuple[int, int]:
     return column * (side - 1) + side * size, column * side
 
 
-LAYOUTS = {
+LAYOUTS: dict[tuple[Any, Any], tuple[int, int]] = {  # by type and component type
     (shape, kind): _layout(shape, size)
     for shape in COMPONENTS
     for kind, size in COMPONENT_BYTES.items()
@@ -59,13 +61,12 @@ _BOUNDS = {
 
 
 def check_views(model: Model) -> None:
-    lengths = dict(enumerate(buffer.get("byteLength") for buffer in model.all("buffers")))
     for index, view in enumerate(model.all("bufferViews")):
         if view.get("target"):
             model.view_uses[index] = _TARGET_USES[view["target"]]
         if view.get("byteStride"):
             _check_stride(model, view, f"/bufferViews/{index}/byteStride")
-        available = lengths.get(view.get("buffer"))  # type: ignore[arg-type]
+        available = model.at("buffers", view.get("buffer")).get("byteLength")
         end = (view.get("byteOffset") or 0) + (view.get("byteLength") or 1)
         if available and end > available:
             message = f"it ends at byte {shown(end)} of a buffer of {available}"
@@ -85,17 +86,17 @@ def _check_stride(model: Model, view: Json, pointer: str) -> None:
 
 def check_accessors(model: Model) -> None:
     views = model.all("bufferViews")
-    bounded: dict[tuple[str, int], list[int]] = {}
+    bounded: dict[tuple[Any, Any], list[int]] = {}
     for index, accessor in enumerate(model.all("accessors")):
         types = accessor.get("type"), accessor.get("componentType")
-        layout = LAYOUTS.get(types)  # type: ignore[arg-type]
+        layout = LAYOUTS.get(types)
         view = accessor.get("bufferView")
         if layout is None:
             message = "its type or component type is none of glTF's"
             model.block("VALUE_NOT_IN_LIST", f"/accessors/{index}", message)
             accessor["min"] = accessor["max"] = None
         elif "min" in accessor or "max" in accessor:
-            bounded.setdefault(types, []).append(index)  # type: ignore[arg-type]
+            bounded.setdefault(types, []).append(index)
         if view is None or types[0] in _SIDES or "normalized" in accessor:
             _check_options(model, accessor, f"/accessors/{index}")
         if view is not None and layout and accessor.get("count"):
@@ -171,10 +172,11 @@ def _check_sparse(model: Model, accessor: Json, pointer: str) -> None:
     if count > (accessor.get("count") or count):
         message = f"it replaces {shown(count)} of {accessor['count']} elements"
         model.error("ACCESSOR_SPARSE_COUNT_OUT_OF_RANGE", f"{pointer}/count", message)
-    for key, shape, kind in (
-        ("indices", "SCALAR", indices.get("componentType")),
-        ("values", accessor.get("type"), accessor.get("componentType")),
-    ):
+    types: dict[str, tuple[Any, Any]] = {
+        "indices": ("SCALAR", indices.get("componentType")),
+        "values": (accessor.get("type"), accessor.get("componentType")),
+    }
+    for key, (shape, kind) in types.items():
         part, where = sparse[key], f"{pointer}/{key}"
         view = model.at("bufferViews", part.get("bufferView"))
         model.use_view(part.get("bufferView"), OTHER, where)

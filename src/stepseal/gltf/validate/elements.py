@@ -43,13 +43,17 @@ class Batch:
         """One error for each accessor with a wrong element. `wrong` has a row an element."""
         if not wrong.any():
             return
-        wrong = wrong.reshape(len(wrong), -1).any(axis=1)
+        wrong = by_row(wrong)
         for member in np.flatnonzero(np.logical_or.reduceat(wrong, self.starts)):
             start = self.starts[member]
             own = wrong[start : start + self.counts[member]]
             first = int(own.argmax())
             pointer = f"/accessors/{self.members[member]}"
             self.model.error(code, pointer, describe(self.rows[start + first], first, own, cause))
+
+
+def by_row(wrong: np.ndarray) -> np.ndarray:
+    return np.asarray(wrong.reshape(len(wrong), -1).any(axis=1))
 
 
 def describe(row: np.ndarray, position: int, wrong: np.ndarray, cause: str) -> str:

@@ -181,7 +181,7 @@ class _Primitives:
         if view is None:
             return
         packed = not self.model.stride_of(accessor)
-        size = LAYOUTS.get((accessor.get("type"), accessor.get("componentType")), (4,))[0]  # type: ignore[arg-type]
+        size = LAYOUTS.get((accessor.get("type"), accessor.get("componentType")), (4,))[0]
         if (accessor.get("byteOffset") or 0) % 4 or (packed and size % 4):
             message = "each vertex's value must start on a multiple of 4 bytes"
             self.model.error("MESH_PRIMITIVE_ACCESSOR_UNALIGNED", pointer, message)

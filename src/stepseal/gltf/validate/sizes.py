@@ -58,7 +58,7 @@ def _drawn_parts(model: Model) -> int:
 
 
 def _bytes(accessor: Json) -> int:
-    layout = LAYOUTS.get((accessor.get("type"), accessor.get("componentType")), (1, 1))  # type: ignore[arg-type]
+    layout = LAYOUTS.get((accessor.get("type"), accessor.get("componentType")), (1, 1))
     return layout[1] * (accessor.get("count") or 0)
 
 

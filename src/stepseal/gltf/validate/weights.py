@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stepseal.gltf.validate.elements import as_fractions, describe, read_rows
+from stepseal.gltf.validate.elements import as_fractions, by_row, describe, read_rows
 from stepseal.gltf.validate.meshes import set_count
 from stepseal.gltf.validate.model import UBYTE, USHORT, Json, Model, children
 
@@ -36,7 +36,7 @@ def _sets(primitive: Json, semantic: str) -> tuple[int | None, ...]:
 def _side_by_side(
     model: Model, indices: tuple[int | None, ...], convert: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray | None:
-    parts = []
+    parts: list[np.ndarray] = []
     for index in indices:
         rows = None if index is None else read_rows(model, index)
         if rows is None or rows.shape[1] != 4 or (parts and len(rows) != len(parts[0])):
@@ -78,7 +78,7 @@ def check_influences(
         wrong: np.ndarray, rows: np.ndarray, code: str, cause: str, warn: bool = False
     ) -> None:
         if wrong.any():
-            wrong = wrong.reshape(len(wrong), -1).any(axis=1)
+            wrong = by_row(wrong)
             first = int(wrong.argmax())
             report = model.warn if warn else model.error
             report(code, pointer, describe(rows[first], first, wrong, cause))

@@ -7,6 +7,8 @@ from pathlib import Path
 import click
 
 from stepseal.cli.output import note, say
+from stepseal.cli.review import key_option
+from stepseal.errors import UsageError
 from stepseal.project.load import load_project
 
 
@@ -18,12 +20,7 @@ from stepseal.project.load import load_project
     help="0 for any free port. By default 8719, if that is free.",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@click.option(
-    "--key",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    metavar="FILE",
-    help="Sign reads and approvals with this SSH key.",
-)
+@key_option
 def command(port: int | None, no_browser: bool, key: Path | None) -> None:
     """Serve the kits' sliders and the review desk to this machine's browser."""
     import webbrowser
@@ -32,11 +29,13 @@ def command(port: int | None, no_browser: bool, key: Path | None) -> None:
     from stepseal.workbench.server import Workbench
 
     root = load_project().root
+    if key and not key.expanduser().is_file():
+        raise UsageError(f"{key}: there is no such key; give an SSH key's file")
     end_all_on_signals()
     # A signal is the usual way to stop, and no failure.
     with (
         contextlib.suppress(KeyboardInterrupt, SystemExit),
-        Workbench(root, port, key and key.absolute()) as workbench,
+        Workbench(root, port, key) as workbench,
     ):
         say(workbench.url)
         note("The workbench is at that address. Press Ctrl-C to stop it.")

@@ -10,6 +10,7 @@ from stepseal.gate.facts import Facts, Look
 from stepseal.gate.status import STANDING, status_of
 from stepseal.gate.table import LAST_SEALED
 from stepseal.install.installed import installed_models
+from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.project.files import FileFault, Files
 from stepseal.project.policy import Model, Project
 from stepseal.project.stat_cache import StatCache
@@ -35,14 +36,19 @@ class Desk:
     def __init__(self, workspace: Workspace, batches: BatchLanes, key: Path | None) -> None:
         self._workspace, self._batches, self._key = workspace, batches, key
         self._executor = LocalExecutor(workspace.project(), len(batches.benches))
+        self._in_game: dict[str, str] = {}  # subjects, as of the last overview
 
     def overview(self) -> Json:
         project = self._workspace.project(rescan=True)
         stat_cache = StatCache(project.cache_dir)
         look = Look(project, Files(project.root, stat_cache))
         in_game = {old.record.model: old.record.subject for old in installed_models(project)}
+        self._in_game = in_game
         rows = [_row(Facts(look, each), in_game.get(name)) for name, each in project.models.items()]
         stat_cache.save()
+        unread = {row["model"]: row for row in rows if row["sealed"] and not row["level"]}
+        for name, warning in lookalike_warnings(project, unread).items():
+            unread[name]["lookalike"] = warning
         return {"steps": STEP_NAMES, "signing": self._key is not None, "models": rows}
 
     async def picture(self, model: str, subject: str, kind: str) -> bytes:
@@ -60,20 +66,21 @@ class Desk:
         """Each model is refused or recorded on its own, from files hashed anew."""
         if word.get("rejected") and not word.get("note", "").strip():
             raise UsageError("a rejection needs a note; say what is wrong")
-        look, done, refused = Look(self._workspace.project(rescan=True)), [], []
+        look, recorded, refused = Look(self._workspace.project()), [], []
         for shown in models:
             name, seen = shown["model"], (shown["subject"], shown["manifest"])
             try:
                 if name not in look.project.models:
                     raise StepsealError("it is no longer in pipeline.yaml")
-                review(Facts(look, look.project.models[name]), int(step), Review(seen=seen, **word))
+                facts = Facts(look, look.project.models[name])
+                review(facts, int(step), Review(seen=seen, key=self._key, **word))
             except UsageError:
                 raise
             except StepsealError as error:
                 refused.append({"model": name, "reason": str(error)})
             else:
-                done.append(name)
-        return {"done": done, "refused": refused}
+                recorded.append(_row(facts, self._in_game.get(name)))
+        return {"recorded": recorded, "refused": refused}
 
     def close(self) -> None:
         self._executor.close()
@@ -105,12 +112,14 @@ def _row(facts: Facts, installed_subject: str | None) -> Json:
         step["note"] = entry.get("note") or entry.get("words")
         step["warnings"] = entry.get("warnings", [])
     inputs = record.steps.get(2, {}).get("inputs", {})
+    thumbnail = named_picture(model.name, record.subject, THUMBNAIL)
     return row | {
         "class": model.model_class.name,
         "brief": model.brief,
         "subject": record.subject,
         "manifest": record.manifest,
         "sealed": all(step.state in STANDING for step in status.steps[:LAST_SEALED]),
+        "thumbnail": (facts.project.root / thumbnail).is_file(),
         "triangles": record.steps.get(9, {}).get("numbers", {}).get("triangles"),
         "replaces": model.replaces.get("model"),
         "uses": [path for path in inputs if path not in (model.source, model.spec)],

@@ -11,13 +11,18 @@ export const SUPERSEDED = 409;
 export const TAKEN = 412;
 
 export function address(route, query = {}) {
-  const pairs = Object.entries(query).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
+  const pairs = Object.entries(query).map(([name, value]) => [
+    name,
+    typeof value === "string" ? value : JSON.stringify(value),
+  ]);
   return `/api/${route}?${new URLSearchParams(pairs)}`;
 }
 
 async function send(url, options) {
   const response = await fetch(url, options).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error("The workbench has stopped. Run `stepseal workbench` again.");
+    throw error.name === "AbortError"
+      ? error
+      : new Error("The workbench has stopped. Run `stepseal workbench` again.");
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({ error: response.statusText }));
@@ -48,10 +53,13 @@ export async function insisting(call, wanted = () => true) {
 }
 
 export async function* postForLines(route, body, signal) {
-  const response = await insisting(() => send(address(route), posting(body, signal)), () => !signal.aborted);
+  const response = await insisting(
+    () => send(address(route), posting(body, signal)),
+    () => !signal.aborted,
+  );
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let chunk; !(chunk = await reader.read()).done; ) {
+  for (let chunk; !(chunk = await reader.read()).done;) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop();
     yield* lines.map((line) => JSON.parse(line));

@@ -8,7 +8,11 @@ let draft = null;
 export function setClasses(given) {
   if (JSON.stringify(given) === JSON.stringify(classes)) return;
   classes = given;
-  setOptions($("class"), classes.map(({ name }) => name), $("class").value);
+  setOptions(
+    $("class"),
+    classes.map(({ name }) => name),
+    $("class").value,
+  );
   update();
 }
 
@@ -39,11 +43,13 @@ function update() {
   say($("triangles"), draft ? number(triangles) : "–");
   say($("verdict"), words);
   $("verdict").className = `tag ${tone}`;
-  $("facts").textContent = !draft ? "" : [
-    `${size.map((side) => Number(side.toPrecision(3))).join(" × ")} m`,
-    counted(parts, "part"),
-    draft.cached ? "cached" : `${number(Math.round(draft.seconds * 1000))} ms`,
-  ].join(" · ");
+  $("facts").textContent = !draft
+    ? ""
+    : [
+        `${size.map((side) => Number(side.toPrecision(3))).join(" × ")} m`,
+        counted(parts, "part"),
+        draft.cached ? "cached" : `${number(Math.round(draft.seconds * 1000))} ms`,
+      ].join(" · ");
   $("meter").hidden = $("class").parentElement.hidden = !budget;
   if (budget) placeMeter(budget, triangles ?? 0, tone);
 }

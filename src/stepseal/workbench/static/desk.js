@@ -9,11 +9,17 @@ import { stepOf, thumbnail, waitsAt } from "./reviews.js";
 
 const POLL_MS = 3000;
 const MOST_LISTED = 100;
-const isRejected = (model, step) => model.sealed && stepOf(model, step).state === "failed" && stepOf(model, step).by;
+const isRejected = (model, step) =>
+  model.sealed && stepOf(model, step).state === "failed" && stepOf(model, step).by;
 const QUEUES = [
   { heading: "Sheets to read", steps: [13], holds: waitsAt, waits: true },
   { heading: "Comparisons to read", steps: [14], holds: waitsAt, waits: true },
-  { heading: "Ready to approve", steps: [19], holds: (model) => model.level === "game", waits: true },
+  {
+    heading: "Ready to approve",
+    steps: [19],
+    holds: (model) => model.level === "game",
+    waits: true,
+  },
   { heading: "Rejected", steps: [13, 14], holds: isRejected, waits: false },
 ];
 
@@ -21,7 +27,10 @@ let overview = { steps: [], models: [] };
 let asked = 0;
 let shown = 0;
 
-const itemsOf = ({ steps, holds }) => overview.models.flatMap((model) => steps.filter((step) => holds(model, step)).map((step) => ({ model, step })));
+const itemsOf = ({ steps, holds }) =>
+  overview.models.flatMap((model) =>
+    steps.filter((step) => holds(model, step)).map((step) => ({ model, step })),
+  );
 const queue = () => QUEUES.filter(({ waits }) => waits).flatMap(itemsOf);
 
 export async function refresh() {
@@ -29,7 +38,19 @@ export async function refresh() {
   const latest = await get("models").catch(() => null); // the page's banner says why
   if (!latest || turn < shown) return;
   shown = turn;
-  if (JSON.stringify(latest) === JSON.stringify(overview)) return;
+  if (JSON.stringify(latest) !== JSON.stringify(overview)) show(latest);
+}
+
+// Takes in the rows that a review has changed, with no wait for all the others.
+function update(rows) {
+  shown = ++asked;
+  show({
+    ...overview,
+    models: overview.models.map((old) => rows.find(({ model }) => model === old.model) ?? old),
+  });
+}
+
+function show(latest) {
   overview = latest;
   say($("waiting"), queue().length ? number(queue().length) : "");
   $("signing").hidden = !overview.signing;
@@ -62,13 +83,30 @@ function open(model, step = 13) {
 
 function showQueue() {
   const entry = ({ model, step }) =>
-    el("button", { class: "queued", "data-item": `${step} ${model.model}`, onclick: () => open(model, step) }, thumbnail(model), el("span", {}, model.model));
+    el(
+      "button",
+      { class: "queued", "data-item": `${step} ${model.model}`, onclick: () => open(model, step) },
+      thumbnail(model),
+      el("span", {}, model.model),
+    );
   const sections = QUEUES.map((each) => {
     const items = itemsOf(each);
-    const more = items.length > MOST_LISTED && el("p", { class: "help" }, `and ${number(items.length - MOST_LISTED)} more`);
-    return items.length > 0 && [el("h3", {}, `${each.heading} · ${number(items.length)}`), items.slice(0, MOST_LISTED).map(entry), more];
+    const more =
+      items.length > MOST_LISTED &&
+      el("p", { class: "help" }, `and ${number(items.length - MOST_LISTED)} more`);
+    return (
+      items.length > 0 && [
+        el("h3", {}, `${each.heading} · ${number(items.length)}`),
+        items.slice(0, MOST_LISTED).map(entry),
+        more,
+      ]
+    );
   });
-  fill($("queue"), !queue().length && el("p", { class: "help" }, "Nothing waits for a reader."), sections);
+  fill(
+    $("queue"),
+    !queue().length && el("p", { class: "help" }, "Nothing waits for a reader."),
+    sections,
+  );
   $("start-queue").disabled = !queue().length;
   markQueue();
 }
@@ -91,5 +129,5 @@ shortcuts($("desk"), {
   t: () => switchTo("contact"),
   q: () => $("start-queue").click(),
 });
-connectReader({ queue, open, refresh, close: () => switchTo("models") });
-connectContact({ models: () => overview.models, open, refresh });
+connectReader({ queue, open, update, close: () => switchTo("models") });
+connectContact({ models: () => overview.models, open, update });

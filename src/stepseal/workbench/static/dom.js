@@ -18,14 +18,19 @@ export function fill(node, ...children) {
 }
 
 export function icon(outline) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   svg.setAttribute("viewBox", "0 0 24 24");
   path.setAttribute("d", outline);
   return fill(svg, path);
 }
 
 export function setOptions(select, values, chosen, label = (value) => value) {
-  fill(select, values.map((value) => new Option(label(value), value)));
+  fill(
+    select,
+    values.map((value) => new Option(label(value), value)),
+  );
   if (values.includes(chosen)) select.value = chosen;
 }
 
@@ -50,8 +55,13 @@ export function toast(text, failed = false) {
 
 // A dialog of text fields. It stays open, with the error, until `submit` resolves.
 export function ask({ title, help, fields, action, submit }) {
-  const inputs = fields.map(({ name, value, required }) => el("input", { name, value, required, autocomplete: "off" }));
-  fill($("ask-fields"), fields.map(({ label }, index) => el("label", {}, label, inputs[index])));
+  const inputs = fields.map(({ name, value, required }) =>
+    el("input", { name, value, required, autocomplete: "off" }),
+  );
+  fill(
+    $("ask-fields"),
+    fields.map(({ label }, index) => el("label", {}, label, inputs[index])),
+  );
   say($("ask-title"), title);
   say($("ask-help"), help);
   say($("ask-submit"), action);
@@ -75,7 +85,13 @@ export function ask({ title, help, fields, action, submit }) {
 // One-key shortcuts while `room` is shown. A held key acts once, so it can't read unseen sheets.
 export function shortcuts(room, actions) {
   document.addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || event.altKey || room.closest("[hidden]") || document.querySelector("dialog[open]")) return;
+    if (
+      event.defaultPrevented ||
+      event.altKey ||
+      room.closest("[hidden]") ||
+      document.querySelector("dialog[open]")
+    )
+      return;
     const key = event.key.toLowerCase();
     if (event.target.matches("select, input:not([type=range], [type=checkbox], [type=radio])")) {
       if (key === "escape") event.target.blur();

@@ -19,7 +19,10 @@ export function showKnobs(state, actions) {
     const group = knob.group || "Knobs";
     groups.set(group, [...(groups.get(group) ?? []), row(knob, `knob-${index}`, state, actions)]);
   });
-  fill($("knobs"), [...groups].map(([group, rows]) => el("fieldset", {}, el("legend", {}, group), rows)));
+  fill(
+    $("knobs"),
+    [...groups].map(([group, rows]) => el("fieldset", {}, el("legend", {}, group), rows)),
+  );
   updateKnobs();
 }
 
@@ -32,24 +35,50 @@ function row(knob, id, state, actions) {
   const isRanged = () => Array.isArray(state.ranges[key]);
   const isLocked = () => state.ranges[key] === "locked";
   const opened = () => (isNumeric(knob) ? roundedRange(knob, state) : optionsOf(knob));
-  const tool = (name, label, onclick) => el("button", { class: `icon ${name}`, title: label, "aria-label": label, onclick }, icon(OUTLINES[name]));
+  const tool = (name, label, onclick) =>
+    el(
+      "button",
+      { class: `icon ${name}`, title: label, "aria-label": label, onclick },
+      icon(OUTLINES[name]),
+    );
 
   const labelled = { id, "aria-describedby": `${id}-help` };
-  const { beside, below } = (isNumeric(knob) ? slider : knob.kind === "choice" ? menu : toggle)(knob, labelled, state, set);
-  const limits = el("div", { class: "limits" }, (isNumeric(knob) ? ends : ticks)(knob, state, actions));
-  const range = tool("range", `Give ${key} a range`, () => actions.limit(key, isRanged() ? undefined : opened()));
-  const lock = tool("lock", `Lock ${key}`, () => actions.limit(key, isLocked() ? undefined : "locked"));
+  const { beside, below } = (isNumeric(knob) ? slider : knob.kind === "choice" ? menu : toggle)(
+    knob,
+    labelled,
+    state,
+    set,
+  );
+  const limits = el(
+    "div",
+    { class: "limits" },
+    (isNumeric(knob) ? ends : ticks)(knob, state, actions),
+  );
+  const range = tool("range", `Give ${key} a range`, () =>
+    actions.limit(key, isRanged() ? undefined : opened()),
+  );
+  const lock = tool("lock", `Lock ${key}`, () =>
+    actions.limit(key, isLocked() ? undefined : "locked"),
+  );
   const head = el(
     "div",
     { class: "knob-head" },
     el("label", { for: id }, key),
     tool("revert", `Put ${key} back to the base's value`, () => set(start())),
-    knob.kind === "seed" && tool("dice", `Roll ${key}`, () => set(Math.floor(Math.random() * (knob.most + 1)))),
+    knob.kind === "seed" &&
+      tool("dice", `Roll ${key}`, () => set(Math.floor(Math.random() * (knob.most + 1)))),
     beside,
     range,
     lock,
   );
-  const node = el("div", { class: "knob" }, head, below, limits, el("p", { class: "help", id: `${id}-help` }, knob.help));
+  const node = el(
+    "div",
+    { class: "knob" },
+    head,
+    below,
+    limits,
+    el("p", { class: "help", id: `${id}-help` }, knob.help),
+  );
   updates.push(() => {
     node.classList.toggle("changed", state.values[key] !== start());
     limits.hidden = !isRanged();
@@ -59,26 +88,50 @@ function row(knob, id, state, actions) {
   return node;
 }
 
+// A box that shows `current()`, except while a number is being typed into it.
+function numberBox(label, current, take) {
+  const box = el("input", { type: "number", step: "any", "aria-label": label });
+  let typing = false;
+  box.oninput = () => (typing = true);
+  box.onblur = () => (typing = false);
+  box.onchange = () => {
+    typing = false;
+    take(Number.isFinite(box.valueAsNumber) ? box.valueAsNumber : current());
+  };
+  updates.push(() => typing || (box.value = current()));
+  return box;
+}
+
 function slider(knob, labelled, state, set) {
   const handle = el("input", { type: "range", step: knob.step, ...labelled });
-  const box = el("input", { type: "number", step: "any", "aria-label": `Exact ${knob.key}` });
+  const box = numberBox(`Exact ${knob.key}`, () => state.values[knob.key], set);
   const band = el("div", { class: "band" });
   handle.oninput = () => set(handle.valueAsNumber, false);
   handle.onchange = () => set(handle.valueAsNumber);
-  box.onchange = () => set(Number.isFinite(box.valueAsNumber) ? box.valueAsNumber : state.values[knob.key]);
   updates.push(() => {
     const [least, most] = rangeOf(knob, state.values);
-    for (const input of [handle, box]) Object.assign(input, { min: least, max: most, value: state.values[knob.key] });
+    Object.assign(handle, { min: least, max: most, value: state.values[knob.key] });
     const [from, to] = drawnRange(knob, state).map((end) => (end - least) / (most - least || 1));
     band.style.setProperty("--from", from);
     band.style.setProperty("--to", to);
     band.hidden = from === to;
   });
+  box.onkeydown = (event) => {
+    const steps = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (!steps) return;
+    event.preventDefault(); // the browser would move it by 1, whatever the knob's step
+    box.value = tidy((box.valueAsNumber || 0) + steps * knob.step);
+    box.onchange();
+  };
   return { beside: box, below: el("div", { class: "track" }, band, handle) };
 }
 
 function menu(knob, labelled, state, set) {
-  const select = el("select", { ...labelled, onchange: () => set(select.value) }, knob.options.map((word) => new Option(word, word)));
+  const select = el(
+    "select",
+    { ...labelled, onchange: () => set(select.value) },
+    knob.options.map((word) => new Option(word, word)),
+  );
   updates.push(() => (select.value = state.values[knob.key]));
   return { beside: select };
 }
@@ -90,21 +143,24 @@ function toggle(knob, labelled, state, set) {
 }
 
 function roundedRange(knob, { values, percent }) {
-  const snapped = (end) => clamp(tidy(Math.round(end / knob.step) * knob.step), ...rangeOf(knob, values));
+  const snapped = (end) =>
+    clamp(tidy(Math.round(end / knob.step) * knob.step), ...rangeOf(knob, values));
   return drawnRange(knob, { values, ranges: {}, percent }).map(snapped);
 }
 
 function ends(knob, state, actions) {
   const boxes = ["Least", "Most"].map((word, side) => {
-    const onchange = () => {
-      const range = drawnRange(knob, state);
-      if (Number.isFinite(boxes[side].valueAsNumber)) range[side] = boxes[side].valueAsNumber;
+    const take = (value) => {
+      const range = drawnRange(knob, state).with(side, value);
       // An end that is typed past the other takes the other along.
-      actions.limit(knob.key, range[0] > range[1] ? [range[side], range[side]] : range);
+      actions.limit(knob.key, range[0] > range[1] ? [value, value] : range);
     };
-    return el("input", { type: "number", step: "any", "aria-label": `${word} ${knob.key} to draw`, onchange });
+    return numberBox(
+      `${word} ${knob.key} to draw`,
+      () => tidy(drawnRange(knob, state)[side]),
+      take,
+    );
   });
-  updates.push(() => drawnRange(knob, state).forEach((end, side) => (boxes[side].value = tidy(end))));
   return ["Draw from", boxes[0], "to", boxes[1]];
 }
 
@@ -115,7 +171,14 @@ function ticks(knob, state, actions) {
     actions.limit(knob.key, ticked.length ? ticked : undefined);
   };
   const boxes = options.map(() => el("input", { type: "checkbox", onchange }));
-  updates.push(() => boxes.forEach((box, index) => (box.checked = [state.ranges[knob.key]].flat().includes(options[index]))));
+  updates.push(() =>
+    boxes.forEach(
+      (box, index) => (box.checked = [state.ranges[knob.key]].flat().includes(options[index])),
+    ),
+  );
   const words = knob.options ?? ["off", "on"];
-  return ["Draw from", boxes.map((box, index) => el("label", { class: "check" }, box, words[index]))];
+  return [
+    "Draw from",
+    boxes.map((box, index) => el("label", { class: "check" }, box, words[index])),
+  ];
 }

@@ -3,7 +3,14 @@
 import { $, counted, el, fill, number, say } from "./dom.js";
 import { byline, thumbnail } from "./reviews.js";
 
-const MARKS = { passed: "✓", does_not_apply: "–", unread: "?", stale: "~", failed: "✕", not_done: "·" };
+const MARKS = {
+  passed: "✓",
+  does_not_apply: "–",
+  unread: "?",
+  stale: "~",
+  failed: "✕",
+  not_done: "·",
+};
 const LEVELS = { install: "Ready to install", game: "Ready for the game", approved: "Approved" };
 const VOUCHED = { 13: "Read", 14: "Compared", 19: "Approved" };
 const LAST_OF_LEVEL = [15, 18];
@@ -12,38 +19,91 @@ const PAGE = 100;
 let limit = PAGE;
 
 const words = (state) => state.replaceAll("_", " ");
-const dot = (state, label) => el("span", { class: `dot ${state}`, role: "img", title: label, "aria-label": label }, MARKS[state]);
+const dot = (state, label) =>
+  el(
+    "span",
+    { class: `dot ${state}`, role: "img", title: label, "aria-label": label },
+    MARKS[state],
+  );
 const column = (step) => `step${LAST_OF_LEVEL.includes(step) ? " last-of-level" : ""}`;
 
 export function showMatrix(overview, open) {
   say($("models-title"), counted(overview.models.length, "model"));
   if (!overview.models.length) {
     const cure = "Add one under `models` or `packs` in pipeline.yaml, then run `stepseal build`.";
-    return fill($("matrix"), el("div", { class: "empty" }, el("h2", {}, "This project has no models yet"), el("p", {}, cure)));
+    return fill(
+      $("matrix"),
+      el(
+        "div",
+        { class: "empty" },
+        el("h2", {}, "This project has no models yet"),
+        el("p", {}, cure),
+      ),
+    );
   }
   const filter = $("filter").value.toLowerCase();
-  const found = overview.models.filter((model) => `${model.model} ${model.class}`.toLowerCase().includes(filter));
-  const heads = overview.steps.map((name, index) => el("th", { class: column(index + 1), scope: "col" }, el("span", {}, name), `${index + 1}`));
-  const head = el("tr", {}, el("th", { class: "who", scope: "col" }, "Model"), heads, el("th", { class: "why", scope: "col" }, "Where it stands"));
+  const found = overview.models.filter((model) =>
+    `${model.model} ${model.class}`.toLowerCase().includes(filter),
+  );
+  const heads = overview.steps.map((name, index) =>
+    el("th", { class: column(index + 1), scope: "col" }, el("span", {}, name), `${index + 1}`),
+  );
+  const head = el(
+    "tr",
+    {},
+    el("th", { class: "who", scope: "col" }, "Model"),
+    heads,
+    el("th", { class: "why", scope: "col" }, "Where it stands"),
+  );
   const showMore = () => {
     limit += 5 * PAGE;
     showMatrix(overview, open);
   };
   fill(
     $("matrix"),
-    el("table", {}, el("thead", {}, head), el("tbody", {}, found.slice(0, limit).map((model) => row(model, open)))),
-    found.length > limit && el("button", { onclick: showMore }, `Show more of the other ${number(found.length - limit)}`),
+    el(
+      "table",
+      {},
+      el("thead", {}, head),
+      el(
+        "tbody",
+        {},
+        found.slice(0, limit).map((model) => row(model, open)),
+      ),
+    ),
+    found.length > limit &&
+      el("button", { onclick: showMore }, `Show more of the other ${number(found.length - limit)}`),
   );
 }
 
 function row(model, open) {
-  const facts = [model.class, model.triangles != null && counted(model.triangles, "triangle")].filter(Boolean).join(" · ");
+  const facts = [model.class, model.triangles != null && counted(model.triangles, "triangle")]
+    .filter(Boolean)
+    .join(" · ");
   const name = el("span", {}, model.model, el("span", { class: "help" }, facts));
   const cells = model.steps.map(({ number: step, name, state, reason }) =>
-    el("td", { class: column(step) }, dot(state, `${step} ${name}: ${words(state)}${reason && state !== "not_done" ? `: ${reason}` : ""}`)),
+    el(
+      "td",
+      { class: column(step) },
+      dot(
+        state,
+        `${step} ${name}: ${words(state)}${reason && state !== "not_done" ? `: ${reason}` : ""}`,
+      ),
+    ),
   );
-  const button = el("button", { disabled: !model.sealed, onclick: () => open(model) }, thumbnail(model), name);
-  return el("tr", {}, el("th", { class: "who", scope: "row" }, button), cells, el("td", { class: "why" }, standing(model)));
+  const button = el(
+    "button",
+    { disabled: !model.sealed, onclick: () => open(model) },
+    thumbnail(model),
+    name,
+  );
+  return el(
+    "tr",
+    {},
+    el("th", { class: "who", scope: "row" }, button),
+    cells,
+    el("td", { class: "why" }, standing(model)),
+  );
 }
 
 function standing(model) {
@@ -52,15 +112,22 @@ function standing(model) {
     wrong.set(step.reason, [...(wrong.get(step.reason) ?? []), `${step.number} ${step.name}`]);
   }
   const unread = model.sealed && model.steps.some(({ state }) => state === "unread");
-  const vouched = model.steps.filter(({ by, state, number: step }) => by && state === "passed" && step in VOUCHED);
+  const vouched = model.steps.filter(
+    ({ by, state, number: step }) => by && state === "passed" && step in VOUCHED,
+  );
   const lines = [
     ...[...wrong].map(([reason, steps]) => [el("b", {}, steps.join(", ")), `: ${reason}`]),
     unread && el("b", {}, "Waits for a reader"),
-    model.level && el("b", {}, model.level === "install" && model.installed ? "Installed" : LEVELS[model.level]),
+    model.lookalike && el("span", { class: "warn" }, model.lookalike),
+    model.level &&
+      el("b", {}, model.level === "install" && model.installed ? "Installed" : LEVELS[model.level]),
     ...vouched.map((step) => [`${VOUCHED[step.number]} by `, byline(step)]),
     !unread && model.next && el("code", {}, model.next),
   ];
   return lines.filter(Boolean).map((line) => el("div", {}, line));
 }
 
-fill($("legend"), Object.keys(MARKS).map((state) => el("span", {}, dot(state), words(state))));
+fill(
+  $("legend"),
+  Object.keys(MARKS).map((state) => el("span", {}, dot(state), words(state))),
+);

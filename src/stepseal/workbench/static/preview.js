@@ -36,7 +36,10 @@ export async function showDraft(spec) {
   const turn = expectDraft();
   const from = JSON.stringify(camera);
   try {
-    const draft = await insisting(() => get("draft", { spec, view: view(QUICK_PIXELS) }), () => turn === newest);
+    const draft = await insisting(
+      () => get("draft", { spec, view: view(QUICK_PIXELS) }),
+      () => turn === newest,
+    );
     if (turn !== newest) return;
     shown = { key: draft.key, spec };
     display(draft, "quick");
@@ -87,7 +90,11 @@ async function repaint(quality = "quick") {
 
 function look(changes) {
   Object.assign(camera, changes);
-  Object.assign(camera, { yaw: camera.yaw % 360, pitch: clamp(camera.pitch, -85, 85), zoom: clamp(camera.zoom, 0.25, 12) });
+  Object.assign(camera, {
+    yaw: camera.yaw % 360,
+    pitch: clamp(camera.pitch, -85, 85),
+    zoom: clamp(camera.zoom, 0.25, 12),
+  });
   press($("day"), camera.light === "day");
   press($("night"), camera.light === "night");
   press($("figure"), camera.figure);

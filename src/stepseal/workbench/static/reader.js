@@ -3,14 +3,15 @@
 import { $, ask, counted, el, fill, press, say, shortcuts, toast } from "./dom.js";
 import { byline, pictureOf, record, requireName, stepOf } from "./reviews.js";
 
-let desk; // {queue, open, refresh, close}
+let desk; // {queue, open, update, close}
 let item = null; // {model, step}, as it was when its picture was asked for
 let ready = false; // whether that picture is on screen, and no word on it is under way
 let placeInQueue = -1;
 
 export const reading = () => item;
 const picturedStep = () => (item.step === 14 ? 14 : 13);
-const indexIn = (queue) => queue.findIndex(({ model, step }) => model.model === item.model.model && step === item.step);
+const indexIn = (queue) =>
+  queue.findIndex(({ model, step }) => model.model === item.model.model && step === item.step);
 
 export function connectReader(given) {
   desk = given;
@@ -21,41 +22,81 @@ export function read(next) {
   const kind = step === 14 ? "compare" : "sheet";
   const queue = desk.queue();
   placeInQueue = indexIn(queue);
-  say($("reader-title"), step === 14 ? `${model.model}, in place of ${model.replaces}` : model.model);
-  say($("reader-about"), [model.class, counted(model.triangles ?? 0, "triangle"), model.subject.slice(0, 12), model.brief].join(" · "));
-  say($("reader-place"), placeInQueue < 0 ? `${queue.length} waiting` : `${placeInQueue + 1} of ${queue.length}`);
+  say(
+    $("reader-title"),
+    step === 14 ? `${model.model}, in place of ${model.replaces}` : model.model,
+  );
+  say(
+    $("reader-about"),
+    [
+      model.class,
+      counted(model.triangles ?? 0, "triangle"),
+      model.subject.slice(0, 12),
+      model.brief,
+    ].join(" · "),
+  );
+  say(
+    $("reader-place"),
+    placeInQueue < 0 ? `${queue.length} waiting` : `${placeInQueue + 1} of ${queue.length}`,
+  );
   showState(model);
   press($("tab-sheet"), step !== 14);
   press($("tab-compare"), step === 14);
-  $("tab-compare").hidden = !model.replaces;
+  $("tab-compare").parentElement.hidden = !model.replaces;
   $("approve").classList.toggle("primary", step === 19);
   $("read").classList.toggle("primary", step !== 19);
   $("reader-note").value = "";
   setReady(false);
-  const picture = el("img", { alt: `The ${kind === "sheet" ? "sheet" : "comparison"} of ${model.model}`, src: pictureOf(model, kind), onclick: toggleSize });
+  const picture = el("img", {
+    alt: `The ${kind === "sheet" ? "sheet" : "comparison"} of ${model.model}`,
+    src: pictureOf(model, kind),
+    onclick: toggleSize,
+  });
   fill($("reader-picture"), picture);
   picture.onload = () => item === next && setReady(true);
   picture.onerror = async () => {
-    const { error } = await fetch(picture.src).then((response) => response.json()).catch(() => ({}));
-    if (item === next) fill($("reader-picture"), el("p", { class: "empty" }, error ?? "The picture can't be shown."));
+    const { error } = await fetch(picture.src)
+      .then((response) => response.json())
+      .catch(() => ({}));
+    if (item === next)
+      fill(
+        $("reader-picture"),
+        el("p", { class: "empty" }, error ?? "The picture can't be shown."),
+      );
   };
 }
 
 function showState(model) {
   const step = stepOf(model, picturedStep());
   const lines = [
-    step.by && step.state === "passed" && ["Read by ", byline(step), step.note && ` “${step.note}”`],
-    ["failed", "stale"].includes(step.state) && step.reason,
-    ...model.steps.flatMap(({ number, name, warnings }) => warnings.map((warning) => `Step ${number} ${name}: ${warning}`)),
+    step.by &&
+      step.state === "passed" && ["Read by ", byline(step), step.note && ` “${step.note}”`],
+    (["failed", "stale"].includes(step.state) || (step.state === "unread" && step.by)) &&
+      step.reason,
+    model.lookalike,
+    ...model.steps.flatMap(({ number, name, warnings }) =>
+      warnings.map((warning) => `Step ${number} ${name}: ${warning}`),
+    ),
   ].filter(Boolean);
-  fill($("reader-state"), lines.map((line) => el("span", {}, line))).hidden = !lines.length;
+  fill(
+    $("reader-state"),
+    lines.map((line) => el("span", {}, line)),
+  ).hidden = !lines.length;
 }
 
 export function noticeChange(models) {
   const now = item && models.find(({ model }) => model === item.model.model);
-  if ($("reader").hidden || !now || (now.subject === item.model.subject && now.manifest === item.model.manifest)) return;
+  if (
+    $("reader").hidden ||
+    !now ||
+    (now.subject === item.model.subject && now.manifest === item.model.manifest)
+  )
+    return;
   const again = el("button", { onclick: () => desk.open(now, item.step) }, "Show the new one");
-  fill($("reader-state"), el("span", {}, "It has been rebuilt since this picture was drawn. ", again)).hidden = false;
+  fill(
+    $("reader-state"),
+    el("span", {}, "It has been rebuilt since this picture was drawn. ", again),
+  ).hidden = false;
 }
 
 function setReady(on) {
@@ -75,8 +116,8 @@ async function give(step, word, done) {
   const [given, place] = [item, placeInQueue];
   setReady(false);
   try {
-    const { refused } = await record([given.model], step, word);
-    await desk.refresh();
+    const { recorded, refused } = await record([given.model], step, word);
+    desk.update(recorded);
     if (refused.length) throw new Error(`Refused ${given.model.model}: ${refused[0].reason}`);
   } catch (error) {
     if (item === given) setReady(true);

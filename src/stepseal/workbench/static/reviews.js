@@ -4,11 +4,12 @@ import { address, post } from "./api.js";
 import { $, el } from "./dom.js";
 
 export const stepOf = (model, number) => model.steps[number - 1];
-export const pictureOf = (model, kind, subject = model.subject) => address("picture", { model: model.model, subject, kind });
+export const pictureOf = (model, kind, subject = model.subject) =>
+  address("picture", { model: model.model, subject, kind });
 export const waitsAt = (model, number) => model.sealed && stepOf(model, number).state === "unread";
 
 export function thumbnail(model) {
-  if (!model.sealed) return el("span", { class: "thumb" });
+  if (!model.sealed && !model.thumbnail) return el("span", { class: "thumb" });
   return el("img", { class: "thumb", loading: "lazy", alt: "", src: pictureOf(model, "thumb") });
 }
 

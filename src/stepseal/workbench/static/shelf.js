@@ -38,7 +38,10 @@ function save() {
     action: "Save",
     async submit(words) {
       try {
-        const saved = await post("specs", { spec: { ...room.currentSpec(), ...words }, replace: words.name === confirmed });
+        const saved = await post("specs", {
+          spec: { ...room.currentSpec(), ...words },
+          replace: words.name === confirmed,
+        });
         Object.assign(room.state, words);
         const next = saved.listed ? "Run" : "Make it a model's spec in pipeline.yaml, then run";
         toast(`Saved ${saved.path}. ${next} stepseal build.`);
@@ -71,19 +74,33 @@ function load(spec, modelClass) {
 
 function listStored() {
   const filter = $("load-filter").value.toLowerCase();
-  const found = stored.filter(({ name, spec }) => `${name} ${spec?.generator} ${spec?.note}`.toLowerCase().includes(filter));
+  const found = stored.filter(({ name, spec }) =>
+    `${name} ${spec?.generator} ${spec?.note}`.toLowerCase().includes(filter),
+  );
   const entry = ({ name, path, spec, error, class: modelClass }) =>
     el(
       "button",
-      { class: "stored", title: path, disabled: !spec, onclick: () => load({ ...spec, name }, modelClass) },
+      {
+        class: "stored",
+        title: path,
+        disabled: !spec,
+        onclick: () => load({ ...spec, name }, modelClass),
+      },
       name,
-      el("span", { class: "help" }, error ?? [spec.generator, spec.base, spec.note].filter(Boolean).join(" · ")),
+      el(
+        "span",
+        { class: "help" },
+        error ?? [spec.generator, spec.base, spec.note].filter(Boolean).join(" · "),
+      ),
     );
   const sections = Object.entries(HEADINGS).map(([kind, heading]) => {
     const entries = found.filter((each) => each.kind === kind).map(entry);
     return entries.length > 0 && [el("h3", {}, heading), entries];
   });
-  fill($("load-list"), found.length ? sections : el("p", { class: "empty" }, "No spec or pick was found."));
+  fill(
+    $("load-list"),
+    found.length ? sections : el("p", { class: "empty" }, "No spec or pick was found."),
+  );
 }
 
 $("open-load").onclick = async () => {
@@ -102,8 +119,15 @@ $("load-filter").onkeydown = (event) => {
   event.preventDefault();
   $("load-list").querySelector("button:enabled")?.click();
 };
-$("load-file").onchange = async ({ target: { files: [file] } }) => {
-  const content = await file.text().then(JSON.parse).catch(() => null);
+$("load-file").onchange = async ({
+  target: {
+    files: [file],
+  },
+}) => {
+  const content = await file
+    .text()
+    .then(JSON.parse)
+    .catch(() => null);
   const spec = content?.spec ?? content;
   if (typeof spec?.generator === "string") return load(spec);
   $("load").close();
@@ -111,4 +135,8 @@ $("load-file").onchange = async ({ target: { files: [file] } }) => {
 };
 $("open-save").onclick = save;
 $("open-pick").onclick = pick;
-shortcuts($("sliders"), { o: () => $("open-load").click(), s: () => $("open-save").click(), w: () => $("open-pick").click() });
+shortcuts($("sliders"), {
+  o: () => $("open-load").click(),
+  s: () => $("open-save").click(),
+  w: () => $("open-pick").click(),
+});

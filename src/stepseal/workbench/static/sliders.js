@@ -19,7 +19,11 @@ let kits = [];
 let opening = 0;
 let resting;
 
-const currentSpec = () => ({ generator: state.kit.name, base: state.base, values: changesFromBase(state) });
+const currentSpec = () => ({
+  generator: state.kit.name,
+  base: state.base,
+  values: changesFromBase(state),
+});
 
 // Called with each look at the project. Opens the kit again if its files have changed.
 export function follow(project) {
@@ -29,7 +33,8 @@ export function follow(project) {
   kits = project.kits;
   const names = kits.map(({ name }) => name);
   if (!names.includes(wanted.generator) && !before.length) wanted = { generator: names[0] };
-  if (names.join("/") !== before.map(({ name }) => name).join("/")) setOptions($("kit"), names, wanted.generator);
+  if (names.join("/") !== before.map(({ name }) => name).join("/"))
+    setOptions($("kit"), names, wanted.generator);
   const stamp = (list) => JSON.stringify(list.find(({ name }) => name === wanted.generator));
   if (stamp(before) !== stamp(kits)) open(wanted, { quietly: true });
 }
@@ -42,7 +47,10 @@ async function open(spec, { quietly = false, modelClass } = {}) {
   expectDraft();
   if (another) adoptKit(null);
   try {
-    const kit = await insisting(() => get("kit", { name: spec.generator }), () => turn === opening);
+    const kit = await insisting(
+      () => get("kit", { name: spec.generator }),
+      () => turn === opening,
+    );
     if (turn !== opening) return;
     if (!another && wanted !== spec) spec = wanted; // a slider has moved meanwhile
     const bases = Object.keys(kit.bases);
@@ -52,7 +60,11 @@ async function open(spec, { quietly = false, modelClass } = {}) {
     if (spec.schema && spec.schema !== kit.schema) misfits.unshift(`schema ${spec.schema}`);
     if (misfits.length) toast(`Changed to fit the kit: ${misfits.join(", ")}.`, true);
     const moved = another || base !== state.base;
-    Object.assign(state, { base, values }, !quietly && { name: spec.name ?? "", note: spec.note ?? "" });
+    Object.assign(
+      state,
+      { base, values },
+      !quietly && { name: spec.name ?? "", note: spec.note ?? "" },
+    );
     if (kit.hash !== state.kit?.hash) adoptKit(kit);
     $("base").value = base;
     changed();
@@ -81,9 +93,18 @@ function adoptKit(kit) {
 function startingRanges(kit, earlier) {
   const numbers = kit.knobs.filter(isNumeric);
   const seeds = numbers.filter((knob) => knob.kind === "seed");
-  if (!earlier) return Object.fromEntries(seeds.length < numbers.length ? seeds.map(({ key }) => [key, "locked"]) : []);
-  const fits = (knob, range) => range === "locked" || range?.every((each) => (isNumeric(knob) ? Number.isFinite(each) : optionsOf(knob).includes(each)));
-  return Object.fromEntries(kit.knobs.filter((knob) => fits(knob, earlier[knob.key])).map(({ key }) => [key, earlier[key]]));
+  if (!earlier)
+    return Object.fromEntries(
+      seeds.length < numbers.length ? seeds.map(({ key }) => [key, "locked"]) : [],
+    );
+  const fits = (knob, range) =>
+    range === "locked" ||
+    range?.every((each) =>
+      isNumeric(knob) ? Number.isFinite(each) : optionsOf(knob).includes(each),
+    );
+  return Object.fromEntries(
+    kit.knobs.filter((knob) => fits(knob, earlier[knob.key])).map(({ key }) => [key, earlier[key]]),
+  );
 }
 
 function set(key, value, finished) {

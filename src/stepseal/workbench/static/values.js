@@ -8,13 +8,18 @@ export const tidy = (value) => Number(value.toPrecision(12));
 
 // A knob's range under the choices in `values`. Where several rows apply, all must hold.
 export function rangeOf(knob, values) {
-  const rows = Object.entries(knob.within).flatMap(([key, table]) => (Object.hasOwn(table, values[key]) ? [table[values[key]]] : []));
+  const rows = Object.entries(knob.within).flatMap(([key, table]) =>
+    Object.hasOwn(table, values[key]) ? [table[values[key]]] : [],
+  );
   if (!rows.length) return [knob.least, knob.most];
   return [Math.max(...rows.map((row) => row[0])), Math.min(...rows.map((row) => row[1]))];
 }
 
 export function baseValues(kit, base) {
-  return { ...Object.fromEntries(kit.knobs.map((knob) => [knob.key, knob.default])), ...kit.bases[base] };
+  return {
+    ...Object.fromEntries(kit.knobs.map((knob) => [knob.key, knob.default])),
+    ...kit.bases[base],
+  };
 }
 
 // A value for every knob, as near to `given` as the kit allows, and the keys that had to change.
@@ -23,11 +28,15 @@ export function fitted(kit, base, given) {
   const values = baseValues(kit, base);
   for (const knob of kit.knobs) {
     const value = wanted[knob.key];
-    if (isNumeric(knob) ? Number.isFinite(value) : optionsOf(knob).includes(value)) values[knob.key] = value;
+    if (isNumeric(knob) ? Number.isFinite(value) : optionsOf(knob).includes(value))
+      values[knob.key] = value;
   }
   for (const knob of kit.knobs.filter(isNumeric)) {
     const value = values[knob.key];
-    values[knob.key] = clamp(knob.kind === "num" ? value : Math.round(value), ...rangeOf(knob, values));
+    values[knob.key] = clamp(
+      knob.kind === "num" ? value : Math.round(value),
+      ...rangeOf(knob, values),
+    );
   }
   return { values, misfits: Object.keys(wanted).filter((key) => wanted[key] !== values[key]) };
 }

@@ -38,7 +38,14 @@ function choose(name) {
 }
 
 function presetCard(name) {
-  const box = el("input", { type: "number", min: 0, max: 100, step: "any", required: true, "aria-label": `${name}, in percent of a knob's range` });
+  const box = el("input", {
+    type: "number",
+    min: 0,
+    max: 100,
+    step: "any",
+    required: true,
+    "aria-label": `${name}, in percent of a knob's range`,
+  });
   box.onchange = async () => {
     try {
       if (!box.checkValidity()) throw new Error("A preset is a number from 0 to 100.");
@@ -62,7 +69,11 @@ export function clearVariants() {
 
 export function markVariant() {
   const { values } = room.state;
-  for (const cell of cells) press(cell.button, Object.keys(values).every((key) => values[key] === cell.values[key]));
+  for (const cell of cells)
+    press(
+      cell.button,
+      Object.keys(values).every((key) => values[key] === cell.values[key]),
+    );
 }
 
 async function draw() {
@@ -70,7 +81,14 @@ async function draw() {
   const { signal } = (drawing = new AbortController());
   const { ranges, percent } = room.state;
   const spec = room.currentSpec();
-  const asked = { spec, ranges, percent, count: $("count").valueAsNumber, seed: $("draw-seed").valueAsNumber, view: camera };
+  const asked = {
+    spec,
+    ranges,
+    percent,
+    count: $("count").valueAsNumber,
+    seed: $("draw-seed").valueAsNumber,
+    view: camera,
+  };
   let [done, failed] = [0, 0];
   say($("draw-progress"), "Drawing…");
   try {
@@ -84,7 +102,10 @@ async function draw() {
         say($("draw-progress"), `Drawn ${++done} of ${cells.length}…`);
       }
     }
-    say($("draw-progress"), `${counted(done, "variant")}${failed ? `, ${failed} failed` : ""}. Click one to start from it.`);
+    say(
+      $("draw-progress"),
+      `${counted(done, "variant")}${failed ? `, ${failed} failed` : ""}. Click one to start from it.`,
+    );
   } catch (error) {
     if (!signal.aborted) say($("draw-progress"), error.message);
   }
@@ -93,9 +114,16 @@ async function draw() {
 function layOut(variants, base) {
   cells = variants.map((values, index) => ({
     values,
-    button: el("button", { class: "variant", "aria-label": `Start from variant ${index + 1}`, onclick: () => room.take(values, base) }),
+    button: el("button", {
+      class: "variant",
+      "aria-label": `Start from variant ${index + 1}`,
+      onclick: () => room.take(values, base),
+    }),
   }));
-  fill($("grid"), cells.map(({ button }) => button));
+  fill(
+    $("grid"),
+    cells.map(({ button }) => button),
+  );
 }
 
 function finish({ index, picture, numbers, error }) {
@@ -103,7 +131,11 @@ function finish({ index, picture, numbers, error }) {
   button.title = error ?? counted(numbers.triangles, "triangle");
   if (error) return fill(button, el("span", { class: "error" }, error));
   const [tone] = verdictOn(numbers.triangles);
-  fill(button, el("img", { src: picture, alt: "" }), el("span", { class: `tris ${tone}` }, number(numbers.triangles)));
+  fill(
+    button,
+    el("img", { src: picture, alt: "" }),
+    el("span", { class: `tris ${tone}` }, number(numbers.triangles)),
+  );
 }
 
 $("draw-form").onsubmit = (event) => {
@@ -115,4 +147,8 @@ $("draw-more").onclick = () => {
   $("draw").click();
 };
 $("widen").onclick = () => press($("widen"), $("sliders").classList.toggle("wide"));
-shortcuts($("sliders"), { v: () => $("draw").click(), n: () => $("draw-more").click(), g: () => $("widen").click() });
+shortcuts($("sliders"), {
+  v: () => $("draw").click(),
+  n: () => $("draw-more").click(),
+  g: () => $("widen").click(),
+});

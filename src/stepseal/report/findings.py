@@ -1,0 +1,72 @@
+"""All that a report says, gathered once. It judges as the gate does, and runs no check."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from stepseal.gate.facts import Facts, Look
+from stepseal.gate.status import ModelStatus, status_of
+from stepseal.gate.verdict import Verdict, judge_facts
+from stepseal.install.installed import installed_models
+from stepseal.project.policy import Model, Project
+from stepseal.qualify.receipts.viewing import ReceiptView, load_receipts
+from stepseal.qualify.tiers.check import TIERS
+from stepseal.qualify.tiers.results import TierResult, latest_runs, now, stored_runs
+
+
+class Judged(NamedTuple):
+    facts: Facts
+    verdict: Verdict
+    status: ModelStatus
+
+
+@dataclass(frozen=True)
+class Findings:
+    name: str
+    date: str
+    level: str
+    models: list[Judged]  # the refused first
+    tiers: dict[str, TierResult | None]  # the latest whole run; None for a tier that has had none
+    failed_runs: list[TierResult]  # newest first, but for those in `tiers`
+    receipts: list[ReceiptView]
+
+    @property
+    def refused(self) -> list[Judged]:
+        return [each for each in self.models if not each.verdict.passed]
+
+    def headlines(self) -> list[tuple[str, str, bool | None]]:
+        """A topic, where it stands, and whether that is good: None if there is nothing to judge."""
+        passing = len(self.models) - len(self.refused)
+        current = sum(view.status == "current" for view in self.receipts)
+        runs = [run.passed for run in self.tiers.values() if run]
+        tiers = [f"{tier} {run.result if run else 'not run'}" for tier, run in self.tiers.items()]
+        return [
+            ("Models", *_share(passing, len(self.models), f"pass the gate at level {self.level}")),
+            ("Tiers", ", ".join(tiers) or "none", all(runs) if runs else None),
+            ("Receipts", *_share(current, len(self.receipts), "current")),
+        ]
+
+
+def gather(project: Project, models: Sequence[Model], level: str) -> Findings:
+    look, judged = Look(project), []
+    in_game = {old.record.model: old.record.subject for old in installed_models(project)}
+    for model in models:
+        facts = Facts(look, model)
+        verdict = judge_facts(facts, level)
+        judged.append(Judged(facts, verdict, status_of(facts, in_game.get(model.name))))
+    latest, declared = latest_runs(project), project.settings.get("tiers") or {}
+    return Findings(
+        name=project.root.name,
+        date=now(),
+        level=level,
+        models=sorted(judged, key=lambda each: each.verdict.passed),
+        tiers={tier: latest.get(tier) for tier in TIERS if tier in latest or declared.get(tier)},
+        failed_runs=[
+            run for run in stored_runs(project) if not run.passed and run not in latest.values()
+        ],
+        receipts=load_receipts(project),
+    )
+
+
+def _share(good: int, total: int, what: str) -> tuple[str, bool | None]:
+    return (f"{good:,} of {total:,} {what}", good == total) if total else ("none", None)

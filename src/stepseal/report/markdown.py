@@ -1,0 +1,60 @@
+"""The report in a few lines of Markdown, for a pull request's comment or a CI job's summary."""
+
+import re
+
+from stepseal.gate.verdict import Verdict
+from stepseal.report.findings import Findings
+from stepseal.report.words import caveats, refusal_lines, speed_line
+from stepseal.storage.text import one_line
+
+_MOST_LISTED = 10
+_LONGEST = 300
+
+
+def markdown_summary(findings: Findings) -> str:
+    lines = [f"## stepseal report on {_text(findings.name)}", ""]
+    lines += [f"- **{topic}:** {words}" for topic, words, _ in findings.headlines()]
+    sections = {
+        "Refused": [_refusal(each.verdict) for each in findings.refused],
+        "Failed checks": [
+            f"{tier}: {_text(check.name)}: {_text(check.reason or 'failed')}"
+            for tier, run in findings.tiers.items()
+            for check in (run.checks if run else [])
+            if check.status == "failed"
+        ],
+        "Receipts that don't hold": [_text(v.problem) for v in findings.receipts if v.problem],
+        "Speed": [
+            f"{_text(view.workload)} {_text(pairs.label)}: {speed_line(pairs)}"
+            for view in findings.receipts
+            if view.status == "current"
+            for pairs in view.pairs
+        ],
+        "Reviews": _reviews(findings),
+    }
+    for heading, entries in sections.items():
+        if entries:
+            lines += ["", f"### {heading}", "", *(f"- {each}" for each in entries[:_MOST_LISTED])]
+        if len(entries) > _MOST_LISTED:
+            lines.append(f"- and {len(entries) - _MOST_LISTED:,} more")
+    return "\n".join(lines) + "\n"
+
+
+def _refusal(verdict: Verdict) -> str:
+    (steps, reason), *others = refusal_lines(verdict)
+    more = f" (and {len(others)} more)" if others else ""
+    return f"{_text(verdict.model)}: {steps}: {_text(reason)}{more}"
+
+
+def _reviews(findings: Findings) -> list[str]:
+    steps = [step for each in findings.models for step in each.status.steps]
+    given = [caveats(step) for step in steps if step.by and step.state == "passed"]
+    agent, unsigned = (sum(word in each for each in given) for word in ("agent", "unsigned"))
+    return [f"{len(given):,} in all: {agent:,} by agents, {unsigned:,} unsigned"] if given else []
+
+
+def _text(text: str) -> str:
+    """As code, the one place where Markdown makes no link, mention, picture or markup of it."""
+    text = one_line(text if len(text) <= _LONGEST else text[:_LONGEST] + "...")
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " * (len(fence) > 1)
+    return f"{fence}{padding}{text}{padding}{fence}"

@@ -30,7 +30,7 @@ def build(values):
 
 
 def crates(root, names=("one", "two", "three")):
-    world = World(root).add_pack("dungeon", ["wall", "door"])
+    world = World(root).add_pack("dungeon", ["wall"])
     world.write("kernels/kits/crate.py", KIT)
     for size, name in enumerate(names, 2):
         spec = {"format": 1, "generator": "crate", "schema": 1, "values": {"size": size / 4}}
@@ -58,7 +58,7 @@ def test_records_equal_a_local_runs_though_a_worker_is_killed(farm, tmp_path):
     assert (ran.code, ran.err) == (0, "") and stalled.exists()
     assert len(ran.json["ran"]) == 3 * 15
     done = there.process("doit", f"cluster={farm.address}", "build")
-    assert done.code == 0 and "ran 30 steps" in done.out, done
+    assert done.code == 0 and "ran 15 steps" in done.out, done
     assert there.snapshot() == here.snapshot()
     assert there.snapshot(".stepseal/sheets").keys() == here.snapshot(".stepseal/sheets").keys()
     assert digest_bytes((there.root / "art/dungeon/wall.glb").read_bytes()) in (

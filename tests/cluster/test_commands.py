@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from support.cluster import hanging
 from support.receipts import World
 from support.tiers import (
     check_named,
@@ -62,9 +63,7 @@ def test_checks_get_their_files_and_give_back_their_outputs(farm, tmp_path):
 
 def test_a_check_ends_when_the_parent_is_killed(farm, tmp_path):
     pid = tmp_path / "pid"
-    code = f"print(os.getpid(), file=open({str(pid)!r}, 'w'), flush=True)"
-    code += "; import time; time.sleep(600)"
-    declare(tmp_path, fast={"a": on_worker(code, inputs=["pipeline.yaml"])}, guard=[])
+    declare(tmp_path, fast={"a": on_worker(hanging(pid), inputs=["pipeline.yaml"])}, guard=[])
     words = command_line("stepseal", "run", "fast", "--cluster", farm.address)
     with subprocess.Popen(words, cwd=tmp_path) as parent:
         (check,) = pids_in(pid)

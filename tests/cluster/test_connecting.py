@@ -1,11 +1,12 @@
 import shutil
 import socket
 import subprocess
+from subprocess import PIPE
 
 import psutil
 import pytest
-from support.cluster import Farm
-from support.tiers import declare, python, write
+from support.cluster import Farm, hanging
+from support.tiers import command_line, declare, pids_in, python, write
 from support.world import World
 
 from stepseal.graph.cluster import connection, opened
@@ -79,3 +80,15 @@ def test_tls_admits_only_its_own_and_a_worker_with_other_versions_is_named(tmp_p
         monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.5)
         ran = run_as(*stranger)
         assert ran.code == 1 and ran.err.count("\n") == 1 and "certificates" in ran.err, ran
+
+
+def test_a_lost_scheduler_is_a_fault_with_no_traceback(tmp_path):
+    pid = tmp_path / "pid"
+    declare(tmp_path, fast={"a": python(hanging(pid), inputs=["pipeline.yaml"])}, guard=[])
+    with Farm(tmp_path / ".stepseal") as farm:
+        words = command_line("stepseal", "run", "fast", "--cluster", farm.start("east").address)
+        with subprocess.Popen(words, cwd=tmp_path, stdout=PIPE, stderr=PIPE, text=True) as parent:
+            pids_in(pid)
+            farm.kill("scheduler")
+            out, err = parent.communicate()
+    assert (parent.returncode, err) == (1, "") and "FAILED a: the scheduler at" in out

@@ -145,6 +145,6 @@ def test_every_truncation_of_a_receipt_or_a_trace_is_refused(tmp_path):
 def test_doit_has_a_task_to_qualify_and_one_to_reproduce(tmp_path, capfd):
     world = World(tmp_path)
     tasks = receipt_tasks(world.project)
-    assert "stale" in str(tasks[1]["actions"][0][0]())
+    assert "stale" in str(tasks[-1]["actions"][0][0]())
     run_tasks(tasks, ["qualify:sim", "reproduce:sim"], 1)
     assert "sim: reproduced" in capfd.readouterr().out

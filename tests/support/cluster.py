@@ -13,6 +13,12 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 QUIET = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
 
 
+def hanging(pid_file):
+    """Code for a check that says which process it is, and never ends."""
+    say = f"print(os.getpid(), file=open({str(pid_file)!r}, 'w'), flush=True)"
+    return f"import os, time; {say}; time.sleep(600)"
+
+
 class Farm(ExitStack):
     def __init__(self, folder, env=(), options=()):
         super().__init__()

@@ -1,5 +1,6 @@
 import pytest
 from support.tiers import call, check_named, declare, python, run, statuses, write
+from support.world import World
 
 from stepseal.errors import UsageError
 
@@ -43,3 +44,22 @@ def test_a_project_with_models_is_audited_even_if_a_check_has_that_name(root):
     assert statuses(run(root)) == {"audit": "passed", "stepseal:audit": "passed"}
     write(root, {"game/models/smuggled.glb": "glTF"})
     assert "smuggled.glb" in check_named(run(root), "stepseal:audit").reason
+
+
+def test_a_tiers_pass_on_the_installed_bytes_is_step_16(root):
+    world = World(root).add("barrel").installed()
+    checks = {
+        "loads": python("pass", inputs=["game/models"]),
+        "other": python("pass", inputs=["dodo.py"]),
+    }
+    world.policy["tiers"] = {"fast": checks}
+
+    def marked(check):
+        return world.cli("mark", "test", "barrel", "--check", check).code == 0
+
+    world.save()
+    assert not marked("loads")
+    assert run(root).passed and not marked("other") and 16 in world.refused_steps("barrel", "game")
+    assert marked("loads") and 16 not in world.refused_steps("barrel", "game")
+    world.add("barrel", triangles=24).installed()
+    assert 16 in world.refused_steps("barrel", "game") and not marked("loads")

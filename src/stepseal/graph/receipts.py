@@ -22,7 +22,13 @@ def receipt_tasks(project: Project) -> list[dict[str, Any]]:
         "qualify": (_qualify, "Run {} and write its receipt and trace."),
         "reproduce": (_reproduce, "Run {} again and compare it with its receipt."),
     }
-    return [
+    workloads = project.settings.get("workloads", {})
+    groups = [
+        {"basename": verb, "name": None, "doc": about.format("each workload")}
+        for verb, (_, about) in verbs.items()
+        if workloads
+    ]
+    return groups + [
         {
             "basename": verb,
             "name": name,
@@ -32,7 +38,7 @@ def receipt_tasks(project: Project) -> list[dict[str, Any]]:
             "io": {"capture": False},
         }
         for verb, (work, about) in verbs.items()
-        for name in project.settings.get("workloads", {})
+        for name in workloads
     ]
 
 

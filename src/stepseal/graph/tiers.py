@@ -118,7 +118,8 @@ def tier_tasks(project: Project) -> list[TaskDict]:
     """`fast`, `medium` and `full`, and a task such as `fast:smoke` to run one check."""
     tasks = [_doit_task(project, tier, _ABOUT[tier], tier, None) for tier in TIERS]
     for check in plan.all_checks(project).values():
-        about = f"Run only this check of {check.origin}, and what it needs."
+        origin = "built in" if check.built_in else check.origin
+        about = f"Run only this check ({origin}), and what it needs."
         tasks.append(_doit_task(project, check.address, about, check.tier, check.name))
     return tasks
 

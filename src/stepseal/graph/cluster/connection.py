@@ -37,7 +37,8 @@ def connected(address: str, local_slots: int) -> Iterator[Any]:
 
     # Dask would log tracebacks for faults that we report in one line.
     for name in ("distributed", "tornado.application", "tornado.general"):
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        logger = logging.getLogger(name)
+        logger.handlers, logger.propagate = [logging.NullHandler()], False
     warnings.filterwarnings("ignore", category=VersionMismatchWarning)
     with ExitStack() as stack:
         if address == LOCAL:

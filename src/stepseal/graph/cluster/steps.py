@@ -36,7 +36,8 @@ class ClusterExecutor:
                 raise ClusterError(f"the worker {worker} {fault}; take it out of the cluster")
         except ClusterError as error:
             # As an OSError it stops the model, and does not go into its record as a failed step.
-            raise ConnectionError(str(error)) from None
+            # Its cure is dropped, since every OSError is given one.
+            raise ConnectionError(str(error).rpartition("; ")[0]) from None
         except StepsealError as error:
             return Result.failed(str(error))
         for data in files.values():
@@ -49,7 +50,9 @@ class ClusterExecutor:
     def _stored(self, digest: str) -> bytes:
         data = self._store.get(digest)
         if data is None:
-            raise ClusterError("a file went missing from .stepseal/ before it could be sent")
+            raise ClusterError(
+                "a file went missing from .stepseal/ before it was sent; build again"
+            )
         return data
 
     def _outside_tools(self, request: Request) -> tuple[Recipe | None, dict[str, str]]:

@@ -131,7 +131,9 @@ def compare(asset: Asset, peer: Asset, strict: bool) -> list[float] | None:
     return [len(ours), *errors(before, ours), len(theirs), *errors(before, theirs)]
 
 
-def summary(results: dict[tuple[str, float], list[list[float]]]) -> None:
+def summary(results: dict[tuple[str, float], list[list[float]]]) -> bool:
+    """Prints the table, and says whether every row meets the target."""
+    means = []
     print(
         "| gltfpack | Share | Models | Error | Ours, median | Its median | Ratio, geometric mean",
         end="",
@@ -142,12 +144,14 @@ def summary(results: dict[tuple[str, float], list[list[float]]]) -> None:
         for name, column in (("largest", 1), ("RMS", 2)):
             ours, theirs = table[:, column], table[:, column + 3]
             ratios = ours / theirs
+            means.append(np.exp(np.log(ratios).mean()))
             print(
                 f"| {mode} | {share:.0%} | {len(rows)} | {name} | {np.median(ours):.3%} "
-                f"| {np.median(theirs):.3%} | {np.exp(np.log(ratios).mean()):.2f} "
+                f"| {np.median(theirs):.3%} | {means[-1]:.2f} "
                 f"| {ratios.max():.2f} | {(ratios > TARGET).sum()} "
                 f"| {(table[:, 0] > table[:, 3]).sum()} |"
             )
+    return max(means) <= TARGET
 
 
 def main() -> None:
@@ -164,7 +168,8 @@ def main() -> None:
                     results[mode, share].append(row)
                     if options.each:
                         print(path.name, mode, share, *(f"{value:.4g}" for value in row))
-    summary(dict(sorted(results.items())))
+    if not summary(dict(sorted(results.items()))):
+        raise SystemExit(f"a mean ratio is over {TARGET}")
 
 
 if __name__ == "__main__":

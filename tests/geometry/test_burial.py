@@ -181,6 +181,15 @@ def test_a_protected_part_or_a_socket_neither_buries_nor_is_buried(name):
     assert carve(coin_in_crate(), sockets={name: {"aliases": []}}).numbers["buried"] == 0
 
 
+def test_spares_on_one_socket_do_not_bury_each_other():
+    scene = Scene()
+    hand = scene.node("hand")
+    scene.part("Shield", CRATE, parent=hand)
+    scene.part("Buckler", COIN, parent=hand)
+    assert carve(scene, sockets={"hand": {"aliases": []}}).numbers["buried"] == 0
+    assert carve(scene).numbers["buried"] == 12
+
+
 def test_keep_estimates_the_hidden_share_and_changes_nothing():
     def measured(scene, limit):
         return run_step("carve", scene, geometry="keep", hidden_share=limit)

@@ -175,11 +175,11 @@ def _square_to_box(boxes: Floats, node: int, p: Point) -> float:
 
 
 @routine
-def nearest(forest: Forest, root: int, p: Point, stack: Ids) -> tuple[float, int]:
-    """The distance to the tree's nearest face, and that face."""
+def nearest(forest: Forest, root: int, p: Point, enough: float, stack: Ids) -> tuple[float, int]:
+    """The distance to the tree's nearest face, and that face; or to any one within `enough`."""
     positions, triangles, _, nodes, boxes = forest
     best, found, top, stack[0] = math.inf, -1, 1, root
-    while top:
+    while top and best > enough * enough:
         top -= 1
         node = stack[top]
         if _square_to_box(boxes, node, p) >= best:

@@ -80,7 +80,7 @@ def _farthest(
                     a[2] + s * (b[2] - a[2]) + t * (c[2] - a[2]),
                 )
                 if math.sqrt(square_to_triangle(p, near[0], near[1], near[2])) > worst:
-                    distance, found = bvh.nearest(tree, np.int64(0), p, stack)
+                    distance, found = bvh.nearest(tree, np.int64(0), p, worst, stack)
                     near = corners(tree.positions, tree.triangles, found)
                     worst = max(worst, distance)
     return worst

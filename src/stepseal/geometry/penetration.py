@@ -145,7 +145,7 @@ def _deepest(
                 room = min(room, p[axis] - boxes[root, axis], boxes[root, axis + 3] - p[axis])
             if room <= best or _within(p, centre, radius) or _within(p, anchor, cleared):
                 continue
-            distance, face = bvh.nearest(forest, root, p, stack)
+            distance, face = bvh.nearest(forest, root, p, 0.0, stack)
             anchor, cleared = p, max(best - distance, 0.0)
             if distance <= best:
                 continue

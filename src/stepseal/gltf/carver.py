@@ -42,8 +42,9 @@ class Carver:
         limit = max(max_error, LEAST_ERROR) * diagonal_of(original.vertices)
         for share in STEP_LIMITS if limit else ():
             whole, changes = self._reduce(target, limit * share)
-            error = deviation(original, Skin(surfaces(whole, textures=False)))
-            if error <= limit and self.count(changes) < self.count(self.removal):
+            if self.count(changes) >= self.count(self.removal):
+                continue
+            if (error := deviation(original, Skin(surfaces(whole, textures=False)))) <= limit:
                 return changes, error
         return self.removal, 0.0
 

@@ -75,6 +75,8 @@ def _protected(asset: Asset, names: Collection[str]) -> set[int]:
 
 
 def _sockets(asset: Asset, declared: Declared) -> set[int]:
+    """The sockets and what hangs on them, since a game shows such things one at a time."""
     names = {name for socket, rule in declared.items() for name in (socket, *rule["aliases"])}
     nodes = asset.document.get("nodes", ())
-    return {index for index, node in enumerate(nodes) if node.get("name") in names}
+    found = {index for index, node in enumerate(nodes) if node.get("name") in names}
+    return found | {int(child) for index in found for child in nodes[index].get("children", ())}

@@ -58,7 +58,8 @@ def _levels(
     for number, share in sorted(enumerate(shares, 1), key=lambda level: -level[1]):
         changed = simplifier.reduce(int(triangles * share))
         bundle = rewrite(asset, changed, entry=f"{stem}.lod{number}.glb", likeness=True)
-        levels[number] = bundle, deviation(skin, Skin(surfaces(Asset(bundle), textures=False)))
+        error = deviation(skin, Skin(surfaces(Asset(bundle), textures=False))) if changed else 0.0
+        levels[number] = bundle, error
     return [levels[number] for number in sorted(levels)]
 
 

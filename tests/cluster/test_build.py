@@ -67,6 +67,18 @@ def test_records_equal_a_local_runs_though_a_worker_is_killed(farm, tmp_path):
     assert farm.stored("east") and farm.stored("west")
 
 
+def test_workers_with_another_kit_tool_are_refused_and_nothing_is_recorded(
+    farm, tmp_path, monkeypatch
+):
+    world, version = crates(tmp_path, ["one"]), "import os; print(os.environ['TOOL_VERSION'])"
+    commands = f"COMMAND = ['python', '{{glb}}']\nCOMMAND_VERSION = {['python', '-c', version]}\n"
+    world.write("kernels/kits/crate.py", KIT.partition("def build")[0] + commands)
+    monkeypatch.setenv("TOOL_VERSION", "2.0")
+    ran = world.cli("build", "one", "--cluster", farm.address)
+    assert ran.code == 1 and not world.record_path("one").exists()
+    assert "refused the worker east" in ran.err and "it has python 1.0, not 2.0" in ran.out
+
+
 def test_a_file_travels_once(farm, tmp_path):
     world = World(tmp_path).add("barrel", triangles=36)
     data = (world.root / "art/barrel.glb").read_bytes()

@@ -205,7 +205,7 @@ def test_a_trace_stays_small_whatever_the_logs_and_inputs(tmp_path):
 
 @pytest.mark.parametrize("parallel", [True, False])
 def test_runs_overlap_only_when_the_workload_allows_it(tmp_path, parallel, monkeypatch):
-    monkeypatch.setattr(determinism, "_cores", lambda: 2)
+    monkeypatch.setattr(determinism, "every_core", lambda: 2)
     threads, both = set(), threading.Barrier(2)
 
     def harness(request):

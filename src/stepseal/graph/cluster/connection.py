@@ -36,7 +36,7 @@ def connected(address: str, local_slots: int) -> Iterator[Any]:
     from distributed.versions import VersionMismatchWarning
 
     # Dask would log tracebacks for faults that we report in one line.
-    for name in ("distributed", "tornado.application", "tornado.general"):
+    for name in ("distributed", "distributed.client", "tornado", "tornado.application"):
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [logging.NullHandler()], False
     warnings.filterwarnings("ignore", category=VersionMismatchWarning)
@@ -121,7 +121,8 @@ def _require_certificates() -> None:
         if not dask.config.get(f"distributed.comm.tls.{key}", None):
             variable = key.replace("-", "_").replace(".", "__").upper()
             raise UsageError(
-                f"a tls:// cluster needs certificates; set DASK_DISTRIBUTED__COMM__TLS__{variable}"
+                f"a tls:// cluster needs certificates, and DASK_DISTRIBUTED__COMM__TLS__{variable} "
+                "is not set; set it to the file's path"
             )
 
 

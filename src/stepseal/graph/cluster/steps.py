@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from stepseal.errors import StepsealError
+from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.table import MAKERS
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.jobs import ClusterError, Job, Lane, Unfit
@@ -34,9 +34,9 @@ class ClusterExecutor:
             (result, files), worker = self._cluster.call(job, self._stored)
             if fault := next(faults_of(request, result, files), None):
                 raise ClusterError(f"the worker {worker} {fault}; take it out of the cluster")
-        except ClusterError as error:
+        except (ClusterError, UsageError) as error:
             # As an OSError it stops the model, and does not go into its record as a failed step.
-            # Its cure is dropped, since every OSError is given one.
+            # The cure is dropped, since every OSError is given one.
             raise ConnectionError(str(error).rpartition("; ")[0]) from None
         except StepsealError as error:
             return Result.failed(str(error))

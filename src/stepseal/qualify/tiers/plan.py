@@ -34,8 +34,7 @@ def all_checks(project: Project) -> dict[str, Check]:
 
 def checks_of_tier(checks: dict[str, Check], tier: str) -> list[Check]:
     chosen = [check for check in checks.values() if _rank(check) <= TIERS.index(tier)]
-    # The audit of a game with nothing installed would be a pass about nothing.
-    if all(check.built_in == "audit" for check in chosen):
+    if not chosen:
         raise UsageError(
             f"{PIPELINE_FILE}: the tier {tier} has no checks; add one under `tiers: {tier}:`, "
             "or give a task in tasks/ a tier"

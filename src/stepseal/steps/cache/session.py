@@ -1,6 +1,6 @@
 """A build under `doit`, which learns only task by task which models it is asked for."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from stepseal.steps.cache.shared import SharedCache
 from stepseal.steps.cache.trimming import in_use
@@ -17,16 +17,20 @@ class CachedSession(Session):
         super().__init__(plan, executor, listener)
         self._cache = cache
         self._met: set[str] = set()
+        self._begun = False
         self._held = ExitStack()
 
     def has_work(self, name: str, number: int) -> bool:
-        if not self._met:
-            self._held.enter_context(in_use(self.project))
         if name not in self._met:
             self._met.add(name)
             if self._cache and not self._is_settled(name):
                 self._cache.restore([name])
-        return super().has_work(name, number)
+        has_work = super().has_work(name, number)
+        if has_work and not self._begun:
+            self._begun = True
+            with suppress(OSError):  # the step itself will say what is wrong with the folder
+                self._held.enter_context(in_use(self.project))
+        return has_work
 
     def finish(self, names: list[str]) -> BuildSummary:
         with self._held:

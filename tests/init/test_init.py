@@ -117,6 +117,7 @@ def test_a_clone_with_autocrlf_passes_and_a_real_edit_does_not(folder, tmp_path)
         (".", ["3d art/props/a.glb", "model_work/x.gd", "models/x.gd"], "3d art", "model_work2"),
         (".", ["no/a.glb"], "no", "models"),
         (".", [], "assets/models", "models"),
+        (".", ["a.glb"], "assets/models", "models"),
         ("game", ["game/models/props/a.glb", "art/a.glb"], "game/models", "models"),
         ("game", ["game/levels/a.glb", "game/actors/b.glb"], "game", "models"),
     ],
@@ -151,7 +152,7 @@ def test_classes_are_fitted_to_the_models_and_faults_are_named(folder):
     }
     assert folder.project.models == {}
     assert "2 can't be read" in said and "git lfs pull" in said and "stepseal adopt" in said
-    assert "won't see 1 model file outside it, such as stray/cut.glb" in said
+    assert "the audit judges all of it" in said and folder.project.game_dir == "."
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
@@ -177,3 +178,12 @@ def test_a_real_godot_is_found(folder, monkeypatch):
     folder.write("project.godot", "")
     said = folder.init()
     assert f"found Godot {engine_version(folder.project.engine, folder.root)} " in said
+
+
+def test_art_that_is_hidden_from_godot_is_not_taken_for_the_games(folder):
+    for path in ("project.godot", "art/.gdignore"):
+        folder.write(path, "")
+    for path in ("art/a.glb", "art/b.glb", "props/a.glb"):
+        folder.write(path, glb())
+    folder.init()
+    assert (folder.project.install_to, folder.project.game_dir) == ("props", None)

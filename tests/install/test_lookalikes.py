@@ -28,3 +28,10 @@ def test_a_legacy_model_counts_but_not_against_itself(tmp_path):
     world.add("old", "game/models/old.glb", triangles=200).build()
     assert "replaces: {file: game/models/old.glb}" in flags(world)["keg"]
     assert flags(world)["old"] is None
+
+
+def test_the_install_that_takes_a_lookalike_in_says_so(tmp_path):
+    world = World(tmp_path).add("barrel", triangles=200).installed()
+    ran = world.add("keg", triangles=200, colour=(0, 0, 255)).sealed().cli("install")
+    assert ran.code == 0 and "warning keg: step 14 compare: it claims to replace nothing" in ran.out
+    assert "warning" not in world.cli("install").out

@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -125,3 +126,76 @@ def test_a_ref_with_no_policy_is_a_wrong_call(world):
     git(world.root, "commit", "-qm", "Before the gate")
     ran = world.cli("audit", "--against", "HEAD")
     assert ran.code == 2 and "HEAD has no pipeline.yaml" in ran.err
+
+
+def move_barrel(world, source, **entry):
+    """Drops the barrel, and lists `source` under another name in the laxer class."""
+    old = world.policy["models"].pop("barrel")
+    world.write(source, (world.root / old["source"]).read_bytes())
+    (world.root / old["source"]).unlink()
+    world.policy["models"]["keg"] = old | {"class": "hero", "source": source} | entry
+    return world.save()
+
+
+@pytest.mark.parametrize("in_lfs", [False, True])
+def test_a_model_is_followed_by_its_bytes(world, in_lfs):
+    if in_lfs:
+        data = (world.root / "art/barrel.glb").read_bytes()
+        oid = hashlib.sha256(data).hexdigest()
+        world.write("art/barrel.glb", f"version https://git-lfs.example/v1\noid sha256:{oid}\n")
+        commit_all(world.root.parent)
+        world.write("art/barrel.glb", data)
+    assert loosened(move_barrel(world, "art/keg.glb")) == ["models.keg.class"]
+    world.policy["models"]["keg"]["class"] = "prop"
+    assert loosened(world.save()) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "entry", "followed"),
+    [
+        ("art/heavy/barrel.glb", {}, True),
+        ("art/keg.glb", {"replaces": {"model": "barrel"}}, True),
+        ("art/keg.glb", {"install_as": "cellar/barrel.glb"}, True),
+        ("art/keg.glb", {"install_as": "cellar/keg.glb"}, False),
+    ],
+)
+def test_an_edited_model_is_followed_by_what_it_keeps(world, source, entry, followed):
+    world.policy["models"]["barrel"]["install_as"] = "cellar/barrel.glb"
+    commit_all(world.save().root.parent)
+    move_barrel(world, source, **{"install_as": "elsewhere"} | entry).write(source, glb(48))
+    assert loosened(world) == ["models.keg.class"] * followed
+
+
+def test_a_new_model_may_be_a_copy_of_one_that_stays(world):
+    assert loosened(world.add("twin", entry={"class": "hero"})) == []
+
+
+def test_a_move_into_a_new_class_is_listed_with_its_rules(world):
+    world.policy["classes"]["boss"] = world.policy["classes"]["hero"]
+    world.policy["packs"][0] |= {"class": "boss", "prefix": "big_"}
+    moves = world.save().cli("audit", "--against", "HEAD", "--json").json["loosenings"]
+    assert [each["after"] for each in moves] == [{"boss": world.policy["classes"]["boss"]}] * 2
+
+
+def test_a_removed_check_is_not_hidden_by_its_twin(world):
+    check = {"run": ["python", "-V"]}
+    world.policy["tiers"] = {"fast": {"one": check}, "full": {"two": check, "three": check}}
+    commit_all(world.save().root.parent)
+    world.policy["tiers"]["full"] = {"renamed": check}
+    assert loosened(world.save()) in (["tiers.full.two"], ["tiers.full.three"])
+
+
+def test_a_first_guard_loosens_only_where_there_is_a_godot_game(world):
+    world.write("game/project.godot", "")
+    world.policy["guard"] = ["~/saves"]
+    assert loosened(world.save()) == []
+    git(world.root, "add", "game")
+    git(world.root, "commit", "-qm", "A game")
+    assert loosened(world) == ["guard"]
+    world.policy["guard"].append("~/.local/share/godot")
+    assert loosened(world.save()) == []
+
+
+def test_in_a_hook_of_a_linked_worktree(world, monkeypatch):
+    monkeypatch.setenv("GIT_DIR", str(world.root.parent / ".git"))
+    assert loosened(world) == []

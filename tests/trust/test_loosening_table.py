@@ -38,6 +38,8 @@ GODOT = {"kind": "godot"}
 
 STRICT_THEN_LOOSE = [
     ("install_to", "game", "game/models"),
+    ("game_dir", ".", "game"),
+    ("game_dir", "game", None),
     ("engine", GODOT, None),
     ("engine", GODOT, {"kind": "builtin"}),
     ("engine", GODOT | {"version": "4.3"}, GODOT | {"version": "4"}),
@@ -156,7 +158,8 @@ def state(root, place, value):
     if value is not None:
         holder[last] = value
     today = Today(parse_project(root, json.dumps(policy).encode()))
-    return SimpleNamespace(**vars(today), read=today.read, paths=set(), ref="then")
+    extra = {"read": today.read, "content_ids": lambda paths: {}, "paths": set(), "ref": "then"}
+    return SimpleNamespace(**vars(today), **extra)
 
 
 def found(root, place, before, after):

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from support.repository import commit_all, new_key
+from support.repository import commit_all, git, new_key
 from support.world import World
 
 from stepseal.records.entry import stamped
@@ -158,4 +158,13 @@ def test_an_allowance_is_used_once(world, tmp_path_factory):
     (used,) = folder.iterdir()
     shutil.copy(used, folder / "renamed.json")
     assert not passes(cap(world, 20000))
+    assert allow(world).code == 0 and passes(world)
+
+    # Nor where the history that used it has been cut off.
+    clone = tmp_path_factory.mktemp("shallow")
+    git(clone, "clone", "-q", "--depth=1", world.root.as_uri(), ".")
+    shutil.copy(world.root / "pipeline.yaml", clone)
+    shutil.copytree(kept, clone / "evidence/allowances")
+    world.root = clone
+    assert not passes(world)
     assert allow(world).code == 0 and passes(world)

@@ -92,9 +92,10 @@ def _print_findings(project: Project, findings: list[Finding]) -> None:
         for finding in refused:
             say(one_line(f"REFUSED {finding.path}: {finding.reason}"), "red")
     counts = Counter(finding.status for finding in findings)
+    where = "the game" if project.game == "." else project.game
     tally = ", ".join(f"{counts[status]} {status}" for status in (SEALED, LEGACY, REFUSED))
     say(
-        f"{counted(len(findings), 'model file')} in {project.install_to}: {tally}",
+        f"{counted(len(findings), 'model file')} in {where}: {tally}",
         "bold red" if by_cause else "bold green",
     )
     if NO_RECORD in by_cause and not counts[SEALED] and not has_legacy_list(project):

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from stepseal.cli.output import counted, emit_json, json_option, say
+from stepseal.install.installed import GAME_FILE
 from stepseal.project.policy import PIPELINE_FILE
 from stepseal.starter.scaffold import Started, start_project
-from stepseal.starter.survey import GAME_FILE
 from stepseal.storage.paths import is_within
 from stepseal.storage.text import one_line
 
@@ -53,12 +53,8 @@ def _findings(started: Started) -> Iterator[str]:
         yield from (f"  {p}: {why}" for p, why in list(found.unreadable.items())[:_MOST_PATHS])
     if started.install_to:
         yield f"models install into {started.install_to}"
-        in_game = (path for path in found.models if found.games and is_within(path, found.games[0]))
-        if outside := [path for path in in_game if not is_within(path, started.install_to)]:
-            yield (
-                f"the audit won't see {counted(len(outside), 'model file')} outside it, such as "
-                f"{outside[0]}; move them there in Godot's FileSystem dock"
-            )
+    if started.game_dir:
+        yield "the game has models outside that folder too, so the audit judges all of it"
 
 
 def _next(started: Started) -> str:
@@ -66,6 +62,8 @@ def _next(started: Started) -> str:
         return "run `stepseal status`"
     if started.example:
         return f"run `stepseal build` on the example, or list your own models in {PIPELINE_FILE}"
-    if any(is_within(path, started.install_to) for path in started.found.models):
+    if started.game_dir or any(
+        is_within(path, started.install_to) for path in started.found.models
+    ):
         return "run `stepseal adopt` to list today's models as legacy, then `stepseal audit`"
     return f"list your models in {PIPELINE_FILE}, then run `stepseal build`"

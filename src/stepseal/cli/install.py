@@ -20,7 +20,7 @@ def command(names: tuple[str, ...], as_json: bool) -> int:
             verdict.as_json() | {"path": summary.places.get(verdict.model)}
             for verdict in summary.verdicts
         ]
-        emit_json({"models": models, "notes": summary.notes})
+        emit_json({"models": models, "notes": summary.notes, "warnings": summary.warnings})
     else:
         print_install_summary(summary)
     return 0 if all(verdict.passed for verdict in summary.verdicts) else 1
@@ -29,6 +29,8 @@ def command(names: tuple[str, ...], as_json: bool) -> int:
 def print_install_summary(summary: InstallSummary) -> None:
     for name in sorted(summary.changed):
         say(f"installed {name}: {summary.places[name]}", "green")
+    for name, warning in summary.warnings.items():
+        say(f"warning {name}: step 14 compare: {warning}", "yellow")
     for note in summary.notes:
         say(f"note: {note}", "yellow")
     print_verdicts(summary.verdicts, "in the game")

@@ -55,7 +55,7 @@ def run_tier(
             "a check can't run a tier of its own project; use `needs`, or a higher tier"
         )
     known = plan.all_checks(project)
-    checks = plan.with_needs(known, only) if only else plan.checks_of_tier(known, tier)
+    checks = plan.with_needs(known, only) if only else plan.checks_of_tier(project, known, tier)
     if higher := [check for check in checks if TIERS.index(check.tier) > TIERS.index(tier)]:
         raise UsageError(f"{only} is not in {tier}; run it with the tier {higher[-1].tier}")
     jobs = jobs or every_core()

@@ -13,7 +13,7 @@ from stepseal.gltf.container import GltfError
 from stepseal.gltf.foreign import lfs_hint
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.gltf.references import is_remote, references
-from stepseal.install.audit import EDITED_LEGACY, LEGACY, NO_RECORD, NOT_GLTF, audit
+from stepseal.install.audit import LEGACY, UNRECORDED, audit
 from stepseal.install.installed import GLTF_SUFFIXES
 from stepseal.install.legacy import Legacy, has_legacy_list, read_legacy, write_legacy
 from stepseal.project.files import FileFault, Files
@@ -54,7 +54,7 @@ def adopt(project: Project, add: bool = False) -> Adoption:
         for finding in audit(look):
             if finding.status == LEGACY:
                 kept[finding.path] = before.get(finding.path) or _listing(look.files, finding.path)
-            elif finding.cause in (NO_RECORD, NOT_GLTF, EDITED_LEGACY) and not finding.model:
+            elif finding.cause in UNRECORDED and not finding.model:
                 for path in before[finding.path].files if finding.path in before else ():
                     _refuse_pointer(look.files, path)
                 if not may_add:

@@ -2,18 +2,19 @@
 
 import posixpath
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from stepseal.errors import StepsealError
+from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.facts import Facts, Look
 from stepseal.gate.verdict import command, judge_facts
 from stepseal.gltf.foreign import conversion_hint
 from stepseal.install.installed import GLTF_SUFFIXES, SWAP_SUFFIXES, game_entries, is_model_file
 from stepseal.install.legacy import Legacy, read_legacy
-from stepseal.project.policy import LEGACY_FILE, PIPELINE_FILE, Project
+from stepseal.project.policy import LEGACY_FILE, PIPELINE_FILE, Model, Project
 from stepseal.project.step_names import step_label
 from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_record
+from stepseal.storage.paths import case_fault, is_within
 
 SEALED, LEGACY, REFUSED = "sealed", "legacy", "refused"
 
@@ -35,8 +36,12 @@ EDITED_LEGACY = Cause(
 CHANGED = Cause("changed since its install", "make the change in the source, and install it again")
 UNPROVEN = Cause("its record doesn't pass the gate", "build it and install it again")
 UNLISTED = Cause(f"not in {PIPELINE_FILE}", "list it again, or take it out of the game")
+SOURCE_IN_SIGHT = Cause(
+    "a source that the game can load", "install it, or put an empty .gdignore in its folder"
+)
 LINKED = Cause("a linked folder", "make it a real folder")
 INTERRUPTED = Cause("an interrupted install", f"run `{command('install')}`")
+UNRECORDED = (NO_RECORD, NOT_GLTF, EDITED_LEGACY, SOURCE_IN_SIGHT)  # what `adopt` may list
 
 
 class Finding(NamedTuple):
@@ -62,22 +67,46 @@ def audit_problems(project: Project) -> list[str]:
 
 def audit(look: Look) -> list[Finding]:
     project = look.project
+    _check_game_folder(project)
     legacy = {_composed(path): listed for path, listed in read_legacy(project).items()}
+    entries = list(game_entries(project))
     recorded: dict[str, Finding] = {}
-    paths, findings = [], []
-    for path in game_entries(project):
-        if path.endswith("/"):
-            findings.append(_unentered(path[:-1]))
-        elif is_model_file(path):
-            paths.append(path)
-        elif path.endswith(RECORD_SUFFIX):
-            for finding in _judge_record(look, path):
-                if finding.status == SEALED or _composed(finding.path) not in recorded:
-                    recorded[_composed(finding.path)] = finding
-    for path in paths:
+    for finding in _judge_records(look, [path for path in entries if path.endswith(RECORD_SUFFIX)]):
+        if finding.status == SEALED or _composed(finding.path) not in recorded:
+            recorded[_composed(finding.path)] = finding
+    for model in project.models.values():
+        if model.source and not is_within(model.source, project.install_to):
+            reason = f"it is the source of {model.name}, and these bytes aren't installed"
+            unsealed = Finding(model.source, REFUSED, reason, SOURCE_IN_SIGHT)
+            recorded.setdefault(_composed(model.source), unsealed)
+    findings = {_unentered(path[:-1]) for path in entries if path.endswith("/")}
+    for path in filter(is_model_file, entries):
         key = _composed(path)
-        findings.append(_judge_file(look, path, recorded.get(key), legacy.get(key)))
-    return sorted(findings + list(_set_aside_whole(project)), key=lambda finding: finding.path)
+        findings.add(_judge_file(look, path, recorded.get(key), legacy.get(key)))
+    return sorted(findings.union(_set_aside_whole(project)), key=lambda finding: finding.path)
+
+
+def _check_game_folder(project: Project) -> None:
+    """A folder that isn't there yet holds no models. One that is mistyped must not pass as that."""
+    folder = project.install_to
+    if spelt := case_fault(project.root, folder):
+        raise UsageError(f"{PIPELINE_FILE}: install_to is spelt {spelt} on disk; make them agree")
+    if (project.root / folder).is_file():
+        raise UsageError(f"{PIPELINE_FILE}: install_to is the file {folder}; name a folder")
+
+
+def _judge_records(look: Look, paths: list[str]) -> list[Finding]:
+    if len(paths) < 2:
+        return _judge_share((look.project, look.signers), paths)
+    from stepseal.process.shares import in_shares
+
+    return in_shares(_judge_share, (look.project, look.signers), paths)
+
+
+def _judge_share(common: tuple[Project, str | None], paths: Sequence[str]) -> list[Finding]:
+    look = Look(common[0])
+    look.signers = common[1]
+    return [finding for path in paths for finding in _judge_record(look, path)]
 
 
 def _composed(path: str) -> str:
@@ -110,11 +139,25 @@ def _judge_record(look: Look, path: str) -> Iterator[Finding]:
         reason = f"its record is of {name}, which {PIPELINE_FILE} doesn't list"
         verdict = Finding("", REFUSED, reason, UNLISTED, name)
     else:
-        facts = Facts(look, model, folder)
+        facts = Facts(look, model, folder or ".")
         facts.stands_alone = True
         record, verdict = facts.record, _verdict(facts)
     for file in _model_files(record, verdict):
-        yield verdict._replace(path=f"{folder}/{file}")
+        yield verdict._replace(path=posixpath.join(folder, file))
+    if model and verdict.status == SEALED and _is_twin_of_source(look, model, record):
+        yield verdict._replace(path=str(model.source))
+
+
+def _is_twin_of_source(look: Look, model: Model, record: Record) -> bool:
+    """Whether its source is elsewhere in the game, with the very bytes that were installed."""
+    project, source, taken_in = look.project, str(model.source), record.steps[2]["inputs"]
+    if not project.game_dir or source not in taken_in or is_within(source, project.install_to):
+        return False
+    installed = set(record.files.values())
+    try:
+        return all(look.files.digest(path) == sha in installed for path, sha in taken_in.items())
+    except StepsealError:
+        return False
 
 
 def _verdict(facts: Facts) -> Finding:

@@ -13,6 +13,7 @@ from stepseal.install.clashes import Holding, clashes, holdings_of, takes_over
 from stepseal.install.installed import Installed, installed_models
 from stepseal.install.layout import Layout
 from stepseal.install.legacy import read_legacy, strike_off
+from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.install.staging import CopyRefused, Delivery
 from stepseal.install.swap import recover
 from stepseal.project.files import FileFault
@@ -29,6 +30,7 @@ class InstallSummary(NamedTuple):
     places: dict[str, str]  # each model that passed -> its path in the game
     changed: set[str]  # those that weren't there already
     notes: list[str]
+    warnings: dict[str, str]  # by model
 
 
 def install(project: Project, models: list[Model]) -> InstallSummary:
@@ -45,17 +47,21 @@ class _Install:
         self.legacy = read_legacy(project)
         self.refusals: dict[str, list[Refusal]] = {model.name: [] for model in models}
         self.arriving: dict[str, Installed] = {}
-        self.summary = InstallSummary([], {}, set(), [])
+        self.summary = InstallSummary([], {}, set(), [], {})
         for model in models:
             self._admit(Facts(self.look, model))
 
     def run(self) -> InstallSummary:
+        lookalikes = lookalike_warnings(self.project, self.arriving)
         # Each refusal on the way changes what the others may do, so the rest is planned again.
         while self.arriving:
             before = len(self.arriving)
             self._deliver_all()
             assert len(self.arriving) < before
         strike_off(self.project, self.summary.places.values())
+        self.summary.warnings.update(
+            item for item in lookalikes.items() if item[0] in self.summary.places
+        )
         self.summary.verdicts.extend(Verdict(*item) for item in self.refusals.items())
         return self.summary
 

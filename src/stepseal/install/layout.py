@@ -5,8 +5,16 @@ import posixpath
 
 from stepseal.errors import StepsealError
 from stepseal.gate.facts import Facts, Look
+from stepseal.install.installed import is_passed_over
 from stepseal.project.policy import Model
-from stepseal.project.sources import common_folder, read_document, referenced_paths
+from stepseal.project.sources import (
+    common_folder,
+    folder_above,
+    layout_root,
+    read_document,
+    referenced_paths,
+)
+from stepseal.storage.paths import is_within
 
 
 class Layout:
@@ -22,22 +30,40 @@ class Layout:
         """The folder that the record's paths are relative to."""
         model, folder = facts.model, self.own_folder(facts.model)
         if model.pack_base is not None:
-            inside = common_folder(facts.origin)[len(self._pack_root(model)) :]
+            self._check_place(folder)
+            root = folder_above(str(model.source), str(facts.record.model_file).count("/"))
+            inside = root[len(self._pack_root(model)) :]
             return posixpath.normpath(f"{folder}/{inside}")
         nested = posixpath.dirname(str(facts.record.model_file))
         if model.entry_name is None or not nested:
-            return folder
-        if not f"/{model.folder}".endswith(f"/{nested}"):
-            if model.source == f"{folder}/{model.entry_name}":
-                raise StepsealError(
-                    f"it references files outside {facts.project.install_to}; "
-                    "move them into it, or widen install_to to hold them"
-                )
+            return self._check_place(folder)
+        above = folder[: -len(nested) - 1] or "."
+        if f"/{folder}".endswith(f"/{nested}") and is_within(above, facts.project.game):
+            return self._check_place(above)
+        if model.source == f"{folder}/{model.entry_name}":
             raise StepsealError(
-                f"its references need it to be in a folder named {nested}; "
-                f"end install_as with {nested}/{model.entry_name}"
+                f"it references files outside {facts.project.game}; "
+                "move them into it, or widen install_to to hold them"
             )
-        return folder[: -len(nested) - 1]
+        raise StepsealError(
+            f"its references need it to be in a folder named {nested}; "
+            f"end install_as with {nested}/{model.entry_name}"
+        )
+
+    def _check_place(self, folder: str) -> str:
+        """A folder is swapped whole, and must be one that the audit looks in."""
+        project = self.look.project
+        if is_within(project.work_dir, folder):
+            raise StepsealError(
+                "it and the files that it references share no folder below the project's root; "
+                "gather them in one with Godot's FileSystem dock, and name that in install_as"
+            )
+        above = folder
+        while above not in ("", project.game) and not is_within(folder, project.install_to):
+            if is_passed_over(project, above):
+                raise StepsealError(f"the audit doesn't look in {above}; give another install_as")
+            above = posixpath.dirname(above)
+        return folder
 
     def _pack_root(self, model: Model) -> str:
         """Where the pack's pattern starts, or higher when a member references files above it."""
@@ -52,8 +78,8 @@ class Layout:
 
     def _references(self, source: str) -> list[str]:
         with contextlib.suppress(StepsealError):
-            paths = referenced_paths(read_document(self.look.files, source), source)
-            for path in paths:
+            document = read_document(self.look.files, source)
+            for path in referenced_paths(document, source):
                 self.look.files.stat(path)
-            return paths
+            return [posixpath.join(layout_root(document, source), "")]
         return []  # a broken member is never installed

@@ -20,6 +20,9 @@ class Lookalikes:
         self._legacy = {path: listed.shape for path, listed in legacy.items() if listed.shape}
         self._installed: dict[str, tuple[str, Any]] = {}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._installed
+
     def add(self, installed: Record) -> None:
         self._installed[installed.model] = _shape(installed), _family(installed)
 
@@ -47,7 +50,8 @@ def lookalike_warnings(project: Project, names: Iterable[str]) -> dict[str, str]
     look, lookalikes = Look(project), Lookalikes(legacy)
     for old in installed_models(project):
         lookalikes.add(old.record)
-    warnings = {name: lookalikes.warning(Facts(look, project.models[name])) for name in claimants}
+    new = (project.models[name] for name in claimants if name not in lookalikes)
+    warnings = {model.name: lookalikes.warning(Facts(look, model)) for model in new}
     return {name: warning for name, warning in warnings.items() if warning}
 
 

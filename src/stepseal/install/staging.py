@@ -87,9 +87,13 @@ class Delivery:
         for new in self.arriving.values():
             old = legacy.get(str(new.model_path))
             for path, digest in old.files.items() if old else ():
-                ours = is_within(path, self.project.install_to) and path not in self._sources
+                ours = self._is_in_the_game(path) and path not in self._sources
                 if ours and digest and self._digest_in_game(path) == digest:
                     yield path
+
+    def _is_in_the_game(self, path: str) -> bool:
+        """Outside install_to, scenes are likely to use what a model does: only its folder's go."""
+        return is_within(path, self.project.install_to) or is_within(path, self.folder)
 
     @cached_property
     def _sources(self) -> set[str]:
@@ -132,7 +136,7 @@ class Delivery:
             while folder and not os.path.lexists(root / folder):
                 folder = posixpath.dirname(folder)
             self._game.check_folder(folder, folder)
-            while folder != top and is_within(folder, top):
+            while folder not in ("", top) and is_within(folder, self.project.game):
                 if (root / folder).is_symlink():
                     raise StepsealError(f"{folder} is a link; make it a real folder")
                 folder = posixpath.dirname(folder)

@@ -45,7 +45,7 @@ def parse_project(root: Path, data: bytes, filename: str = PIPELINE_FILE) -> Pro
     settings = without_examples(file.read(PIPELINE))
     places: dict[str, Any] = {
         key: project_path(file, root, (key,), settings[key])
-        for key in ("install_to", "work_dir", "credits")
+        for key in ("install_to", "game_dir", "work_dir", "credits")
         if key in settings
     }
     if "kits" in settings:
@@ -81,7 +81,10 @@ def _check_folders(file: TypedFile, project: Project) -> None:
     work, game = folded(project.work_dir), folded(project.install_to)
     for key, folder in (("work_dir", work), ("install_to", game)):
         if folder == "." or is_within(folder, CACHE_FOLDER) or is_within(folder, ".git"):
-            raise file.fault((key,), f"can't be {folder}; give it a folder of its own")
+            wider = ", and set `game_dir: .`" if (key, folder) == ("install_to", ".") else ""
+            raise file.fault((key,), f"can't be {folder}; give it a folder of its own{wider}")
+    if not is_within(project.install_to, project.game):
+        raise file.fault(("game_dir",), f"must hold install_to ({project.install_to}); widen it")
     if is_within(work, game) or is_within(game, work):
         key = "work_dir" if "work_dir" in project.settings else "install_to"
         raise file.fault(

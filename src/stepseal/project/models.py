@@ -90,8 +90,8 @@ class ModelReader:
         if "install_as" not in entry:
             return None
         place = self._path((*keys, "install_as"), entry["install_as"])
-        if is_within(place, self.project.install_to):
-            return posixpath.relpath(place, self.project.install_to)
+        if is_within(place, self.project.game):
+            return posixpath.relpath(f"/{place}", f"/{self.project.install_to}")
         return place
 
     def _model(self, name: str, entry: dict[str, Any]) -> Model:
@@ -136,12 +136,13 @@ class ModelReader:
         }
         # What stepseal itself wrote is never a source.
         outputs = [f for f in (project.work_dir, project.install_to) if not is_within(base, f)]
-        in_the_game = is_within(base, project.install_to)
+        in_the_game = is_within(base, project.game if "install_as" in entry else project.install_to)
         matched = [
             path
             for path in matching_files(project.root, pattern)
             if path not in excluded
             and not any(is_within(path, folder) for folder in outputs)
+            and not (base == project.work_dir and self._is_built(path))
             and not (in_the_game and _MADE_BY_STEP_11.search(path))
         ]
         # With no glTF among them, other formats go on to be told how to become glTF.
@@ -152,6 +153,11 @@ class ModelReader:
             (*keys, "match"),
             f"{entry['match']} matches no .glb or .gltf file; correct or remove it",
         )
+
+    def _is_built(self, path: str) -> bool:
+        """Whether a path in work_dir is in a model's folder, and not among sources kept there."""
+        name = path.removeprefix(f"{self.project.work_dir}/").partition("/")[0]
+        return self.project.record_path(name).exists() or self.project.manifest_path(name).exists()
 
     def _pack_folder(self, base: str) -> str:
         """The base's last name, with its parents' before it until no earlier entry has that."""

@@ -67,12 +67,18 @@ class Project:
     root: Path
     settings: dict[str, Any]  # the whole file, validated; qualify/ reads its sections from here
     install_to: str = "game/models"
+    game_dir: str | None = None
     work_dir: str = "models"
     credits: str = "CREDITS.md"
     kits: tuple[str, ...] = ("kernels/kits",)
     engine: Engine = Engine()
     classes: dict[str, ModelClass] = field(default_factory=dict)
     models: dict[str, Model] = field(default_factory=dict)
+
+    @property
+    def game(self) -> str:
+        """The folder that the audit covers, and that models may be installed in."""
+        return self.game_dir or self.install_to
 
     @property
     def cache_dir(self) -> Path:

@@ -7,17 +7,27 @@ from string import Template
 
 from stepseal.starter.suggest import Budget
 
+_GAME_DIR = """
+# The game has models elsewhere too, so the audit judges all of it but addons/.
+game_dir: {}"""
+
 
 def template(name: str) -> str:
     return (files("stepseal.starter") / "template" / f"{name}.txt").read_text(encoding="utf-8")
 
 
 def policy_text(
-    install_to: str, work_dir: str, engine: str | None, budgets: list[Budget], example: bool
+    install_to: str,
+    game_dir: str | None,
+    work_dir: str,
+    engine: str | None,
+    budgets: list[Budget],
+    example: bool,
 ) -> str:
     entries = Template(template("example.yaml" if example else "entries.yaml"))
     return Template(template("pipeline.yaml")).substitute(
         install_to=_scalar(install_to),
+        game_dir=_GAME_DIR.format(_scalar(game_dir)) if game_dir else "",
         work_dir=work_dir,
         engine=f"{{kind: godot, command: {_scalar(engine)}}}" if engine else "{kind: builtin}",
         classes="\n".join(map(_class_text, budgets)),

@@ -8,7 +8,13 @@ from stepseal.errors import UsageError
 from stepseal.project.load import load_project
 from stepseal.project.policy import CACHE_FOLDER, PIPELINE_FILE
 from stepseal.starter.policy_text import policy_text, template
-from stepseal.starter.suggest import Budget, choose_install_to, choose_work_dir, suggest_budgets
+from stepseal.starter.suggest import (
+    Budget,
+    choose_game_dir,
+    choose_install_to,
+    choose_work_dir,
+    suggest_budgets,
+)
 from stepseal.starter.survey import Survey, find_engine, survey
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.text import encoding_of
@@ -28,6 +34,7 @@ class Started:
     # The rest is known only when pipeline.yaml is written.
     found: Survey = field(default_factory=Survey)
     install_to: str | None = None
+    game_dir: str | None = None
     engine: tuple[str, str] | None = None
     budgets: list[Budget] = field(default_factory=list)
     example: bool = False
@@ -70,6 +77,7 @@ def _first_policy(root: Path, started: Started) -> tuple[str, dict[str, str]]:
     """The work folder, and the files to write, with pipeline.yaml last."""
     found = started.found = survey(root)
     install_to = started.install_to = choose_install_to(found)
+    game_dir = started.game_dir = choose_game_dir(found, install_to)
     work_dir = choose_work_dir(root, found, install_to)
     started.engine = find_engine(root, found.games[0]) if found.games else None
     started.budgets = suggest_budgets(found)
@@ -80,7 +88,7 @@ def _first_policy(root: Path, started: Started) -> tuple[str, dict[str, str]]:
     }
     started.example = not found.models and all(_is_free(root, path) for path in example)
     engine = started.engine[0] if started.engine else None
-    policy = policy_text(install_to, work_dir, engine, started.budgets, started.example)
+    policy = policy_text(install_to, game_dir, work_dir, engine, started.budgets, started.example)
     return work_dir, (example if started.example else {}) | {PIPELINE_FILE: policy}
 
 

@@ -28,7 +28,7 @@ def choose_install_to(found: Survey) -> str:
         return "game/models"
     game = found.games[0]
     prefix = "" if game == "." else f"{game}/"
-    inside = [path[len(prefix) :] for path in found.models if is_within(path, game)]
+    inside = [path[len(prefix) :] for path in found.in_game]
     tops = Counter(path.partition("/")[0] for path in inside if "/" in path)
     if prefix and inside and list(tops.values()) != [len(inside)]:
         return game
@@ -38,6 +38,12 @@ def choose_install_to(found: Survey) -> str:
     parts = common_folder(path for path in inside if is_within(path, top)).split("/")
     depth = next((count for count, part in enumerate(parts, 1) if folded(part) == "models"), 1)
     return prefix + "/".join(parts[:depth])
+
+
+def choose_game_dir(found: Survey, install_to: str) -> str | None:
+    """The game's own folder, if it has models outside install_to."""
+    spread = any(not is_within(path, install_to) for path in found.in_game)
+    return found.games[0] if spread else None
 
 
 def choose_work_dir(root: Path, found: Survey, install_to: str) -> str:

@@ -8,13 +8,18 @@ from typing import NamedTuple
 
 from stepseal.errors import StepsealError
 from stepseal.gltf.count import count_triangles
-from stepseal.install.installed import GLTF_SUFFIXES, is_model_file
+from stepseal.install.installed import (
+    GAME_FILE,
+    GDIGNORE,
+    GLTF_SUFFIXES,
+    NOT_THE_GAMES,
+    is_model_file,
+)
 from stepseal.project.files import Files
 from stepseal.project.policy import Engine
 from stepseal.project.sources import read_document
+from stepseal.storage.paths import is_within
 
-GAME_FILE = "project.godot"
-_NOT_THE_GAMES = {"node_modules", "__pycache__", "site-packages", "addons"}
 _PROGRAMS = (
     "godot",
     "godot4",
@@ -40,18 +45,32 @@ class Survey:
     models: list[str] = field(default_factory=list)
     measured: dict[str, Measured] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
+    hidden: list[str] = field(default_factory=list)  # folders with a .gdignore
+
+    @property
+    def in_game(self) -> list[str]:
+        """The models that Godot sees in the outermost game."""
+        game = self.games[0] if self.games else None
+        hidden = [folder for folder in self.hidden if game and not is_within(game, folder)]
+        return [
+            path
+            for path in self.models
+            if game and is_within(path, game) and not any(is_within(path, each) for each in hidden)
+        ]
 
 
 def survey(root: Path) -> Survey:
     found = Survey()
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = sorted(n for n in subfolders if n[0] != "." and n not in _NOT_THE_GAMES)
+        subfolders[:] = sorted(n for n in subfolders if n[0] != "." and n not in NOT_THE_GAMES)
         if "pyvenv.cfg" in names:
             subfolders.clear()
             continue
         here = Path(folder).relative_to(root)
         if GAME_FILE in names:
             found.games.append(here.as_posix())
+        if GDIGNORE in names:
+            found.hidden.append(here.as_posix())
         found.models += [(here / name).as_posix() for name in sorted(names) if is_model_file(name)]
     found.games.sort(key=lambda game: (game != ".", game.count("/")))
     files = Files(root)

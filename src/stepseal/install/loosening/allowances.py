@@ -67,7 +67,9 @@ def _allowed(then: Commit, now: Today) -> Iterator[tuple[str | None, str]]:
             statement = parse_stored_json(now.read(path) or b"", path)
         signature = statement.pop("signature", None)
         whole = statement.get("format") == 1 and type(statement.get("allows")) is list
-        if whole and path == _path_of(statement) and not _why_void(statement, signature, then):
+        if not whole or path != _path_of(statement) or _why_void(statement, signature, then):
+            continue
+        if not then.hides_history_since(str(statement.get("against"))):
             yield from ((_fingerprint(each), statement["by"]) for each in statement["allows"])
 
 

@@ -2,12 +2,15 @@
 
 import ast
 import fnmatch
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from stepseal.gate.reviewers import review_rules, signers_text
+from stepseal.install.installed import GAME_FILE
 from stepseal.install.legacy import parse_legacy
+from stepseal.install.loosening.lineage import ancestors
 from stepseal.install.loosening.rules import Loosening, loosenings_in
 from stepseal.install.loosening.states import Commit, Listed, Today, path_of
 from stepseal.install.loosening.table import CHECK, CLIPS, SETTINGS, class_rules
@@ -21,7 +24,8 @@ _SIGNER = re.compile(r'("[^"]*"|\S+)\s+(?:(.*?)\s+)??((?:ssh|ecdsa|sk)-\S+)\s+(\
 
 def loosenings(then: Commit, now: Today) -> list[Loosening]:
     found = list(loosenings_in("", then.settings, now.settings, SETTINGS))
-    for compare in (_classes, _models, _excludes, _checks, _own_checks, _tasks, _legacy, _signers):
+    of_models = _classes, _models, _excludes, _own_checks, _legacy
+    for compare in (*of_models, _checks, _tasks, _default_guard, _signers):
         found += compare(then, now)
     return list({repr(each): each for each in found}.values())
 
@@ -47,24 +51,19 @@ def _classes(then: Commit, now: Today) -> Iterator[Loosening]:
 
 
 def _models(then: Commit, now: Today) -> Iterator[Loosening]:
-    """A model is followed both by name and by source, so no rename, move or swap hides it."""
-    by_origin = {old.origin: old for old in then.models.values()}
-    for name, new in now.models.items():
-        named = then.models.get(name)
-        earlier = [named] if named else []
-        if new.origin in by_origin and not (named and named.origin == new.origin):
-            earlier.append(by_origin[new.origin])
-        for old in earlier:
-            yield from _model(f"models.{name}", old, new)
-            if old.entry.get("clips") or new.entry.get("clips"):
-                clips = _clips(then, old), _clips(now, new)
-                yield from loosenings_in(f"models.{name}.clips", *clips, CLIPS)
+    for name, old, new in ancestors(then, now):
+        where, before, after = f"models.{name}", old.entry["class"], new.entry["class"]
+        if before != after:
+            # A new class is given with its rules, so that leave for the move covers no laxer ones.
+            rules = new_classes(then, now).get(after)
+            yield Loosening(f"{where}.class", before, {after: rules} if rules else after)
+        yield from _model(where, old, new)
+        if old.entry.get("clips") or new.entry.get("clips"):
+            yield from loosenings_in(f"{where}.clips", _clips(then, old), _clips(now, new), CLIPS)
 
 
 def _model(where: str, old: Listed, new: Listed) -> Iterator[Loosening]:
     before, after = old.entry, new.entry
-    if before["class"] != after["class"]:
-        yield Loosening(f"{where}.class", before["class"], after["class"])
     if "spec" in before and "spec" not in after:
         yield Loosening(where, {"spec": old.origin}, {"source": new.origin})
     if "nothing" in after["replaces"] and "nothing" not in before["replaces"]:
@@ -88,22 +87,44 @@ def _excludes(then: Commit, now: Today) -> Iterator[Loosening]:
 
 def _checks(then: Commit, now: Today) -> Iterator[Loosening]:
     """A check may be renamed, or move to a tier that runs more often."""
-    tiers = now.settings.get("tiers", {})
-    for rank, tier in enumerate(_TIERS):
-        reachable = [tiers.get(name, {}) for name in _TIERS[rank::-1]]
-        for name, before in then.settings.get("tiers", {}).get(tier, {}).items():
-            where = f"tiers.{tier}.{name}"
-            others = (check for checks in reachable for check in checks.values())
-            if before.get("example") or not all(
-                any(loosenings_in(where, before, other, CHECK)) for other in others
-            ):
-                continue
-            after = next((checks[name] for checks in reachable if name in checks), None)
-            later = next((t for t in _TIERS[rank + 1 :] if name in tiers.get(t, {})), None)
-            if after is None and later:
-                yield Loosening(f"{where}.tier", tier, later)
-                after = tiers[later][name]
-            yield from loosenings_in(where, before, after, CHECK)
+    old, new = (
+        {
+            (rank, name): check
+            for rank, tier in enumerate(_TIERS)
+            for name, check in state.settings.get("tiers", {}).get(tier, {}).items()
+        }
+        for state in (then, now)
+    )
+    # Each check that wasn't there can stand in for one that has gone, and for no more.
+    spare = [key for key in new if key not in old]
+    for (rank, name), before in old.items():
+        if before.get("example"):
+            continue
+        where, after = f"tiers.{_TIERS[rank]}.{name}", new.get((rank, name))
+        if after is None:
+            heirs = [
+                key
+                for key in sorted(spare, key=lambda key: key[1] != name)
+                if key[1] == name
+                or (key[0] <= rank and not any(loosenings_in(where, before, new[key], CHECK)))
+            ]
+            if heirs:
+                spare.remove(heir := heirs[0])
+                after = new[heir]
+                if heir[0] > rank:
+                    yield Loosening(f"{where}.tier", _TIERS[rank], _TIERS[heir[0]])
+        yield from loosenings_in(where, before, after, CHECK)
+
+
+def _default_guard(then: Commit, now: Today) -> Iterator[Loosening]:
+    """A first list takes the place of the default, which guards a Godot game's saves."""
+    folders = now.settings.get("guard")
+    if folders is None or "guard" in then.settings:
+        return
+    names_godot = any(posixpath.basename(path_of(each)).lower() == "godot" for each in folders)
+    has_game = any(posixpath.basename(path) == GAME_FILE for path in then.paths)
+    if not folders or (has_game and not names_godot):
+        yield Loosening("guard", "Godot's user folders, by default", folders)
 
 
 def _own_checks(then: Commit, now: Today) -> Iterator[Loosening]:

@@ -1,6 +1,8 @@
 """A project's policy and files as they are today, and as they were at a commit."""
 
+import hashlib
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -12,13 +14,18 @@ from stepseal.errors import UsageError
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.install.installed import GLTF_SUFFIXES
 from stepseal.project.examples import without_examples
-from stepseal.project.files import Files
+from stepseal.project.files import FileFault, Files
 from stepseal.project.patterns import matching_files
 from stepseal.project.policy import PIPELINE_FILE, Project
 from stepseal.project.schemas.pipeline import PIPELINE
 from stepseal.project.typed_yaml import read_typed
 from stepseal.storage.paths import as_posix, is_plain_relative, leads_outside
 from stepseal.storage.text import decode_text
+
+_POINTER_BYTES = 1024
+_LFS_DIGEST = re.compile(rb"\Aversion https://git-lfs.*?oid sha256:([0-9a-f]{64})", re.DOTALL)
+# A hook may be given these, and git would then take the project's folder for the repository's top.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 class Listed(NamedTuple):
@@ -31,11 +38,13 @@ class Listed(NamedTuple):
 class Today:
     def __init__(self, project: Project) -> None:
         self.root, self.settings = project.root, project.settings
+        entries = self.settings.get("models", {})
         self.models = {
             model.name: Listed(
                 str(model.source or model.spec),
                 {"class": model.model_class.name, "replaces": model.replaces, "clips": model.clips}
-                | ({"spec": model.spec} if model.spec else {}),
+                | ({"spec": model.spec} if model.spec else {})
+                | {"install_as": entries.get(model.name, {}).get("install_as", "")},
             )
             for model in project.models.values()
         }
@@ -43,6 +52,16 @@ class Today:
     def read(self, path: str) -> bytes | None:
         present = os.path.lexists(self.root / path)
         return Files(self.root).read(path, FILE_BYTES) if present else None
+
+    def content_ids(self, path: str) -> list[str]:
+        """What git would call the file's bytes, in either object format, and what Git LFS would."""
+        try:
+            data = Files(self.root).read(path, FILE_BYTES)
+        except FileFault:
+            return []
+        blob = b"blob %d\0%b" % (len(data), data)
+        hashes = hashlib.sha1(blob), hashlib.sha256(blob), hashlib.sha256(data)
+        return [each.hexdigest() for each in hashes]
 
 
 class Commit:
@@ -94,8 +113,27 @@ class Commit:
     def has_ever_held(self, path: str) -> bool:
         return bool(self._must("rev-list", "-1", "--full-history", self.id, "--", path))
 
+    def hides_history_since(self, commit: str) -> bool:
+        """Whether this is a shallow clone, cut off after `commit`."""
+        if self._must("rev-parse", "--is-shallow-repository").strip() != b"true":
+            return False
+        return commit not in self._must("rev-list", self.id).decode().split()
+
+    def content_ids(self, paths: Iterable[str]) -> dict[str, str]:
+        """For each of `paths` that git tracks, one of the ids that `Today.content_ids` gives."""
+        wanted, ids = set(paths), {}
+        for line in self._must("ls-tree", "-r", "-l", "-z", self.id).split(b"\0"):
+            about, _, path = os.fsdecode(line).partition("\t")
+            if path in wanted:
+                _, _, ids[path], size = about.split()
+                small = size.isdigit() and int(size) <= _POINTER_BYTES
+                if small and (pointer := _LFS_DIGEST.match(self.read(path) or b"")):
+                    ids[path] = pointer[1].decode()
+        return ids
+
     def _git(self, *arguments: str) -> bytes | None:
-        return process.output_of(["git", "--no-replace-objects", *arguments], cwd=self.root)
+        command = ["git", "--no-replace-objects", *arguments]
+        return process.output_of(command, cwd=self.root, env=dict.fromkeys(_HOOK_VARIABLES))
 
     def _must(self, *arguments: str) -> bytes:
         """A failed query must not look like a file that wasn't there."""

@@ -1,6 +1,5 @@
 """Which way is looser, for each key of pipeline.yaml."""
 
-import posixpath
 from typing import Any
 
 from stepseal.install.loosening.rules import (
@@ -38,6 +37,10 @@ def _leaves_models_out(before: str | None, after: str | None) -> bool:
     return not is_within(old, new)
 
 
+def _narrower_game(before: str | None, after: str | None) -> bool:
+    return before is not None and (after is None or _leaves_models_out(before, after))
+
+
 def _other_credits(before: str | None, after: str | None) -> bool:
     return path_of(before or Project.credits) != path_of(after or Project.credits)
 
@@ -52,12 +55,6 @@ def _weaker_engine(before: Any, after: Any) -> bool:
 def _other_command(before: Any, after: Any) -> bool:
     old, new = ([c] if isinstance(c, str) else c for c in (before or "godot", after or "godot"))
     return bool(old != new)
-
-
-def _guards_less(before: Any, after: Any) -> bool:
-    if before is None:  # a list takes the place of the default, which is Godot's folders
-        return not any(posixpath.basename(path_of(each)).lower() == "godot" for each in after)
-    return lost(path_of)(before, after)
 
 
 def _fewer_sockets(before: Any, after: Any) -> bool:
@@ -199,6 +196,7 @@ _WORKLOAD = Entity(
 SETTINGS: dict[str, Rule] = {
     "format": harmless,
     "install_to": _leaves_models_out,
+    "game_dir": _narrower_game,
     "work_dir": harmless,
     "kits": harmless,
     "credits": _other_credits,
@@ -207,7 +205,7 @@ SETTINGS: dict[str, Rule] = {
     "models": harmless,  # model by model
     "packs": harmless,  # model by model
     "tiers": harmless,  # check by check, since one may move
-    "guard": _guards_less,
+    "guard": lost(path_of),  # and a first list against the default
     "workloads": {ANY: _WORKLOAD},
     "reviews": {
         "signed": lost(),

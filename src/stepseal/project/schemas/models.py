@@ -147,7 +147,7 @@ _DESCRIPTION = {
             "file": text("A model file in the project."),
         },
     ),
-    "install_as": text("Another folder under install_to. A model may also give its file name."),
+    "install_as": text("Another folder in the game. A model may also give its file name."),
     "fields": {"type": "object", "description": "The game's own data, put in the manifest."},
     "clips": CLIPS,
 }

@@ -27,6 +27,7 @@ PIPELINE = section(
     {
         "format": {"type": "integer", "const": 1, "description": "Write `format: 1`."},
         "install_to": text("The game's folder of models. By default game/models."),
+        "game_dir": text("The whole game's folder, if it has models outside install_to."),
         "work_dir": text("Where built files and records are kept. By default models."),
         "credits": text("Step 18: the game's credits file. By default CREDITS.md."),
         "kits": list_of("Folders that hold kits. By default kernels/kits.", text("A folder.")),

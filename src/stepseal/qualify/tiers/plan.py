@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from stepseal.errors import UsageError
+from stepseal.install.installed import has_model_files
 from stepseal.project.policy import LEGACY_FILE, PIPELINE_FILE, Project
 from stepseal.qualify.tiers.check import DEFAULT_TIMEOUT, TIERS, TRACKED_FILES, USER_FOLDER, Check
 from stepseal.qualify.tiers.task_checks import task_checks
@@ -32,9 +33,12 @@ def all_checks(project: Project) -> dict[str, Check]:
     return checks
 
 
-def checks_of_tier(checks: dict[str, Check], tier: str) -> list[Check]:
+def checks_of_tier(project: Project, checks: dict[str, Check], tier: str) -> list[Check]:
     chosen = [check for check in checks.values() if _rank(check) <= TIERS.index(tier)]
-    if not chosen:
+    # The audit of a game with nothing installed would be a pass about nothing.
+    if all(check.built_in == "audit" for check in chosen) and not (
+        chosen and has_model_files(project)
+    ):
         raise UsageError(
             f"{PIPELINE_FILE}: the tier {tier} has no checks; add one under `tiers: {tier}:`, "
             "or give a task in tasks/ a tier"

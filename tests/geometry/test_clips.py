@@ -84,6 +84,11 @@ def test_a_cloak_with_no_inside_is_pierced():
     assert fit(Scene(SWORD), wearer, leave_out=["Cloak"]).failures == []
 
 
+def test_a_shield_too_thin_to_sink_into_is_still_pierced():
+    outcome = fit(Scene(SWORD), figure(box((0.15, 1, 1), (0.3, 1, 0))), depth=0.1)
+    assert outcome.numbers["clipping"] == ["Swing"]
+
+
 def test_a_wearer_that_is_skinned_is_posed():
     wearer = Scene()
     wearer.part("Leg", TORSO, attributes=following([1] * 8), skin=0)

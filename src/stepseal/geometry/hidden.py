@@ -11,7 +11,7 @@ from stepseal.geometry.compiling import kernel, routine
 from stepseal.geometry.contact import Point, corners, point, ray_hit
 from stepseal.geometry.surface import Surface
 from stepseal.geometry.topology import diagonal_of, joined
-from stepseal.geometry.transforms import Floats, cross, normalised
+from stepseal.geometry.transforms import Floats, cross, lengths, normalised
 from stepseal.geometry.weld import Ids
 
 MOST_FACES = 1000  # of a larger model, this many are sampled
@@ -40,7 +40,7 @@ def hidden_share(surfaces: Sequence[Surface], opaque: Sequence[bool]) -> float:
     normals = normalised(cross(b - a, c - a))[:, 0]
     tree = bvh.build(positions, triangles[blocks])
     walls, lift = two_sided[blocks][tree.faces], LIFT * diagonal_of(positions)
-    seen = ~normals.any(axis=1)  # a face without area hides from nobody
+    seen = lengths(normals) == 0  # a face without area hides from nobody
     for side, asked in ((1.0, True), (-1.0, two_sided[faces])):
         left = np.flatnonzero(~seen & asked)
         outward = np.ascontiguousarray(side * normals[left])

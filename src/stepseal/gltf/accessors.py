@@ -70,4 +70,4 @@ def _read(
         raise Undecodable(f"it does not fit in bufferViews[{place['bufferView']}]")
     strides = (stride, column, dtype.itemsize)
     laid_out: NDArray = np.ndarray((count, columns, rows), dtype, data, offset, strides)
-    return np.require(laid_out.reshape(count, columns * rows), requirements="CA")
+    return np.require(laid_out.reshape(count, columns * rows), requirements=["C", "A"])

@@ -52,8 +52,8 @@ def texture_images(texture: Json) -> list[int]:
 
 def uv_set(slot: Json | None) -> str:
     slot = slot or {}
-    transform = extension(slot, "KHR_texture_transform") or {}
-    return f"TEXCOORD_{int(transform.get('texCoord', slot.get('texCoord', 0)))}"
+    chosen = {**slot, **(extension(slot, "KHR_texture_transform") or {})}
+    return f"TEXCOORD_{int(chosen.get('texCoord', 0))}"
 
 
 def transformed_uvs(uvs: NDArray, slot: Json | None) -> NDArray[np.float32]:

@@ -116,8 +116,8 @@ class _Copier:
 
     def primitive(self, stored: Json, fresh: tuple[Json, Primitive] | None) -> None:
         if fresh:
-            for key in ("mode", "targets"):
-                stored.pop(key, None)
+            stored.pop("mode", None)
+            stored.pop("targets", None)
             stored.update(self.writer.primitive(_plain(fresh[1])))
             return
         for group in (stored["attributes"], *stored.get("targets", ())):

@@ -89,7 +89,8 @@ def mesh_draws(asset: Asset) -> list[int]:
 
 def _shapes(asset: Asset) -> list[Floats]:
     """For each mesh the 3 x 3 of its largest use, so that errors compare in metres."""
-    shapes, sizes = [np.eye(3)] * len(asset.document.get("meshes", ())), {}
+    shapes = [np.eye(3)] * len(asset.document.get("meshes", ()))
+    sizes: dict[int, float] = {}
     world = scene.world_matrices(asset)
     for index, node in enumerate(asset.document.get("nodes", ())):
         if "mesh" not in node:
@@ -222,7 +223,7 @@ def _flat_normals(primitive: Primitive, result: Collapsed) -> NDArray[np.float32
     shading = normals[result.sources[:, :, SHADE]]
     shading[flat] = normals[before[flat]]
     turned = flat & (transforms.inner(old, new) < FLAT_COSINE) & new.any(axis=1)
-    backward = transforms.inner(old, shading[:, 0]) < 0
+    backward = transforms.inner(old, shading[:, 0].astype(np.float64)) < 0
     shading[turned] = np.where(backward[:, None], -new, new)[turned, None]
     shading = shading.reshape(-1, 3)
     if "NORMAL" in primitive.normalized:

@@ -97,12 +97,14 @@ class _Fitting:
         self.model_body = _body(self.model, "the model")
         low, high = scene.bounds(self.wearer.surfaces)
         size = float((high - low).max())
-        usual = np.clip(DEPTH * (high - low).min(), *(share * size for share in DEPTH_RANGE))
+        least, most = (share * size for share in DEPTH_RANGE)
+        usual = min(max(DEPTH * (high - low).min(), least), most)
         self.limit = float(policy.get("depth", usual))
         self.radius = float(grip.get("radius", GRIP_RADIUS * size if self.held else 0))
         if self.socket is None:
             self.radius = 0.0
-        self.thin = thin_pieces(self.wearer_body, THIN * size)
+        # In a piece under twice the limit across, no point could ever be too deep.
+        self.thin = thin_pieces(self.wearer_body, max(THIN * size, 2 * self.limit))
 
     def deepest(self, frame: Frame, floor: float) -> Hit | None:
         wearer = self.wearer_body.moved(self.wearer.positions(frame.world, frame.weights))

@@ -66,13 +66,14 @@ def step(block: Array, stride: Any, fall: Any) -> None:
 def _place(block: Array, instances: Array, index: Any) -> None:
     """The two rows of a 2D transform: xx, yx, 0, ox and xy, yy, 0, oy."""
     x, y, scale = block[X, index], block[Y, index], block[SCALE, index]
-    row = instances[index]
-    row[0], row[1], row[2], row[3] = scale, ZERO, ZERO, x
-    row[4], row[5], row[6], row[7] = ZERO, scale, ZERO, y
+    row = (scale, ZERO, ZERO, x, ZERO, scale, ZERO, y)
+    for column in range(INSTANCE_FLOATS):
+        instances[index, column] = row[column]
 
 
 @njit("void(f4[:, ::1], f4[:, ::1])", **_BARE)
 def pack(block: Array, instances: Array) -> None:
+    assert instances.shape[1] == INSTANCE_FLOATS  # a known stride lets the loop vectorise
     for index in range(block.shape[1]):
         _place(block, instances, index)
 

@@ -199,9 +199,9 @@ tiers:
     kernels:
       run: [python, -m, pytest, -q, tests/kernels]
       inputs: [kernels, tasks, tests/kernels, src]
-    ranges:
-      run: [python, -m, stepseal, ranges]
-      inputs: [kernels/kits, pipeline.yaml, src]
+    lint:
+      run: [python, -m, ruff, check, kernels, tasks]
+      inputs: [kernels, tasks, pyproject.toml]
   medium:
     install:
       run: [python, -m, doit, install]
@@ -219,3 +219,165 @@ tiers:
     browser:
       run: [python, -m, pytest, -q, -m, browser]
       hint: Install Chromium, or name it in STEPSEAL_CHROMIUM.
+  full:
+    ranges:
+      run: [python, -m, stepseal, ranges]
+
+workloads:
+  cavern:
+    run: [python, -m, tasks.cavern]
+    inputs:
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{common,cavern}/*.py
+      - tasks/cavern/{__init__,__main__,background,baking,film,journey,parity,parts,pilot,probes,waiting}.py
+    cases: {CAMPAIGN: [kernel, bake]}
+    vary: {WORKSPACE: [fresh, used]}
+    draw:
+      count: 2
+      ranges:
+        SEED: {min: 0, max: 4294967295}
+        WIDTH: {min: 64, max: 128}
+        HEIGHT: {min: 48, max: 96}
+        FILL: {min: 42, max: 50}
+    controls:
+      flipped_cell: {expect: cells differ from the oracle}
+      flipped_flag: {expect: flags differ from the oracle}
+      write_before_check: {expect: a refusal changed state}
+      ignored_cancel: {expect: a cancelled request was published}
+      leaked_workspace: {expect: the worker leaked}
+      no_collision: {expect: walked into a wall}
+      torn_asset: {expect: the last valid asset was lost, env: {CAMPAIGN: bake}}
+    captures: [expedition.gif]
+    parallel: true
+
+  cavern-godot:
+    run: [python, -m, tasks.cavern.godot]
+    inputs:
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{common,cavern}/*.py
+      - "{kernels,tasks}/cavern/*.gd"
+      - tasks/cavern/{__init__,film,godot,parts,pilot,probes,waiting}.py
+      - tasks/godot.py
+    env: {STEPSEAL_GODOT: godot3-server}
+    tools:
+      godot: {run: [godot3-server, --version], version: "3"}
+    cases: {SEED: [1]}
+    draw: {count: 1, ranges: {SEED: {min: 0, max: 4294967295}}}
+    controls:
+      flipped_cell: {expect: differs from GDScript}
+    captures: [kernel-and-godot.png]
+
+  cavern-speed:
+    run: [python, -m, tasks.cavern.speed]
+    inputs:
+      - "{kernels,tasks}/__init__.py"
+      - kernels/common/{__init__,ledger,limits}.py
+      - kernels/cavern/{__init__,generator,kernel,oracle,rules,workspace}.py
+      - tasks/{timing,cavern/__init__,cavern/speed}.py
+    speed:
+      against_python:
+        baseline: {env: {ARM: python}}
+        candidate: {env: {ARM: kernel}}
+        sizes: {SIZE: [512, 1024]}
+        pairs: 3
+        min_speedup: 100
+
+  cavern-godot-speed:
+    run: [python, -m, tasks.cavern.speed]
+    inputs:
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{common,cavern}/*.py
+      - "{kernels,tasks}/cavern/*.gd"
+      - tasks/{godot,timing}.py
+      - tasks/cavern/{__init__,film,godot,parts,pilot,probes,speed,waiting}.py
+    env: {STEPSEAL_GODOT: godot3-server}
+    tools:
+      godot: {run: [godot3-server, --version], version: "3"}
+    speed:
+      against_gdscript:
+        baseline: {env: {ARM: gdscript}}
+        candidate: {env: {ARM: kernel}}
+        sizes: {SIZE: [512, 1024]}
+        pairs: 3
+        min_speedup: 100
+
+  bunny:
+    run: [python, -m, tasks.bunny]
+    inputs:
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{common,bunny}/*.py
+      - tasks/bunny/{__init__,__main__,campaigns,checks,faults,film}.py
+    cases: {COUNT: [1000, 10000]}
+    draw:
+      count: 2
+      ranges:
+        SEED: {min: 0, max: 4294967295}
+        COUNT: {min: 1, max: 500}
+        SPEED: {min: 0, max: 16, decimals: 3}
+        GRAVITY: {min: -10000, max: 10000, decimals: 1}
+    controls:
+      flipped_bit: {expect: differs from its replay, env: {COUNT: 100}}
+      dirty_padding: {expect: is packed wrongly, env: {COUNT: 100}}
+      capacity_dependence: {expect: depend on the capacity, env: {COUNT: 100}}
+      allocating_step: {expect: a warm step allocated, env: {COUNT: 100}}
+      restarting_retune: {expect: differs from its replay, env: {COUNT: 100}}
+      leaked_block: {expect: bytes were left, env: {COUNT: 100}}
+    captures: [bunnies.gif]
+    parallel: true
+
+  bunny-speed:
+    run: [python, -m, tasks.bunny.speed]
+    inputs:
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{common,bunny}/*.py
+      - tasks/{timing,bunny/__init__,bunny/speed}.py
+    speed:
+      against_oracle:
+        baseline: {env: {ARM: oracle}}
+        candidate: {env: {ARM: compiled_whole_buffer}}
+        sizes: {COUNT: [1000, 10000]}
+        pairs: 3
+        min_speedup: 20
+      one_call_a_frame:
+        baseline: {env: {ARM: compiled_per_bunny}}
+        candidate: {env: {ARM: compiled_whole_buffer}}
+        pairs: 3
+        min_speedup: 15
+
+  logistics:
+    run: [python, -m, tasks.logistics]
+    inputs:
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{common,logistics}/*.py
+      - tasks/logistics/{__init__,__main__,campaigns,faults,film,scenarios}.py
+    cases: {SEED: [1, 2]}
+    vary: {STRIDE: [1, 64]}               # ticks a call, in the replay
+    draw:
+      count: 2
+      ranges:
+        SEED: {min: 0, max: 4294967295}
+        WORKERS: {min: 12, max: 64}
+    controls:
+      wrong_tie_break: {expect: the workers differ from the oracle}
+      long_route: {expect: a route is not the shortest}
+      double_event: {expect: a job completed twice}
+      ignored_pause: {expect: a paused post moved}
+      reseeded_reset: {expect: the replay differs from the run}
+      write_before_check: {expect: a refusal changed state}
+      leaked_map: {expect: bytes were left}
+    captures: [deliveries.gif]
+    parallel: true
+
+  logistics-speed:
+    run: [python, -m, tasks.logistics.speed]
+    inputs:
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{common,logistics}/*.py
+      - tasks/{timing,logistics/__init__,logistics/scenarios,logistics/speed}.py
+    speed:
+      against_oracle:
+        baseline: {env: {ARM: oracle}}
+        candidate: {env: {ARM: kernel}}
+        sizes: {SIZE: [64, 128]}
+        pairs: 3
+        min_speedup: 5

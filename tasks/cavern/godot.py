@@ -16,6 +16,7 @@ from stepseal.workload import require
 from tasks.cavern.film import side_by_side
 from tasks.cavern.parts import choose_parts
 from tasks.cavern.probes import Placement, Probe, ask, probes_for
+from tasks.godot import find_godot
 
 HERE = Path(__file__).parent
 SCRIPTS = [HERE / "answer.gd", HERE.parents[1] / "kernels" / "cavern" / "oracle.gd"]
@@ -47,10 +48,7 @@ def ask_godot(probes: list[Probe]) -> list[Answer]:
 
 
 def _run(project: Path) -> str:
-    names = [name] if (name := os.environ.get("STEPSEAL_GODOT")) else ["godot3-server", "godot"]
-    godot = next((os.path.abspath(path) for path in map(shutil.which, names) if path), None)
-    if godot is None:
-        raise SystemExit(f"{' or '.join(names)} was not found; set STEPSEAL_GODOT to a Godot")
+    godot = find_godot()
     command = [godot, "--headless", "--no-window", "--path", str(project), "-s", "answer.gd"]
     finished = process.run(command, cwd=project, home=project / "home", timeout=TIME_LIMIT)
     require(not finished.timed_out, f"{godot} did not finish in {TIME_LIMIT} s")

@@ -4,13 +4,15 @@ import shutil
 import subprocess
 
 import pytest
+from numpy._core import _multiarray_umath
 from support.sample import CHECKOUT, sample_clone
 
 from tasks.game import play
 
 BASELINE_CPU = {
-    "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
+    "NPY_DISABLE_CPU_FEATURES": " ".join(_multiarray_umath.__cpu_dispatch__),
     "NUMBA_CPU_NAME": "generic",
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512F,-AVX2,-FMA,-AVX",
 }
 
 

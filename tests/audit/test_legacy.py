@@ -204,3 +204,22 @@ def test_a_model_with_a_texture_outside_install_to_is_told_to_widen_it(tmp_path)
 def test_the_audit_joins_the_tiers_of_a_game_that_has_only_legacy_models(world):
     world.policy["tiers"] = {"fast": {"smoke": {"run": ["python", "-V"]}}}
     assert "audit" in all_checks(world.save().project)
+
+
+@pytest.mark.parametrize("as_pack", [False, True])
+def test_naming_its_own_folder_keeps_a_model_and_a_texture_above_it_in_place(world, as_pack):
+    before, entry = world.snapshot("game"), {"install_as": "game/models/set", **DESCRIPTION}
+    if as_pack:
+        world.policy["packs"] = [{"match": "game/models/set/*", **entry}]
+    else:
+        world.policy["models"] = {"wall": {"source": WALL, **entry}}
+    after = world.save().installed().snapshot("game")
+    assert before.items() <= after.items() and sum(p.endswith("a.png") for p in after) == 1
+    assert statuses(world)[WALL] == "sealed" and world.cli("audit").code == 0
+    assert world.build().ran == [] and world.cli("install").code == 0
+
+
+def test_a_legacy_model_that_is_installed_elsewhere_is_said_to_be_a_copy(world):
+    world.policy["models"] = {"door": {"source": DOOR, **DESCRIPTION}}
+    assert f"{DOOR} is still legacy" in world.save().sealed().cli("install").out
+    assert statuses(world)[DOOR] == "legacy"

@@ -62,8 +62,19 @@ class _Install:
         self.summary.warnings.update(
             item for item in lookalikes.items() if item[0] in self.summary.places
         )
+        self.summary.notes.extend(self._doubles())
         self.summary.verdicts.extend(Verdict(*item) for item in self.refusals.items())
         return self.summary
+
+    def _doubles(self) -> Iterator[str]:
+        """Whoever lists a legacy model most likely means it to stay where the game loads it."""
+        for name in sorted(self.summary.changed):
+            source = self.project.models[name].source
+            if source in self.legacy and source != self.summary.places[name]:
+                yield (
+                    f"{name} is a copy, and {source} is still legacy; "
+                    "to bring that under the record, give its place as install_as"
+                )
 
     def _admit(self, facts: Facts) -> None:
         name = facts.model.name

@@ -17,6 +17,14 @@ from stepseal.project.sources import (
 from stepseal.storage.paths import is_within
 
 
+def _stays_in_place(model: Model, folder: str) -> bool:
+    """Whether it is told to go where its source is. Its references then stay where they are too."""
+    if model.pack_base is not None:
+        return model.pack_base == folder
+    source_folder, source_name = posixpath.split(model.source or "")
+    return source_folder == folder and model.entry_name in (None, source_name)
+
+
 class Layout:
     def __init__(self, look: Look) -> None:
         self.look = look
@@ -29,6 +37,14 @@ class Layout:
     def record_folder(self, facts: Facts) -> str:
         """The folder that the record's paths are relative to."""
         model, folder = facts.model, self.own_folder(facts.model)
+        if _stays_in_place(model, folder):
+            shared = common_folder(facts.origin).rstrip("/") or "."
+            if not is_within(shared, facts.project.game):
+                raise StepsealError(
+                    f"it references files outside {facts.project.game}; "
+                    "move them into it, or widen install_to to hold them"
+                )
+            return self._check_place(shared)
         if model.pack_base is not None:
             self._check_place(folder)
             root = folder_above(str(model.source), str(facts.record.model_file).count("/"))
@@ -40,11 +56,6 @@ class Layout:
         above = folder[: -len(nested) - 1] or "."
         if f"/{folder}".endswith(f"/{nested}") and is_within(above, facts.project.game):
             return self._check_place(above)
-        if model.source == f"{folder}/{model.entry_name}":
-            raise StepsealError(
-                f"it references files outside {facts.project.game}; "
-                "move them into it, or widen install_to to hold them"
-            )
         raise StepsealError(
             f"its references need it to be in a folder named {nested}; "
             f"end install_as with {nested}/{model.entry_name}"

@@ -74,14 +74,17 @@ class Commit:
         if not found:
             if self._git("rev-parse", "--git-dir") is None:
                 raise UsageError(f"git sees no repository at {root}; --against needs one")
-            raise UsageError(f"git knows no commit {ref}; correct it, or fetch it first")
+            raise UsageError(f"git knows no commit {ref!r}; correct it, or fetch it first")
         self.id = found.decode().strip()
 
     @cached_property
     def settings(self) -> dict[str, Any]:
         data, name = self.read(PIPELINE_FILE), f"{self.ref}:{PIPELINE_FILE}"
         if data is None:
-            raise UsageError(f"{self.ref} has no {PIPELINE_FILE} here; name a later commit")
+            raise UsageError(
+                f"{self.ref} has no {PIPELINE_FILE} here; "
+                "name a later commit, or leave out --against for the change that adds it"
+            )
         try:
             return without_examples(read_typed(decode_text(data), PIPELINE, name))
         except ValueError as error:

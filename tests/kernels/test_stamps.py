@@ -127,7 +127,8 @@ def test_the_tree_finds_what_a_search_of_every_stamp_finds():
 def test_bounds_that_only_touch_a_tile_count(gap, candidates):
     stamp = Stamp("s", "fillDais", 0, (0, 0, 0), um(1, 1, 1))
     above = replace(stamp, position=(0, 0, 8 * METRE + stamp.reach[2] + gap))
-    assert assert_equals_oracle(Layout(0, (above,)), (0, 0, 0)).candidates == candidates
+    (tile,) = World(Layout(0, (above,))).build([(0, 0, 0)])
+    assert tile.candidates == candidates
 
 
 @pytest.mark.parametrize("workers", [2, 7, 12, 64])

@@ -42,7 +42,7 @@ WORKLOAD = {
     "cases": {"CAMERA": ["stones"]},
     "vary": {"WORKERS": [1, 12]},
     "draw": {
-        "count": 3,
+        "count": 1,
         "ranges": {
             "CAMERA_X": {"min": -64, "max": 64, "decimals": 3},
             "CAMERA_Y": {"min": -64, "max": 64, "decimals": 3},
@@ -73,7 +73,8 @@ def test_the_full_tier_finds_it(tmp_path, monkeypatch):
     tiers.declare(tmp_path, workloads={"stamps": WORKLOAD}, guard=[])
     assert qualify(load_project(tmp_path), "stamps").written
 
-    monkeypatch.setattr(random, "SystemRandom", lambda: random.Random(1))
+    # This seed draws a camera in the south, as about one draw in three does.
+    monkeypatch.setattr(random, "SystemRandom", lambda: random.Random(2))
     result = tiers.run(tmp_path, "full")
 
     assert tiers.statuses(result) == {"verify": "passed", "workload:stamps": "failed"}

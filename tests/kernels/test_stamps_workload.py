@@ -39,7 +39,9 @@ def test_one_worker_and_twelve_give_the_same_results():
 
 
 @pytest.mark.parametrize("control", CONTROLS)
-def test_a_control_is_rejected(control):
+def test_a_control_is_rejected(control, monkeypatch):
+    if control in ("buried", "blocked_passage", "pierced_band", "cracked_seam"):
+        monkeypatch.setattr(views, "campaign", lambda *_: {})  # straight to the audits
     with pytest.raises((SystemExit, Refused), match=REASONS[control]):
         qualify({}, control)
 

@@ -381,3 +381,69 @@ workloads:
         sizes: {SIZE: [64, 128]}
         pairs: 3
         min_speedup: 5
+
+  stamps:
+    run: [python, -m, tasks.stamps]
+    inputs:
+      - kernels/__init__.py
+      - kernels/stamps/*.py
+      - tasks/__init__.py
+      - tasks/stamps/__init__.py
+      - tasks/stamps/__main__.py
+      - tasks/stamps/audits.py
+      - tasks/stamps/layouts.py
+      - tasks/stamps/picture.py
+      - tasks/stamps/subjects.py
+      - tasks/stamps/views.py
+      - tasks/stamps/volume.py
+    cases:  # 15 cases under 2 settings are 30 cells, and each cell builds two views
+      SEED: [0, 1, 9007199254740991]
+      CAMERA: [spawn, shrine, passage, arrival, stones]
+    vary: {WORKERS: [1, 12]}
+    draw:
+      count: 3
+      ranges:
+        CAMERA_X: {min: -64, max: 64, decimals: 3}
+        CAMERA_Y: {min: -64, max: 64, decimals: 3}
+        CAMERA_Z: {min: -24, max: 32, decimals: 3}
+    parallel: true
+    timeout: 300
+    controls:
+      on_route: {expect: "no safe place .walk corridor: 512"}
+      in_band: {expect: "no safe place .bedrock band: 512"}
+      buried: {expect: "cannot be reached from the walk route: .*shrine/chamber"}
+      blocked_passage: {expect: the route is not walkable}
+      pierced_band: {expect: "interface has holes: hole_columns=[1-9]"}
+      cracked_seam: {expect: the mesh has open edges}
+      tight_bounds: {expect: candidates differ from the oracle}
+      no_culling: {expect: a needless stamp evaluation}
+      shifted_terrain: {expect: stamps changed the hashes}
+    captures: [landmarks.jpg]
+
+  stamps-speed:
+    run: [python, -m, tasks.stamps.speed]
+    inputs:
+      - kernels/__init__.py
+      - kernels/stamps/*.py
+      - tasks/__init__.py
+      - tasks/stamps/__init__.py
+      - tasks/stamps/speed.py
+    timeout: 300
+    speed:
+      compiled:
+        baseline: {env: {ARM: oracle}}
+        candidate: {env: {ARM: kernel}}
+        pairs: 3
+        min_speedup: 100
+      outside_stamps:
+        baseline: {env: {STAMPS: without, CAMERA: outside}}
+        candidate: {env: {STAMPS: with, CAMERA: outside}}
+        sizes: {WORKERS: [1, 12]}
+        pairs: 5
+        max_slowdown: 2
+      among_stamps:
+        baseline: {env: {STAMPS: without, CAMERA: shrine}}
+        candidate: {env: {STAMPS: with, CAMERA: shrine}}
+        pairs: 3
+        max_slowdown: 4
+        same_results: false

@@ -53,10 +53,10 @@ def page(browser):
     """A test fails if its page throws, or asks for anything but the workbench's own address."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=60_000)
     context, faults = browser.new_context(viewport={"width": 1200, "height": 640}), []
     page = context.new_page()
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.on("pageerror", lambda error: faults.append(error))
     own = ("http://127.0.0.1:", "data:")
     page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))

@@ -36,6 +36,9 @@ def test_it_prints_its_address_and_a_signal_ends_it_with_its_workers(tmp_path, n
             assert client.tell("presets", minor=4).status_code == 200
             pool.submit(client.draft, fault="hang")
             assert eventually(lambda: builds(world))
+            spec = {"generator": "crates", "values": {"fault": "hang"}}
+            pool.submit(client.tell, "variants", spec=spec, count=9, percent=5)
+            assert eventually(lambda: len(builds(world)) > 1)
             workers = psutil.Process(server.pid).children(recursive=True)
             psutil.Process(server.pid).send_signal(number)
             assert server.wait(60) == 0

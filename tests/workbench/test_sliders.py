@@ -138,6 +138,16 @@ def test_variants_stream_in_and_one_that_fails_spoils_no_other(studio):
             assert studio.draft(**values).json()["cached"]
 
 
+def test_a_grid_that_nobody_waits_for_is_dropped(studio):
+    count = len(builds(studio.world))
+    asked = {"spec": CRATES, "count": 200, "percent": 65, "seed": 9}
+    with studio.stream("POST", "/api/variants", json=asked) as answer:
+        assert "variants" in next(answer.iter_lines())
+    # If it were still being drawn, it would take every other turn with this one.
+    studio.tell("variants", **asked | {"count": 12, "seed": 10})
+    assert len(builds(studio.world)) - count < 2 * 12 - 2
+
+
 def test_presets_are_kept_in_presets_json_and_a_bad_file_is_not_lost(studio):
     path = studio.world.root / "presets.json"
     usual = {"minor": 5, "moderate": 15, "major": 35, "extreme": 65}

@@ -121,7 +121,7 @@ def _row(facts: Facts, installed_subject: str | None) -> Json:
         "sealed": all(step.state in STANDING for step in status.steps[:LAST_SEALED]),
         "thumbnail": (facts.project.root / thumbnail).is_file(),
         "triangles": record.steps.get(9, {}).get("numbers", {}).get("triangles"),
-        "replaces": model.replaces.get("model"),
+        "replaces": model.replaces.get("model") or model.replaces.get("file"),
         "uses": [path for path in inputs if path not in (model.source, model.spec)],
         "before": _before(facts, installed_subject),
     }

@@ -36,7 +36,8 @@ const posting = (body, signal) => ({
   signal,
 });
 
-export const get = async (route, query) => (await send(address(route, query))).json();
+export const get = async (route, query, signal) =>
+  (await send(address(route, query), { signal })).json();
 export const post = async (route, body) => (await send(address(route), posting(body))).json();
 
 // Another tab may take the live lane. Asks again for as long as the answer is wanted.

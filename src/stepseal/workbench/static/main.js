@@ -29,11 +29,12 @@ async function poll() {
       say($("project-name"), project.name);
       say($("kit-folders"), project.kit_folders.join(", "));
       say($("trouble"), project.warning);
+      showRoom();
     } catch (error) {
       say($("trouble"), error.message);
+      sliders.loseSight();
     }
     $("no-token").hidden = Boolean(token());
-    if (project) showRoom();
   }
   setTimeout(poll, POLL_MS);
 }

@@ -12,7 +12,7 @@ const HOME = { yaw: 30, pitch: 20, zoom: 1 };
 
 const stage = $("stage");
 export const camera = { ...HOME, light: "day", figure: false };
-let newest = 0; // counts drafts asked for
+let newest = new AbortController(); // of the draft that is wanted
 let shown = null; // {key, spec}
 let painting = false;
 let moved = false;
@@ -29,18 +29,20 @@ export function view(pixels = SHARP_PIXELS) {
 export function expectDraft() {
   clearTimeout(sharpening);
   $("busy").hidden = false;
-  return ++newest;
+  newest.abort();
+  newest = new AbortController();
+  return newest.signal;
 }
 
 export async function showDraft(spec) {
-  const turn = expectDraft();
+  const signal = expectDraft();
   const from = JSON.stringify(camera);
   try {
     const draft = await insisting(
-      () => get("draft", { spec, view: view(QUICK_PIXELS) }),
-      () => turn === newest,
+      () => get("draft", { spec, view: view(QUICK_PIXELS) }, signal),
+      () => !signal.aborted,
     );
-    if (turn !== newest) return;
+    if (signal.aborted) return;
     shown = { key: draft.key, spec };
     display(draft, "quick");
     showBudget(draft);
@@ -48,7 +50,7 @@ export async function showDraft(spec) {
     if (from === JSON.stringify(camera)) sharpenSoon();
     else repaint();
   } catch (error) {
-    if (turn === newest) showError(error.message);
+    if (!signal.aborted) showError(error.message);
   }
 }
 

@@ -86,7 +86,7 @@ function listStored() {
         disabled: !spec,
         onclick: () => load({ ...spec, name }, modelClass),
       },
-      name,
+      `${name} `,
       el(
         "span",
         { class: "help" },

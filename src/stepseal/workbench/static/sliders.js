@@ -9,7 +9,7 @@ import { classFor, connectShelf } from "./shelf.js";
 import { changesFromBase, fitted, isNumeric, optionsOf } from "./values.js";
 import { clearVariants, connectVariants, markVariant, setPresets } from "./variants.js";
 
-const REST_MS = 25;
+const REST_MS = 20; // just over a frame, which is how often a moving slider reports
 
 // `kit` is the description. `ranges` has "locked", [least, most] or options, by a knob's key.
 const state = { kit: null, base: null, values: {}, ranges: {}, percent: 0, name: "", note: "" };
@@ -37,6 +37,11 @@ export function follow(project) {
     setOptions($("kit"), names, wanted.generator);
   const stamp = (list) => JSON.stringify(list.find(({ name }) => name === wanted.generator));
   if (stamp(before) !== stamp(kits)) open(wanted, { quietly: true });
+}
+
+// The project can't be read for now. Once it can, the kit is opened again.
+export function loseSight() {
+  kits = [];
 }
 
 async function open(spec, { quietly = false, modelClass } = {}) {

@@ -7,8 +7,25 @@ from stepseal.project.schemas.record import MANIFEST, RECORD
 from stepseal.project.schemas.spec import SPEC
 from stepseal.project.schemas.terms import Schema
 
+
+def _as_editors_read(schema: Schema, is_a_word: bool = False) -> Schema:
+    """stepseal reads `12` as text where text is due, but to an editor it is a number."""
+    if is_a_word and schema.get("type") == "string" and "enum" not in schema:
+        return schema | {"type": ["string", "number", "boolean"]}
+    read = dict(schema)
+    for key in ("items", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
+            read[key] = _as_editors_read(schema[key], True)
+    if "anyOf" in schema:
+        read["anyOf"] = [_as_editors_read(form, is_a_word) for form in schema["anyOf"]]
+    if "properties" in schema:
+        keys = schema["properties"].items()
+        read["properties"] = {key: _as_editors_read(form, key == "version") for key, form in keys}
+    return read
+
+
 _SCHEMAS = {
-    "pipeline": PIPELINE,
+    "pipeline": _as_editors_read(PIPELINE),
     "spec": SPEC,
     "record": RECORD,
     "manifest": MANIFEST,

@@ -3,7 +3,7 @@ import os
 
 import pytest
 from click.testing import CliRunner
-from support.gltf_files import LFS_POINTER, glb, model, write_model
+from support.gltf_files import LFS_POINTER, glb, model, picture, write_model
 
 from stepseal.cli.inspect import command
 from stepseal.gltf.container import GltfError, parse
@@ -99,12 +99,21 @@ def test_a_buffer_that_is_an_lfs_pointer_says_so(tmp_path):
     assert "git lfs pull" in only_error(path)
 
 
-@pytest.mark.parametrize("uri", ["https://example.invalid/a.png", "file:///a", "/a", "C:\\a.png"])
-def test_a_url_or_an_absolute_path_is_never_read(uri):
+@pytest.mark.parametrize(
+    "uri", ["https://example.invalid/a.png", "file:///a", "/a", "C:\\a.png", "%2Fa", "C%3A/a.png"]
+)
+def test_a_url_or_an_absolute_path_is_never_read_and_so_never_passes(uri):
     draft, asked = model(texture="a.png"), []
     draft.document["images"][0]["uri"] = uri
     report = validate_bytes(draft.glb(), "a.glb", asked.append)
-    assert (asked, [issue.code for issue in report.blockers]) == ([], ["NON_RELATIVE_URI"])
+    assert (asked, [issue.code for issue in report.errors]) == ([], ["IO_ERROR"])
+    assert "never fetched" in report.errors[0].message
+
+
+def test_an_escaped_colon_is_part_of_a_name():
+    draft = model(texture="a.png")
+    draft.document["images"][0]["uri"] = "rig%3Askin.png"
+    assert validate_bytes(draft.glb(), "a.glb", {"rig:skin.png": picture()}.get).valid
 
 
 def test_every_truncation_of_a_glb_is_refused_in_a_line():

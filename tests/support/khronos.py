@@ -67,10 +67,8 @@ def our_answer(entry, files):
 
 
 def is_comparable(entry, files):
-    """Not if it names a URL, is past one of our limits, or has an accessor of no known type."""
-    report = our_report(entry, files)
-    apart = {"NON_RELATIVE_URI", "LIMIT_EXCEEDED", "VALUE_NOT_IN_LIST"}
-    return not apart & codes(report.errors + report.blockers)
+    """Not if it is past one of our limits."""
+    return "LIMIT_EXCEEDED" not in our_answer(entry, files).codes
 
 
 def codes(issues):

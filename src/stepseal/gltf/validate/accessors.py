@@ -95,6 +95,7 @@ def check_accessors(model: Model) -> None:
             message = "its type or component type is none of glTF's"
             model.block("VALUE_NOT_IN_LIST", f"/accessors/{index}", message)
             accessor["min"] = accessor["max"] = None
+            _check_start(model, accessor, types[1], f"/accessors/{index}")
         elif "min" in accessor or "max" in accessor:
             bounded.setdefault(types, []).append(index)
         if view is None or types[0] in _SIDES or "normalized" in accessor:
@@ -137,6 +138,14 @@ def _place(model: Model, index: int, accessor: Json, view: Json, size: int, pack
     start = _start(model, accessor, accessor["componentType"], length, view, index)
     if start is not None and stride >= size and view.get("buffer") is not None:
         model.spans[index] = Span(view["buffer"], start, start + length, stride)
+
+
+def _check_start(model: Model, holder: Json, kind: int | None, pointer: str) -> None:
+    """Elements of an unknown size must still start aligned, and not past the view's end."""
+    view = model.at("bufferViews", holder.get("bufferView"))
+    if kind is not None:
+        last = (view.get("byteStride") or 0) * ((holder.get("count") or 1) - 1)
+        _start(model, holder, kind, last, view, pointer)
 
 
 def _start(
@@ -184,6 +193,7 @@ def _check_sparse(model: Model, accessor: Json, pointer: str) -> None:
             model.error("BUFFER_VIEW_INVALID_BYTE_STRIDE", where, "sparse data can't have a stride")
         if (shape, kind) not in LAYOUTS:
             model.block("VALUE_NOT_IN_LIST", where, "its component type is none of glTF's")
+            _check_start(model, part, kind, where)
             continue
         size, stride = LAYOUTS[shape, kind]
         start = _start(

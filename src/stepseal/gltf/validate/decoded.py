@@ -209,7 +209,8 @@ def _image(asset: Asset, index: int, pointer: str) -> Issues:
         try:
             image_pixels(asset, index)
         except GltfError as error:
-            yield Issue("IMAGE_DATA_INVALID", f"{name}: {error}", pointer)
+            cause = str(error).removeprefix(f"{asset.bundle.entry}: images[{index}] ")
+            yield Issue("IMAGE_DATA_INVALID", f"{name} {cause}", pointer)
 
 
 def _whole_ktx2(data: bytes) -> bool:

@@ -82,6 +82,10 @@ class _Forest:
             if walked[index] == start and start not in self.roots:
                 model.error("NODE_LOOP", f"/nodes/{index}", "the node is its own ancestor")
 
+    def root_of(self, index: int) -> int:
+        """A node in a loop stands for itself."""
+        return self.roots.get(index, index)
+
     def holds(self, ancestor: int, index: int) -> bool:
         if index not in self.first:
             return True  # in a loop, which has been reported
@@ -113,7 +117,7 @@ def _skinned_primitives(mesh: Json) -> set[bool]:
 
 def _check_mesh(model: Model, node: Json, skinning: list[set[bool]], pointer: str) -> None:
     for key in ("skin", "weights"):
-        if node.get(key) is not None and "mesh" not in node:
+        if key in node and "mesh" not in node:
             model.error("UNSATISFIED_DEPENDENCY", f"{pointer}/{key}", "mesh is missing")
     mesh = model.at("meshes", node.get("mesh"))
     if not mesh.get("primitives"):
@@ -137,7 +141,7 @@ def _check_scenes(model: Model, forest: _Forest) -> dict[int, set[int]]:
             if index in forest.parents:
                 message = f"node {index} is a child of node {forest.parents[index]}"
                 model.error("SCENE_NON_ROOT_NODE", pointer, message)
-            scenes.setdefault(forest.roots.get(index, index), set()).add(number)
+            scenes.setdefault(forest.root_of(index), set()).add(number)
     return scenes
 
 
@@ -145,16 +149,32 @@ def _check_skin(model: Model, forest: _Forest, skin: Json, pointer: str) -> int 
     """Returns the root node of the tree that holds the joints."""
     if skin.get("inverseBindMatrices") is not None:
         _check_binds(model, skin, f"{pointer}/inverseBindMatrices")
-    joints = [joint for joint in skin.get("joints") or () if joint is not None]
-    roots = {forest.roots.get(joint, joint) for joint in joints}
-    if skin.get("joints") and len(roots) != 1:
+    listed = [joint for joint in skin.get("joints") or () if joint is not None]
+    joints = _last_in_one_tree(forest, listed)
+    if skin.get("joints") and (not joints or len(set(map(forest.root_of, listed))) > 1):
+        report = model.warn if joints else model.error
         message = "the joints are not in one tree; give them one parent"
-        model.error("SKIN_NO_COMMON_ROOT", f"{pointer}/joints", message)
+        report("SKIN_NO_COMMON_ROOT", f"{pointer}/joints", message)
     skeleton = skin.get("skeleton")
     if skeleton is not None and {forest.holds(skeleton, joint) for joint in joints} != {True}:
         message = f"node {skeleton} isn't above every joint"
         model.error("SKIN_SKELETON_INVALID", f"{pointer}/skeleton", message)
-    return roots.pop() if len(roots) == 1 and joints[0] in forest.roots else None
+    return forest.roots.get(joints[0]) if joints else None
+
+
+def _last_in_one_tree(forest: _Forest, joints: list[int]) -> list[int]:
+    """The joints by which the Khronos validator judges a skin.
+
+    It starts afresh after each joint that lies in another tree than those before it, so it
+    passes many skins with several roots.
+    """
+    run: list[int] = []
+    for joint in joints:
+        if run and forest.root_of(joint) != forest.root_of(run[0]):
+            run.clear()
+        else:
+            run.append(joint)
+    return run
 
 
 def _check_binds(model: Model, skin: Json, pointer: str) -> None:
@@ -181,6 +201,6 @@ def _check_skinned(
     if index in forest.parents:
         message = "a skinned mesh follows its joints, and ignores its parents' transforms"
         model.warn("NODE_SKINNED_MESH_NON_ROOT", pointer, message)
-    shown_in = scenes.get(forest.roots.get(index, index), set())
+    shown_in = scenes.get(forest.root_of(index), set())
     if joints_root is not None and not shown_in <= scenes.get(joints_root, set()):
         model.error("NODE_SKIN_NO_SCENE", pointer, "the mesh is in a scene that lacks its joints")

@@ -1,6 +1,7 @@
 """The bytes of buffers and images: present, long enough, and of the declared format."""
 
 from collections.abc import Callable
+from pathlib import PureWindowsPath
 
 from stepseal.errors import StepsealError
 from stepseal.gltf import limits
@@ -105,12 +106,12 @@ class _Resources:
             model.error("INVALID_URI", pointer, f"{shown(uri)}: {error}")
             return None
         reference = decode_uri(uri)
-        if is_remote(reference):
+        if is_remote(uri) or PureWindowsPath(reference).anchor:  # %2F can hide a root
             message = (
                 f"{shown(uri)} is never fetched; put the file beside the model and export again"
             )
-            model.warn("NON_RELATIVE_URI", pointer, message)
-            model.block("NON_RELATIVE_URI", pointer, message)
+            model.warn("NON_RELATIVE_URI", pointer, f"{shown(uri)} is not a relative path")
+            model.error("IO_ERROR", pointer, message)
             return None
         if "?" in uri or "#" in uri:
             message = f"{shown(uri)} is read as a file's name; write ? as %3F and # as %23"

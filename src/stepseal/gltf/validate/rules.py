@@ -196,9 +196,7 @@ class Index(Rule):
         if index is None or index < 0:
             model.error("INVALID_INDEX", pointer, f"expected an index, got {shown(value)}")
             return None
-        if self.into in model.rootless:
-            message = f"the model's own extensions lack {model.rootless[self.into]}"
-            model.error("UNSATISFIED_DEPENDENCY", pointer, message)
+        if self.into in model.rootless:  # reported for the extension as a whole
             return None
         if self.into and index >= (size := model.sizes[self.into]):
             message = f"it points to number {shown(index)} of the {self.into}, and there are {size}"
@@ -373,6 +371,9 @@ class Extensions(Rule):
             body = {}
         if name not in model.extensions:
             return None
+        if name in model.rootless.values() and self.kind in self.JUDGED[name]:
+            message = f"the model's own extensions lack {name}"
+            model.error("UNSATISFIED_DEPENDENCY", pointer, message)
         if name in self.JUDGED:
             return self._read_known(self.JUDGED[name], body, pointer, model)
         if name in self.BEYOND_KHRONOS:

@@ -162,10 +162,10 @@ def read_document(model: Model) -> None:
     for kind in LISTS:
         _measure(model, kind, model.document.get(kind))
     for kind, name in extensions.ROOT_LISTS.items():
-        holder = _member(model.document.get("extensions"), name)
-        if holder is None:
+        holders = model.document.get("extensions")
+        if type(holders) is not dict or name not in holders:
             model.rootless[kind] = name
-        _measure(model, kind, _member(holder, kind))
+        _measure(model, kind, _member(_member(holders, name), kind))
     _read_asset(model)
     _ROOT.read(model.document, "", model)
 
@@ -185,7 +185,7 @@ def _read_declarations(model: Model) -> None:
         key in model.document and _NAMES.read(model.document[key], f"/{key}", model)
         for key in ("extensionsUsed", "extensionsRequired")
     )
-    if required and "extensionsUsed" not in model.document:
+    if "extensionsRequired" in model.document and "extensionsUsed" not in model.document:
         model.error("UNSATISFIED_DEPENDENCY", "/extensionsRequired", "extensionsUsed is missing")
     model.extensions = set(used or ())
     for name in used or ():

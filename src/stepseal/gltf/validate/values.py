@@ -32,7 +32,7 @@ _SIDES = {
 def check_values(model: Model) -> None:
     with np.errstate(all="ignore"):
         for index, accessor in enumerate(model.all("accessors")):
-            if accessor.get("sparse"):
+            if accessor.get("sparse") and accessor.get("componentType"):
                 _check_sparse(model, index, accessor.get("count"))
         for batch, rules in batches(model):
             check_batch(batch, rules)

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from stepseal.errors import StepsealError
-from stepseal.gltf.limits import FILE_BYTES
+from stepseal.gate.checkout import checkout_fault
 from stepseal.project.files import FileFault, Files
 from stepseal.project.policy import Model, Project
-from stepseal.project.sources import read_document, referenced_paths, source_digests
+from stepseal.project.sources import read_document, referenced_paths, source_digest, source_digests
 from stepseal.records.manifest import MANIFEST_SUFFIX, without_provenance
 from stepseal.records.record import (
     MAX_BYTES,
@@ -106,7 +106,8 @@ class Facts:
             path = self.path_of(name)
             try:
                 if self.built.digest(path) != recorded:
-                    spoilt[name] = f"{path} was changed after it was built"
+                    fault = checkout_fault(self.built, path, recorded)
+                    spoilt[name] = fault or f"{path} was changed after it was built"
             except FileFault as error:
                 spoilt[name] = str(error)
         return spoilt
@@ -128,7 +129,7 @@ class Facts:
 
     def _source_references(self, source: str) -> list[str]:
         taken_in = self.record.steps.get(2, {})
-        digest = self.look.files.digest(source, FILE_BYTES)
+        digest = source_digest(self.look.files, source)
         if "made" in taken_in and taken_in["inputs"].get(source) == digest:
             # The same bytes name the same files. gate/recount.py doesn't take this on trust.
             return [path for path in taken_in["inputs"] if path != source]

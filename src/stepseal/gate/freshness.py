@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from stepseal.errors import StepsealError
+from stepseal.gate.checkout import checkout_fault
 from stepseal.gate.facts import Facts
-from stepseal.gate.inputs import Waiting, applies, inputs_of, policy_of
+from stepseal.gate.inputs import FROM_ORIGIN, Waiting, applies, inputs_of, policy_of
 from stepseal.gate.marks import why_mark_lapsed
 from stepseal.gate.outputs import why_outputs_differ
 from stepseal.gate.table import LAST_SEALED, MAKERS, PICTURED, REVIEWS, STEPS, Step, tool_of
@@ -67,7 +68,9 @@ def _why_entry_differs(step: Step, entry: Entry, facts: Facts) -> str | None:
         name = _first_difference(recorded, inputs)
         if name not in recorded or name not in inputs:
             return f"{name} is {'a new' if name in inputs else 'no longer an'} input"
-        return f"{name} has changed"
+        is_source = facts.model.source is not None and step.number in FROM_ORIGIN
+        fault = is_source and checkout_fault(facts.look.files, name, str(recorded[name]))
+        return fault or f"{name} has changed"
     policy = policy_of(step, facts)
     if policy != entry["policy"]:
         return _policy_change(entry["policy"], policy)

@@ -4,11 +4,11 @@ from stepseal.errors import StepsealError
 from stepseal.gate.facts import Facts
 from stepseal.gate.policies import Slice
 from stepseal.gate.table import DOES_NOT_APPLY, LAST_SEALED, Step
-from stepseal.gltf.limits import FILE_BYTES
+from stepseal.project.sources import source_digest
 from stepseal.project.step_names import STEP_NAMES, step_label
 from stepseal.storage.digests import digest_table, digest_text
 
-_FROM_ORIGIN = (1, 2, 12)
+FROM_ORIGIN = (1, 2, 12)
 _BOUND_TO_MANIFEST = (13, 14, 18, 19)
 _MAX_CHECK_BYTES = 16 << 20
 
@@ -43,7 +43,7 @@ def inputs_of(step: Step, facts: Facts) -> dict[str, str]:
     """Digests by name. Raises when one of them can't be had."""
     number, record = step.number, facts.record
     inputs: dict[str, str] = {}
-    if number in _FROM_ORIGIN:
+    if number in FROM_ORIGIN:
         inputs.update(_origin(number, facts))
     elif number in _BOUND_TO_MANIFEST:
         inputs["the manifest"] = record.manifest
@@ -73,7 +73,7 @@ def _origin(number: int, facts: Facts) -> dict[str, str]:
         return facts.record.steps.get(number, {}).get("inputs", {})
     source = facts.model.source
     if number == 1 and source is not None:
-        return {source: facts.look.files.digest(source, FILE_BYTES)}
+        return {source: source_digest(facts.look.files, source)}
     return facts.origin
 
 

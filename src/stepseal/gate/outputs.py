@@ -22,7 +22,7 @@ def why_outputs_differ(step: Step, facts: Facts) -> str | None:
         if _maker_of(name, facts) == number:
             return fault
     if number == 2 and record.files and (strays := facts.stray_files()):
-        return f"{facts.path_of(strays[0])} is not part of the model"
+        return f"{facts.path_of(strays[0])} is not part of the model; move it out of {facts.folder}"
     return None
 
 

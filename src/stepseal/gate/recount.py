@@ -79,7 +79,7 @@ def _source(facts: Facts, model_file: str) -> Iterator[str]:
     if {model.source, *referenced_paths(document, model.source)} != origin.keys():
         yield f"{model.source} doesn't reference the files that were recorded"
     elif model.geometry == "keep":
-        for path, name in built_layout(model.source, origin, model.entry_name).items():
+        for path, name in built_layout(document, model.source, origin, model.entry_name).items():
             if record.files.get(name) != origin[path]:
                 yield f"{facts.path_of(name)} is not a copy of {path}"
 

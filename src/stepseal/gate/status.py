@@ -8,6 +8,7 @@ from stepseal.gate.freshness import NOT_DONE, is_judged, machine_work, needs_a_r
 from stepseal.gate.reviewers import is_signed
 from stepseal.gate.table import BUILD_ORDER, LEVELS, STEPS
 from stepseal.gate.verdict import command, next_command
+from stepseal.project.files import FileMissing
 from stepseal.records.entry import FAILED, Entry
 from stepseal.records.pictures import picture_path
 
@@ -76,7 +77,7 @@ def _step_status(number: int, facts: Facts) -> StepStatus:
         state, reason = "unread", f"{doubt}open {picture}"
     else:
         state = "not_done" if reason == NOT_DONE else "stale"
-    if number == 1 and facts.record_fault and not str(facts.record_fault).endswith("is missing"):
+    if number == 1 and facts.record_fault and not isinstance(facts.record_fault, FileMissing):
         reason = str(facts.record_fault)
     status = StepStatus(number, step.name, state, reason, entry.get("by"), picture)
     if "by" not in entry:

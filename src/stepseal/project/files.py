@@ -18,6 +18,10 @@ class FileFault(StepsealError):
     """A file is missing, misspelt, unreadable or outside the project."""
 
 
+class FileMissing(FileFault):
+    """Nothing is there, in any spelling."""
+
+
 @cache
 def _ignores_case(root: str) -> bool:
     return os.path.exists(root + PIPELINE_FILE.upper())
@@ -137,7 +141,7 @@ class Files:
                     self._check_spelling(wanted)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             self._check_spelling(wanted)
-            raise FileFault(f"{wanted} is missing") from None
+            raise FileMissing(f"{wanted} is missing") from None
         except OSError as error:
             raise self._unreadable(wanted, error) from None
         return status

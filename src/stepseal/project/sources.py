@@ -8,7 +8,7 @@ from stepseal.errors import StepsealError
 from stepseal.gltf.container import GltfError, parse
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.gltf.references import is_remote, references
-from stepseal.project.files import FileFault, Files
+from stepseal.project.files import FileFault, FileMissing, Files
 from stepseal.storage.paths import is_plain_relative
 
 
@@ -43,11 +43,22 @@ def referenced_paths(document: Mapping[str, Any], path: str) -> list[str]:
     return paths
 
 
+def source_digest(files: Files, source: str) -> str:
+    try:
+        return files.digest(source, FILE_BYTES)
+    except FileMissing as error:
+        raise FileMissing(f"{error}; put it back, or correct its path in pipeline.yaml") from None
+
+
 def source_digests(files: Files, source: str, referenced: Iterable[str]) -> dict[str, str]:
-    digests = {source: files.digest(source, FILE_BYTES)}
+    digests = {source: source_digest(files, source)}
     for path in referenced:
         try:
             digests[path] = files.digest(path, FILE_BYTES)
+        except FileMissing:
+            raise FileMissing(
+                f"{path} is missing, and {source} references it; put it there, or export again"
+            ) from None
         except FileFault as error:
             raise FileFault(f"{source} references a file that can't be used: {error}") from None
     return digests
@@ -58,10 +69,25 @@ def common_folder(paths: Iterable[str]) -> str:
     return "/".join(posixpath.commonprefix([path.split("/")[:-1] for path in paths]))
 
 
-def built_layout(source: str, paths: Iterable[str], entry_name: str | None) -> dict[str, str]:
-    """Each source path's key in the record, which keeps the layout from their common folder."""
-    paths = list(paths)
-    folder = common_folder(paths)
+def layout_root(document: Mapping[str, Any], path: str) -> str:
+    """The highest folder that the model's references pass through; "" is the root.
+
+    It is the files' common folder, unless a URI such as `../art/a.png` leaves that and comes back.
+    """
+    climbs = [posixpath.normpath(uri).split("/").count("..") for uri in references(document)]
+    return folder_above(path, max(climbs, default=0))
+
+
+def folder_above(path: str, levels: int) -> str:
+    """At 0 levels, the file's own folder."""
+    return "/".join(path.split("/")[: -1 - levels])
+
+
+def built_layout(
+    document: Mapping[str, Any], source: str, paths: Iterable[str], entry_name: str | None
+) -> dict[str, str]:
+    """Each source path's key in the record, laid out so that every reference still resolves."""
+    folder = layout_root(document, source)
     layout = {path: path[len(folder) :].lstrip("/") for path in paths}
     if entry_name:
         layout[source] = posixpath.join(posixpath.dirname(layout[source]), entry_name)

@@ -8,9 +8,16 @@ from stepseal.gate.facts import Facts
 from stepseal.gate.inputs import policy_of
 from stepseal.gate.recount import built_name
 from stepseal.gate.table import STEPS, Step
+from stepseal.gltf.container import parse
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.project.files import FileFault, Files
-from stepseal.project.sources import built_layout, read_document, referenced_paths, source_digests
+from stepseal.project.sources import (
+    built_layout,
+    read_document,
+    referenced_paths,
+    source_digest,
+    source_digests,
+)
 from stepseal.project.typed_yaml import suggestion
 from stepseal.steps.local import project_store
 from stepseal.steps.request import Ref, Request
@@ -103,7 +110,10 @@ class Gatherer:
             if not self._ensure(digest, self.facts.look.files, path):
                 self.facts.look.files.read(path, FILE_BYTES)
                 raise ChangedMeanwhile(path)
-        layout = built_layout(source, digests, entry_name)
+        data = self.store.get(digests[source])
+        if data is None:
+            raise StepsealError(f"the cached copy of {source} went missing; build again")
+        layout = built_layout(parse(data, source).document, source, digests, entry_name)
         return Ref(layout[source], {layout[path]: digest for path, digest in digests.items()})
 
     def _checks(self, paths: list[str], inputs: dict[str, str]) -> Ref:
@@ -127,6 +137,7 @@ class Gatherer:
             if name in look.project.models:
                 return self._final_files(Facts(look, look.project.models[name]))
             path = self._installed_file(name)
+        source_digest(look.files, path)  # says what to do if it is missing
         referenced = referenced_paths(read_document(look.files, path), path)
         return self._source(path, source_digests(look.files, path, referenced), None)
 
@@ -137,5 +148,7 @@ class Gatherer:
         for installed in installed_models(project):
             if installed.record.model == name and installed.model_path:
                 return installed.model_path
-        cure = suggestion(name, project.models)
-        raise StepsealError(f"it replaces {name}, but no model has that name; {cure}")
+        raise StepsealError(
+            f"it replaces {name}, but no model has that name; if that one is gone for good, "
+            f"write `replaces: {{nothing: WHY}}`, or else {suggestion(name, project.models)}"
+        )

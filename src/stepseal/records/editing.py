@@ -37,9 +37,8 @@ def _stored_record(project: Project, name: str) -> Record:
         return Record(name)
     try:
         record = parse_record(data, path.relative_to(project.root).as_posix())
-        if record.model == name:
-            return record
     except DamagedRecord:
-        pass
-    keep_a_copy(project, path.name, data)
-    return Record(name)
+        record = Record("")
+    if record.model != name or record.edited:
+        keep_a_copy(project, path.name, data)
+    return record if record.model == name else Record(name)

@@ -13,8 +13,9 @@ from stepseal.records.manifest import compose_manifest, with_provenance
 from stepseal.records.record import Record
 from stepseal.steps.gather import ChangedMeanwhile
 from stepseal.steps.local import project_store
+from stepseal.steps.written import note_written, written_files
 from stepseal.storage.atomic import PARTIAL_SUFFIX, write_bytes, write_if_changed, write_json
-from stepseal.storage.digests import digest_json, digest_table
+from stepseal.storage.digests import digest_json, digest_table, json_has_digest
 
 
 def seal(draft: Facts) -> None:
@@ -33,9 +34,9 @@ def seal(draft: Facts) -> None:
         _clear_out(on_disk, stored)
         # The record goes first, so that a crash leaves no file in the folder that it doesn't name.
         save_record(project, record)
+        note_written(project, name, record.files)
         _write_files(on_disk, stored)
-        manifest = with_provenance(compose_manifest(record.steps), record.steps[2])
-        write_json(project.manifest_path(name), manifest)
+        _write_manifest(on_disk, stored)
 
 
 def _nearest_existing(facts: Facts) -> str:
@@ -97,11 +98,10 @@ def _merged(draft: Record, stored: Record, whole: bool) -> Record:
 
 def _clear_out(facts: Facts, stored: Record) -> None:
     """Remove what earlier builds left. Anything else in the folder is somebody's own."""
-    folder, store = facts.project.model_dir(facts.model.name), project_store(facts.project)
-    strays = facts.stray_files()
+    folder, strays = facts.project.model_dir(facts.model.name), facts.stray_files()
+    ours = written_files(facts.project, facts.model.name).union(stored.files.items())
     for name in strays:
-        digest = facts.built.digest(facts.path_of(name))
-        if digest != stored.files.get(name) and store.get(digest) is None:
+        if (name, facts.built.digest(facts.path_of(name))) not in ours:
             raise StepsealError(
                 f"{facts.path_of(name)} is not part of the model; move it out of {facts.folder}"
             )
@@ -125,3 +125,15 @@ def _write_files(facts: Facts, stored: Record) -> None:
         if is_there and facts.built.digest(facts.path_of(name)) != stored.files.get(name):
             keep_a_copy(project, path.name, path.read_bytes())
         write_bytes(path, data, durable=False)
+
+
+def _write_manifest(facts: Facts, stored: Record) -> None:
+    project, steps = facts.project, facts.record.steps
+    path = project.manifest_path(facts.model.name)
+    try:
+        as_sealed = json_has_digest(facts.manifest, stored.manifest)
+    except StepsealError:
+        as_sealed = False
+    if not as_sealed and path.is_file() and not path.is_symlink():
+        keep_a_copy(project, path.name, path.read_bytes())
+    write_json(path, with_provenance(compose_manifest(steps), steps[2]))

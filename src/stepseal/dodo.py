@@ -2,7 +2,8 @@
 
 import atexit
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from stepseal.cli.gate import print_verdicts
@@ -32,11 +33,19 @@ def task_stepseal() -> Iterator[dict[str, Any]]:
     """Every task of the project, from pipeline.yaml and tasks/."""
     print_any_text()
     end_all_on_signals()
+    sys.excepthook = partial(_quiet_on_ctrl_c, sys.excepthook)
     try:
         yield from _tasks(load_project())
     except StepsealError as error:
         note(f"stepseal: {one_line(str(error))}")
         sys.exit(error.exit_code)
+
+
+def _quiet_on_ctrl_c(hook: Callable[..., None], kind: type[BaseException], *details: Any) -> None:
+    if issubclass(kind, KeyboardInterrupt):
+        note("stepseal: interrupted")
+    else:
+        hook(kind, *details)
 
 
 def _tasks(project: Project) -> Iterator[dict[str, Any]]:
@@ -48,7 +57,7 @@ def _tasks(project: Project) -> Iterator[dict[str, Any]]:
     def build_all() -> bool:
         with display:
             summary = session.finish([model.name for model in select_models(project, ())])
-        print_build_summary(summary, len(project.models))
+        print_build_summary(summary, len(plan.models), len(project.models))
         return not summary.failed
 
     def gate_all() -> bool:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.gltf_files import glb
-from support.world import World
+from support.world import DODO, World
 
 
 def two_models(root):
@@ -112,3 +112,18 @@ def test_a_closed_pipe_is_no_traceback(unread):
     with subprocess.Popen(command, cwd=unread.root, **pipes) as status:
         status.stdout.close()
         assert status.stderr.read() == b""
+
+
+def test_doit_runs_a_task_after_the_build_that_is_named_before_it(tmp_path):
+    world = World(tmp_path).add("crate").sealed()
+    (world.root / "models/crate/crate.glb").unlink()
+    ran = world.process("doit", "build", "gate")
+    assert ran.code == 0 and "1 passed" in ran.out
+
+
+def test_ctrl_c_under_doit_prints_no_traceback(tmp_path):
+    world = World(tmp_path)
+    stop = "lambda: __import__('signal').raise_signal(2)"
+    world.write("dodo.py", f"{DODO}def task_stop():\n    return {{'actions': [{stop}]}}\n")
+    ran = world.process("doit", "-n", "0", "stop")
+    assert ran.code != 0 and ran.err == "stepseal: interrupted\n"

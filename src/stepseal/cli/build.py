@@ -69,7 +69,7 @@ def _build(
     if as_json:
         emit_json(summary.as_json())
     else:
-        print_build_summary(summary, len(plan.models))
+        print_build_summary(summary, len(plan.models), len(project.models))
     return 1 if summary.failed else 0
 
 

@@ -5,7 +5,7 @@ import threading
 from typing import Any, Self
 
 from stepseal.cli.output import counted, note, say
-from stepseal.gate.verdict import command
+from stepseal.gate.verdict import command, for_many
 from stepseal.project.step_names import step_label
 from stepseal.steps.summary import BuildSummary
 from stepseal.storage.text import one_line
@@ -84,7 +84,7 @@ class BuildDisplay:
         return bar
 
 
-def print_build_summary(summary: BuildSummary, selected: int) -> None:
+def print_build_summary(summary: BuildSummary, selected: int, listed: int) -> None:
     for model, step, picture in sorted(summary.unread):
         say(f"to read {model}: {step_label(step)}: {picture}")
     failed = len({model for model, _, _ in summary.failed})
@@ -92,6 +92,10 @@ def print_build_summary(summary: BuildSummary, selected: int) -> None:
     say(f"{counted(selected, 'model')}: {did}, {failed} failed", "bold red" if failed else "bold")
     for step, verb in ((13, "read"), (14, "compare")):
         names = sorted(model for model, number, _ in summary.unread if number == step)
+        template = verb + " {} --by WHO"
+        if len(names) > _MOST_NAMES:
+            line = command(for_many(template, len(names) == listed))
+        else:
+            line = command(template, *names)
         if names:
-            shown = names if len(names) <= _MOST_NAMES else ["MODEL..."]
-            say(f"next: open the pictures, then `{command(verb + ' {} --by WHO', *shown)}`")
+            say(f"next: open the pictures, then `{line}`")

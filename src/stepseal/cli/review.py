@@ -71,7 +71,8 @@ def _record(
 ) -> int:
     def act(facts: Facts) -> str:
         review(facts, step, word)
-        return f"{done} by {word.by} ({'signed' if word.key else 'unsigned'})"
+        standing = "an agent, " * word.agent + ("signed" if word.key else "unsigned")
+        return f"{done} by {word.by} ({standing})"
 
     project = load_project()
     return vouch(project, chosen(project, names, every), step, act, as_json)

@@ -96,7 +96,16 @@ def next_command(number: int, facts: Facts) -> str:
 def command(template: str, *names: str) -> str:
     """A command line to show. Double quotes mean the same in every shell that people use."""
     words = [name if _is_one_word(name) else _quoted(name) for name in names]
+    if any(name.startswith("-") for name in names):
+        template = template.replace(" {}", "") + " -- {}"
     return "stepseal " + template.replace(" {}", "".join(f" {word}" for word in words))
+
+
+def for_many(template: str, everyone: bool) -> str:
+    """The command for more models than a line can name."""
+    if template in ("build {}", "install {}"):
+        return template
+    return template.replace("{}", "--all" if everyone else "MODEL...")
 
 
 def _is_one_word(name: str) -> bool:

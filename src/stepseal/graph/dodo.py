@@ -29,6 +29,7 @@ class Reporter(ConsoleReporter):
         if not selected_tasks:
             raise InvalidTask("no task matches; `doit list --all` shows them")
         _selected[:] = selected_tasks
+        _keep_order(tasks, selected_tasks)
 
     def execute_task(self, task: Any) -> None:
         pass
@@ -43,6 +44,26 @@ class Reporter(ConsoleReporter):
     def complete_run(self) -> None:
         for message in self.runtime_errors:
             self.write(f"{message}\n")
+
+
+def _keep_order(tasks: dict[str, Any], selected: list[str]) -> None:
+    """Tasks run in parallel, yet in `doit build gate` the gate must see what the build made."""
+    earlier: list[str] = []
+    for name in selected:
+        if _changes_models(name):
+            earlier.append(name)
+            continue
+        waiting, seen = [name] if earlier else [], set()
+        while waiting:
+            task = tasks[waiting.pop()]
+            if task.name not in seen and not _changes_models(task.name):
+                seen.add(task.name)
+                waiting += task.task_dep
+                task.task_dep += earlier
+
+
+def _changes_models(name: str) -> bool:
+    return name.partition(":")[0] in ("model", "build", "install")
 
 
 def config() -> dict[str, Any]:

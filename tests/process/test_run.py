@@ -156,3 +156,15 @@ def test_no_descriptor_leaks(tmp_path):
     with pytest.raises(process.MissingProgram):
         process.run(["no-such-tool"], cwd=tmp_path)
     assert psutil.Process(os.getpid()).num_fds() <= before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_second_signal_does_not_break_the_tidying_up(tmp_path):
+    code = (
+        "import signal, time; from stepseal import process; process.end_all_on_signals()\n"
+        "time.monotonic = lambda: 1.0\n"
+        "try: signal.raise_signal(signal.SIGTERM)\n"
+        "finally: signal.raise_signal(signal.SIGTERM); print('tidied')"
+    )
+    done = process.run([sys.executable, "-c", code], cwd=tmp_path, timeout=60)
+    assert (done.code, done.output.strip()) == (128 + signal.SIGTERM, "tidied")

@@ -145,6 +145,15 @@ def test_every_truncation_of_a_receipt_or_a_trace_is_refused(tmp_path):
 def test_doit_has_a_task_to_qualify_and_one_to_reproduce(tmp_path, capfd):
     world = World(tmp_path)
     tasks = receipt_tasks(world.project)
-    assert "stale" in str(tasks[-1]["actions"][0][0]())
+    assert "stale" in str(tasks[-1]["actions"][0]())
     run_tasks(tasks, ["qualify:sim", "reproduce:sim"], 1)
     assert "sim: reproduced" in capfd.readouterr().out
+
+
+def test_a_receipt_is_run_in_its_own_project_and_a_damaged_trace_is_named(tmp_path):
+    world, other = World(tmp_path / "game", "write({'n': 1})"), World(tmp_path / "other", "pass")
+    world.qualify()
+    world.write("evidence/sim.trace.tar.xz", "cut short")
+    for folder in (tmp_path, other.root):
+        done = stepseal(folder, "reproduce", str(world.receipt_path))
+        assert done.returncode == 0 and "not judged: sim.trace.tar.xz is not the" in done.stdout

@@ -3,6 +3,7 @@ from support.receipts import PRELUDE, World, passing
 
 from stepseal.qualify.receipts.checks import verify_problems
 from stepseal.qualify.receipts.viewing import load_receipt
+from stepseal.qualify.receipts.wording import qualified_lines
 
 ARMS = {"baseline": {"env": {"ARM": "old"}}, "candidate": {"env": {"ARM": "new"}}}
 
@@ -31,8 +32,8 @@ def test_pairs_are_interleaved_and_give_median_and_spread(tmp_path):
 def test_a_claim_must_hold_at_every_size(tmp_path):
     world = claiming(tmp_path, min_speedup=2, sizes={"SIZE": [512, 1024]})
     assert world.problems(clocked([3, 3, 3, 3, 3, 99], [1, 1, 1, 2, 2, 2])) == (
-        "speed fast at SIZE=1024: 1.500 times as fast as the baseline "
-        "(1.500 to 49.500 over 3 pairs), short of the claimed 2"
+        "speed fast at SIZE=1024: 1.50 times as fast as the baseline "
+        "(1.50 to 49.5 over 3 pairs), short of the claimed 2"
     )
 
 
@@ -47,7 +48,7 @@ def test_an_upper_bound_allows_arms_that_differ_but_not_one_that_wanders(tmp_pat
     world = claiming(tmp_path, max_slowdown=1.05, same_results=False)
     by_arm, counter = (lambda env: {"arm": env["ARM"]}), iter(range(9))
     assert world.qualify(clocked([1] * 3, [1.04] * 3, by_arm)).written
-    assert "1.060 times as slow as" in world.problems(clocked([1] * 3, [1.06] * 3, by_arm))
+    assert "1.06 times as slow as" in world.problems(clocked([1] * 3, [1.06] * 3, by_arm))
     wandering = clocked([1] * 3, [1] * 3, lambda env: {"n": next(counter)})
     assert "in candidate 1 but 2 in candidate 2" in world.problems(wandering)
 
@@ -105,3 +106,10 @@ def test_without_reported_seconds_the_process_is_timed(tmp_path):
     world = World(tmp_path, speed={"cost": {"baseline": {}, "pairs": 1}})
     (timing,) = world.qualify().receipt["measurements"]["speed"]
     assert timing["clock"] == "process" and min(timing["pairs"][0]) > 0
+
+
+def test_ratios_have_three_digits_unless_a_near_miss_needs_more(tmp_path):
+    world = claiming(tmp_path, min_speedup=2)
+    lines = qualified_lines(world.qualify(clocked([5245.996, 68.985, 9996], [1, 1, 1])))
+    assert "5,250 times as fast as the baseline (69.0 to 10,000 over 3 pairs)" in lines[1]
+    assert ": 1.9996 times as fast" in world.problems(clocked([1.9996] * 3, [1] * 3))

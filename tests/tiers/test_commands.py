@@ -84,3 +84,47 @@ def test_sigterm_ends_the_checks_and_leaves_no_pass(root, words):
 def test_a_check_that_runs_its_own_tier_fails_and_does_not_wait_for_ever(root):
     declare(root, fast={"a": {"run": command_line("stepseal", "run", "fast"), "timeout": 60}})
     assert "its own project" in run(root).checks[0].tail
+
+
+def test_doit_exits_2_where_stepseal_does(root):
+    declare(root, medium={"a": python("pass")})
+    write(root, {"dodo.py": DODO})
+    done = call(root, "doit", "fast")
+    assert done.returncode == 2 and "has no checks" in done.stderr
+
+
+def test_doit_always_reuses_no_pass(root):
+    declare(root, fast={"a": python("pass", inputs=["dodo.py"])})
+    write(root, {"dodo.py": DODO})
+    assert run(root).passed and statuses(run(root)) == {"a": "fresh"}
+    assert "passed  a" in call(root, "doit", "-a", "fast").stdout
+
+
+def test_a_fault_of_the_system_is_raised_as_itself(root):
+    def closed_pipe(result):
+        if result.name == "a":
+            raise BrokenPipeError
+
+    declare(root, fast={"a": python("pass")})
+    with pytest.raises(BrokenPipeError):
+        run(root, on_result=closed_pipe)
+
+
+def test_a_check_may_delete_the_cache_folder(root):
+    declare(root, fast={"a": python("import shutil; shutil.rmtree('.stepseal', True)")})
+    assert statuses(run(root)) == {"a": "passed"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_signal_that_another_thread_takes_still_ends_the_run(root):
+    declare(root)
+    source = """
+        import signal, threading, time
+        def signalled():
+            time.sleep(0.3)  # until the main thread waits for the result
+            signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+            time.sleep(600)
+        def task_signalled(): return {"actions": [signalled]}
+        """
+    write(root, {"dodo.py": DODO, "tasks/own.py": source})
+    assert call(root, "doit", "-n", "2", "signalled").returncode == 128 + signal.SIGTERM

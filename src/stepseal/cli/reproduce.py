@@ -1,5 +1,6 @@
 """stepseal reproduce"""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 
@@ -25,10 +26,7 @@ def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) 
     from stepseal.process import end_all_on_signals
     from stepseal.qualify.receipts import reproduce, wording
 
-    here = Path.cwd()
-    in_project = any((folder / PIPELINE_FILE).exists() for folder in (here, *here.parents))
-    # A receipt and its trace are enough to run from, wherever they were copied.
-    project = Project(here, {}) if from_trace and not in_project else load_project()
+    project = _project_of(Path(receipt), from_trace)
     end_all_on_signals()
     evidence = reproduce.find_evidence(project, receipt)
     with run_options(project, cluster) as options:
@@ -39,3 +37,16 @@ def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) 
     else:
         show(wording.reproduction_lines(found), passed)
     return 0 if passed else 1
+
+
+def _project_of(receipt: Path, from_trace: bool) -> Project:
+    """The project whose evidence it is, or else the one that we are in."""
+    from stepseal.qualify.receipts.store import FOLDER
+
+    folder, here = Path(os.path.abspath(receipt)).parent, Path.cwd()
+    is_evidence = os.path.isfile(receipt) and folder.name == FOLDER
+    if is_evidence and (folder.parent / PIPELINE_FILE).is_file():
+        return load_project(folder.parent)
+    in_project = any((each / PIPELINE_FILE).exists() for each in (here, *here.parents))
+    # A receipt and its trace are enough to run from, wherever they were copied.
+    return Project(here, {}) if from_trace and not in_project else load_project()

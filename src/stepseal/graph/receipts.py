@@ -1,13 +1,15 @@
 """doit's tasks `qualify:<workload>` and `reproduce:<workload>`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from doit.exceptions import TaskFailed
+from doit.exceptions import BaseFail, TaskFailed
 
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.graph.cluster import asked_of_doit, opened
 from stepseal.graph.executors import cell_spread
+from stepseal.graph.runner import failure_for
 from stepseal.project.policy import Project
 from stepseal.storage.text import one_line
 
@@ -33,7 +35,7 @@ def receipt_tasks(project: Project) -> list[dict[str, Any]]:
             "basename": verb,
             "name": name,
             "doc": about.format(name),
-            "actions": [(_action(work, project, name), [], {})],
+            "actions": [partial(_perform, work, project, name)],
             "uptodate": [False],
             "io": {"capture": False},
         }
@@ -42,26 +44,25 @@ def receipt_tasks(project: Project) -> list[dict[str, Any]]:
     ]
 
 
-def _action(work: _Work, project: Project, name: str) -> Callable[[], bool | TaskFailed]:
-    def act() -> bool | TaskFailed:
-        from stepseal.qualify.receipts.campaign import Options
-        from stepseal.qualify.receipts.wording import failure_lines
+def _perform(work: _Work, project: Project, name: str) -> bool | BaseFail:
+    from stepseal.qualify.receipts.campaign import Options
+    from stepseal.qualify.receipts.wording import failure_lines
 
-        try:
-            with opened(asked_of_doit()) as cluster:
-                passed, lines = work(project, name, Options(spread=cell_spread(project, cluster)))
-        except StepsealError as error:
-            problems = getattr(error, "problems", [str(error)])
-            passed, lines = False, failure_lines(name, problems, getattr(error, "kept_in", None))
-        except OSError as error:
-            passed, lines = False, failure_lines(name, [describe_os_error(error)], None)
-        text = "\n".join(map(one_line, lines))
-        if not passed:
-            return TaskFailed(text)
-        print(text, flush=True)
-        return True
+    try:
+        with opened(asked_of_doit()) as cluster:
+            passed, lines = work(project, name, Options(spread=cell_spread(project, cluster)))
+    except (StepsealError, OSError) as error:
+        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        problems, kept_in = getattr(error, "problems", [cause]), getattr(error, "kept_in", None)
+        return failure_for(error, _text(failure_lines(name, problems, kept_in)))
+    if not passed:
+        return TaskFailed(_text(lines))
+    print(_text(lines), flush=True)
+    return True
 
-    return act
+
+def _text(lines: list[str]) -> str:
+    return "\n".join(map(one_line, lines))
 
 
 def _qualify(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:

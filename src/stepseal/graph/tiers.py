@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from doit.exceptions import TaskFailed
+from doit.exceptions import BaseFail, TaskFailed
 
 from stepseal.errors import StepsealError, UsageError, describe_os_error
 from stepseal.graph.cluster import asked_of_doit, opened
 from stepseal.graph.executors import cell_spread
-from stepseal.graph.runner import TaskDict, run_tasks
+from stepseal.graph.runner import TaskDict, failure_for, run_tasks
 from stepseal.process.shares import every_core
 from stepseal.project.policy import Project
 from stepseal.qualify.tiers import plan
@@ -45,11 +45,15 @@ def run_tier(
     jobs: int | None = None,
     *,
     only: str | None = None,
+    always: bool = False,
     on_result: Callable[[CheckResult], None] = lambda result: None,
     executor: Executor = execute,
     cluster: str | None = None,
 ) -> TierResult:
-    """Run a tier, or `only` one of its checks with what that needs. A second run waits its turn."""
+    """Run a tier, or `only` one of its checks with what that needs. A second run waits its turn.
+
+    With `always`, as in `full`, no earlier pass is reused.
+    """
     if os.environ.get(RUNNING_VARIABLE) == str(project.root):
         raise UsageError(
             "a check can't run a tier of its own project; use `needs`, or a higher tier"
@@ -69,6 +73,7 @@ def run_tier(
             tier,
             checks,
             only=only,
+            reuse=tier != "full" and not always,
             executor=executor,
             problems_of=partial(_built_in_problems, project, workers),
             on_result=on_result,
@@ -103,7 +108,7 @@ def _scheduled(checks: list[Check], attend: Callable[[Check], None]) -> list[Tas
             tasks.append(
                 {
                     "basename": task_of[check.name],
-                    "actions": [(attend, [check])],
+                    "actions": [partial(attend, check)],
                     "task_dep": previous + [task_of[name] for name in check.needs],
                     "io": {"capture": False},
                 }
@@ -139,7 +144,7 @@ def _doit_task(project: Project, name: str, about: str, tier: str, only: str | N
 
 def _run_for_doit(
     project: Project, tier: str, only: str | None, junit: str, cluster: str
-) -> TaskFailed | None:
+) -> BaseFail | None:
     from doit import get_initial_workdir
 
     def show(check: CheckResult) -> None:
@@ -147,7 +152,10 @@ def _run_for_doit(
 
     try:
         jobs, address = _jobs_asked_of_doit(), cluster or asked_of_doit()
-        result = run_tier(project, tier, jobs, only=only, on_result=show, cluster=address)
+        always = not {"-a", "--always-execute"}.isdisjoint(sys.argv)
+        result = run_tier(
+            project, tier, jobs, only=only, always=always, on_result=show, cluster=address
+        )
         for text, _ in summary_lines(result):
             _print(text)
         if junit:
@@ -155,7 +163,7 @@ def _run_for_doit(
     except (StepsealError, OSError) as error:
         cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
         print(f"stepseal: {one_line(cause)}", file=sys.stderr, flush=True)
-        return TaskFailed(cause, report=False)
+        return failure_for(error, cause, report=False)
     return None if result.passed else TaskFailed(f"{only or tier}: FAIL", report=False)
 
 

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import FrameType
@@ -34,6 +35,7 @@ Stream = int | IO[bytes] | None
 _alive: set["Child"] = set()
 _warden = Warden()
 _stopping = threading.Event()
+_deaf_until = 0.0
 
 
 class Child:
@@ -155,6 +157,11 @@ def end_all_on_signals() -> None:
 
 
 def _on_signal(number: int, frame: FrameType | None) -> None:
+    global _deaf_until
+    # `timeout` and `doit -P process` send two at once, and the second would break the unwinding.
+    if time.monotonic() < _deaf_until:
+        return
+    _deaf_until = time.monotonic() + 1
     _stopping.set()
     _end_all()
     if number == signal.SIGINT:

@@ -23,6 +23,8 @@ def find_program(word: str, cwd: Path, search_path: str) -> str:
     """`python` is the Python that runs stepseal. A word with a folder in it starts from `cwd`."""
     if word == "python":
         return sys.executable
+    if not word:
+        raise MissingProgram("the command's first word is empty; name a program")
     folder, name = os.path.split(os.path.expanduser(word))
     folders = [folder] if folder else search_path.split(os.pathsep)
     absolute = [os.path.join(os.path.abspath(cwd), each) for each in folders]

@@ -3,6 +3,7 @@
 import math
 from xml.etree.ElementTree import Element
 
+from stepseal.qualify.receipts.timings import rounded
 from stepseal.qualify.receipts.viewing import Pairs
 from stepseal.report.markup import el
 
@@ -33,7 +34,7 @@ def plot_pairs(pairs: Pairs) -> Element:
             marks.append(el(f"circle.{arm}", tip, cx=x(seconds), cy=y, r=4))
         if row >= 12:
             marks.append(el("text", f"pair {index + 1}", x=0, y=y + 4))
-            marks.append(el("text.ratio", f"{pair[0] / pair[1]:,.2f}", x=_WIDTH, y=y + 4))
+            marks.append(el("text.ratio", rounded(pair[0] / pair[1]), x=_WIDTH, y=y + 4))
     label = f"{pairs.label}: the seconds that each arm took in each pair"
     box = f"0 0 {_WIDTH} {bottom + 24:g}"
     return el("svg", _legend(row >= 12), marks, viewBox=box, role="img", aria_label=label)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from stepseal.gate.status import StepStatus
 from stepseal.gate.verdict import Verdict
 from stepseal.project.step_names import step_label
+from stepseal.qualify.receipts.timings import rounded
 from stepseal.qualify.receipts.viewing import Pairs
 
 
@@ -21,13 +22,13 @@ def caveats(step: StepStatus) -> list[str]:
 
 
 def speed_line(pairs: Pairs) -> str:
-    median, least, most = (pairs.speedup[key] for key in ("median", "least", "most"))
+    median, least, most = (rounded(pairs.speedup[key]) for key in ("median", "least", "most"))
     claims = [
         f"; claimed at least {pairs.min_speedup:g}" if pairs.min_speedup else "",
         f"; claimed a slowdown of at most {pairs.max_slowdown:g}" if pairs.max_slowdown else "",
     ]
-    spread = f"{least:,.2f} to {most:,.2f} over {len(pairs.seconds)} pairs"
-    return f"median speed-up {median:,.2f} ({spread}){''.join(claims)}"
+    spread = f"{least} to {most} over {len(pairs.seconds)} pairs"
+    return f"median speed-up {median} ({spread}){''.join(claims)}"
 
 
 def _steps(numbers: list[int]) -> str:

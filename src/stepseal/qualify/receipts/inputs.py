@@ -31,6 +31,10 @@ def input_digests(root: Path, workload: Workload) -> tuple[dict[str, str], list[
 
 def digest_input(root: Path, path: str) -> str:
     """SHA-256, with CRLF read as LF in just those files that git's autocrlf would convert."""
+    if os.path.isabs(path):
+        raise StepsealError(
+            f"the input {path} is an absolute path; give it from the project's root"
+        )
     if not stays_inside(path) or not (root / path).resolve().is_relative_to(root.resolve()):
         raise StepsealError(f"the input {path} leads outside the project; copy it in")
     try:

@@ -133,7 +133,8 @@ class _Attempt:
             with campaign.bench_for(project, workload, space, files, self.options, root) as bench:
                 findings = campaign.run_everything(bench, project.root)
                 now = context.today(project.root, findings.tools)
-                seen = replace(seen, context=self._drift(now), speed=findings.measurements["speed"])
+                unjudged = [*self._drift(now), *self._trace_faults()]
+                seen = replace(seen, context=unjudged, speed=findings.measurements["speed"])
                 if differences := list(self._differences(bench, findings.results)):
                     raise WorkloadFailed(*differences)
                 list(determinism.run_cases(bench, drawn))
@@ -151,6 +152,14 @@ class _Attempt:
         sides = ({part: side[part] for part in ("host", "tools")} for side in (then, now))
         changed = values.differences(next(sides), next(sides))
         return [f"{name} was {before} and is now {after}" for name, before, after in changed]
+
+    def _trace_faults(self) -> list[str]:
+        """The receipt alone is enough to compare with, but `verify` will want the trace."""
+        try:
+            self.evidence.check_trace(self.receipt)
+        except DamagedEvidence as error:
+            return [f"{self.evidence.trace_path.name} {error}"]
+        return []
 
     def _differences(self, bench: Bench, results: Mapping[str, Any]) -> Iterator[str]:
         recorded, fresh = labelled_results(self.receipt["results"]), labelled_results(results)

@@ -35,11 +35,12 @@ class TierRun:
         checks: list[Check],
         *,
         only: str | None,
+        reuse: bool,  # whether an earlier pass can make a check fresh
         executor: Executor,
         problems_of: Callable[[str, Callable[[str], None]], list[str]],  # given a name and a log
         on_result: Callable[[CheckResult], None],
     ) -> None:
-        self._project, self._tier, self._only = project, tier, only
+        self._project, self._tier, self._only, self._reuse = project, tier, only, reuse
         self._checks = {check.name: check for check in checks}
         self._executor, self._problems_of, self._on_result = executor, problems_of, on_result
         self._started, self._began = now(), time.perf_counter()
@@ -132,7 +133,7 @@ class TierRun:
         return outcome
 
     def _is_fresh(self, check: Check, earlier: passes.Pass, today: passes.Basis) -> bool:
-        if self._tier == "full" or earlier.basis != today or not self._declares_all(check):
+        if not self._reuse or earlier.basis != today or not self._declares_all(check):
             return False
         with contextlib.suppress(StepsealError):
             outputs = passes.digests_of(self._project.root, check.outputs, "outputs")
@@ -181,6 +182,7 @@ class TierRun:
         seconds = round(time.perf_counter() - began, 3)
         log = self._place(name, ".log")
         verdict = f"\n[{name} failed: {outcome.failure}]\n" if outcome.failure else ""
+        log.parent.mkdir(parents=True, exist_ok=True)  # a check may have run `git clean`
         log.write_bytes((outcome.output + verdict).encode(errors="backslashreplace"))
         place = log.relative_to(self._project.root).as_posix()
         status, tail = ("failed", _tail(outcome)) if outcome.failure else ("passed", "")

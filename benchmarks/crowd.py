@@ -75,7 +75,9 @@ class _WorkedOutOnce:
 
     def run(self, request: Request) -> Result:
         if request.step not in self._first:
-            result = execute(request, self._store)._replace(pictures={})
+            result = execute(request, self._store)
+            # Ten thousand sheets would fill gigabytes, and nobody reads them.
+            result = result._replace(pictures=dict.fromkeys(result.pictures, self._store.put(b"")))
             self._first[request.step] = request.model, result
         name, result = self._first[request.step]
         renamed = Result(*json.loads(json.dumps(result).replace(name, request.model)))

@@ -119,6 +119,9 @@ def test_doit_runs_a_task_after_the_build_that_is_named_before_it(tmp_path):
     (world.root / "models/crate/crate.glb").unlink()
     ran = world.process("doit", "build", "gate")
     assert ran.code == 0 and "1 passed" in ran.out
+    (world.root / "art/crate.glb").unlink()
+    assert world.process("doit", "build", "gate").code == 1
+    assert world.process("doit", "model:crate:15_godot_import").code == 1
 
 
 def test_ctrl_c_under_doit_prints_no_traceback(tmp_path):

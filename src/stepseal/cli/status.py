@@ -82,7 +82,7 @@ def _is_whole(installed: Installed, files: Files) -> bool:
 
 def _proof(record: Record) -> list[str]:
     """The audit judges a copy by the record beside it, so a new brief needs an install too."""
-    return [record.steps.get(n, {}).get("digest") for n in range(1, LEVELS["install"] + 1)]
+    return [record.steps.get(n, {}).get("digest", "") for n in range(1, LEVELS["install"] + 1)]
 
 
 def _reasons(status: ModelStatus) -> list[str]:

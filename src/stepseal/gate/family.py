@@ -48,7 +48,7 @@ def family_refusals(policy: Json, document: Json, numbers: Json) -> list[str]:
     key = member_key(policy)
     if key is None:
         return [f"its kit has a FAMILY table, which doesn't cover it; {_cure(policy)}"]
-    built = numbers.get("parts")
+    built: Any = numbers.get("parts")
     if not _are_parts(built):
         return ["the record doesn't give its parts; run `stepseal build`"]
     return _against_table(policy, key, built) + _against_built(document, built)

@@ -38,7 +38,10 @@ class Reporter(ConsoleReporter):
         pass
 
     def add_failure(self, task: Any, fail: BaseFail) -> None:
-        if fail.report and not isinstance(fail, UnmetDependency):
+        if isinstance(fail, UnmetDependency):
+            # doit exits 2 for anything but a TaskFailed, and 2 must mean a wrong call.
+            fail.__class__ = TaskFailed
+        elif fail.report:
             self.write(f"{one_line(task.name)}: {fail.get_msg().strip()}\n")
 
     def complete_run(self) -> None:

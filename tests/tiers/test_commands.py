@@ -128,3 +128,13 @@ def test_a_signal_that_another_thread_takes_still_ends_the_run(root):
         """
     write(root, {"dodo.py": DODO, "tasks/own.py": source})
     assert call(root, "doit", "-n", "2", "signalled").returncode == 128 + signal.SIGTERM
+
+
+def test_doit_keeps_the_order_of_tasks_that_write(root):
+    harness = "import os; open(os.environ['STEPSEAL_RESULTS'], 'w').write('{}')"
+    workloads = {"w": python(harness, inputs=["dodo.py"])}
+    declare(root, medium={"a": python("1 / 0")}, workloads=workloads)
+    write(root, {"dodo.py": DODO})
+    assert call(root, "doit", "-n", "2", "qualify:w", "fast", "reproduce:w").returncode == 0
+    done = call(root, "doit", "-n", "2", "medium", "install")
+    assert done.returncode == 1 and "install: not run" in done.stdout

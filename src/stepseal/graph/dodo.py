@@ -1,6 +1,8 @@
 """The graph that `doit` is given, with the same results as the `stepseal` command."""
 
+import contextlib
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
 from doit.exceptions import BaseFail, InvalidTask, TaskFailed, UnmetDependency
@@ -20,10 +22,15 @@ from stepseal.storage.text import one_line
 
 # What this run of doit was asked for. It stays empty under a reporter other than ours.
 _selected: list[str] = []
+_WRITES = {"model": "models", "build": "models", "install": "models", "qualify": "evidence"}
 
 
 class Reporter(ConsoleReporter):
     """The tasks print for themselves, so this says only what they can't."""
+
+    def write(self, text: str) -> None:
+        with contextlib.suppress(BrokenPipeError):  # as in `doit | head`
+            super().write(text)
 
     def initialize(self, tasks: dict[str, Any], selected_tasks: list[str]) -> None:
         if not selected_tasks:
@@ -41,6 +48,8 @@ class Reporter(ConsoleReporter):
         if isinstance(fail, UnmetDependency):
             # doit exits 2 for anything but a TaskFailed, and 2 must mean a wrong call.
             fail.__class__ = TaskFailed
+            if task.name in _selected[1:] and not task.name.startswith("model:"):
+                self.write(f"{one_line(task.name)}: not run, since an earlier task failed\n")
         elif fail.report:
             self.write(f"{one_line(task.name)}: {fail.get_msg().strip()}\n")
 
@@ -50,23 +59,22 @@ class Reporter(ConsoleReporter):
 
 
 def _keep_order(tasks: dict[str, Any], selected: list[str]) -> None:
-    """Tasks run in parallel, yet in `doit build gate` the gate must see what the build made."""
+    """Tasks run in parallel, yet those that write keep their place among the named ones.
+
+    In `doit build gate` the gate must see the build; `doit fast install` must stop at a failure.
+    """
     earlier: list[str] = []
-    for name in selected:
-        if _changes_models(name):
-            earlier.append(name)
-            continue
-        waiting, seen = [name] if earlier else [], set()
+    placed: set[str] = set()
+    for _, names in groupby(selected, lambda name: _WRITES.get(name.partition(":")[0])):
+        group = list(names)
+        waiting = list(group)
         while waiting:
             task = tasks[waiting.pop()]
-            if task.name not in seen and not _changes_models(task.name):
-                seen.add(task.name)
+            if task.name not in placed:
+                placed.add(task.name)
                 waiting += task.task_dep
                 task.task_dep += earlier
-
-
-def _changes_models(name: str) -> bool:
-    return name.partition(":")[0] in ("model", "build", "install")
+        earlier += group
 
 
 def config() -> dict[str, Any]:

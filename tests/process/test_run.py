@@ -158,7 +158,7 @@ def test_no_descriptor_leaks(tmp_path):
     assert psutil.Process(os.getpid()).num_fds() <= before
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@posix
 def test_a_second_signal_does_not_break_the_tidying_up(tmp_path):
     code = (
         "import signal, time; from stepseal import process; process.end_all_on_signals()\n"
@@ -168,3 +168,13 @@ def test_a_second_signal_does_not_break_the_tidying_up(tmp_path):
     )
     done = process.run([sys.executable, "-c", code], cwd=tmp_path, timeout=60)
     assert (done.code, done.output.strip()) == (128 + signal.SIGTERM, "tidied")
+
+
+@posix
+def test_an_orphan_with_no_environment_is_found_by_a_session_that_the_tree_began(tmp_path):
+    script = "(env -i sleep 600 & echo $! > pids); sleep 600"
+    code = f"import subprocess; subprocess.run(['sh', '-c', {script!r}], start_new_session=True)"
+    with process.start([sys.executable, "-S", "-c", code], cwd=tmp_path):
+        (orphan,) = pids_in(tmp_path / "pids")
+        assert eventually(lambda: not psutil.Process(orphan).environ())
+    assert not is_running(orphan)

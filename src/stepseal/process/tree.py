@@ -1,7 +1,7 @@
 """Finds and ends every process that a child started.
 
 A process belongs to a tree if it is in the child's session, if it carries the tree's token in its
-environment (which finds those that detached), or if it descends from one that belongs.
+environment (which finds those that detached), or if its parent or its session's leader belongs.
 """
 
 import contextlib
@@ -58,11 +58,11 @@ def _members(token: str, leader: int | None) -> set[int]:
     # Windows keeps a dead parent's number, so there the job object finds descendants instead.
     if not members or sys.platform == "win32":
         return members
-    parents = {}
+    elders = {}
     for pid, process in living.items():
-        with contextlib.suppress(psutil.Error):
-            parents[pid] = process.ppid()
-    while born := {pid for pid, parent in parents.items() if parent in members} - members:
+        with contextlib.suppress(psutil.Error, OSError):
+            elders[pid] = {process.ppid(), os.getsid(pid)}
+    while born := {pid for pid, own in elders.items() if own & members} - members:
         members |= born
     return members
 

@@ -151,7 +151,10 @@ class World:
             try:
                 main([str(argument) for argument in arguments])
             except SystemExit as end:
-                return Ran(end.code, out.getvalue(), err.getvalue())
+                # Whichever test happens to build first is told of the compiling.
+                lines = err.getvalue().splitlines(keepends=True)
+                said = "".join(line for line in lines if not line.startswith("compiling the"))
+                return Ran(end.code, out.getvalue(), said)
         raise AssertionError("the command gave no exit code")
 
     def process(self, tool, *arguments, **variables):

@@ -32,7 +32,11 @@ def must_compile(project: Project) -> bool:
     index = f"{_RASTERISER.stem}.*.py{sys.version_info.major}{sys.version_info.minor}.nbi"
     found = elsewhere.glob(f"*/{index}") if elsewhere else _BESIDE_SOURCE.glob(index)
     installed = _RASTERISER.stat().st_mtime
-    return not any(path.stat().st_mtime >= installed for path in found)
+    # A newer numba goes by the source's digest, so a copy or a checkout costs it nothing.
+    stamp = bytes.fromhex(digest_bytes(_RASTERISER.read_bytes()))
+    return not any(
+        path.stat().st_mtime >= installed or stamp in path.read_bytes() for path in found
+    )
 
 
 def _can_write(folder: Path) -> bool:

@@ -43,7 +43,7 @@ def judged(name: str, record: bytes, manifest: bytes = MANIFEST) -> Facts:
         for facts.stands_alone in (False, True):
             verdict = judge_facts(facts, "approved")
             assert not verdict.passed or "by" in facts.record.steps[13]
-            json.dumps([verdict.lines(), status_of(facts, None).as_json(), first_work(facts, 15)])
+            json.dumps([verdict.lines(), status_of(facts, False).as_json(), first_work(facts, 15)])
         return facts
     finally:
         PROJECT.record_path(name).write_bytes(RECORDS[name])

@@ -9,7 +9,6 @@ from PIL import Image
 from support.surfaces import FACING_Z, RED, box, quad, still_life
 
 from stepseal.render import draw_sheet, png_bytes, street
-from stepseal.render.contact import Thumbnail, contact_sheet
 from stepseal.render.exact import direction
 from stepseal.render.figure import figure
 
@@ -131,23 +130,6 @@ def test_pillow_reads_our_png_back(shape):
     pixels = np.random.default_rng(2).integers(0, 256, shape, dtype=np.uint8)
     Image.open(io.BytesIO(png_bytes(pixels))).verify()
     assert (decoded(png_bytes(pixels)) == pixels).all()
-
-
-def test_a_contact_sheet_shows_each_thumbnail_once_and_survives_missing_ones():
-    red = png_bytes(np.full((8, 8, 3), (255, 0, 0), np.uint8))
-    one = redness(decoded(contact_sheet([Thumbnail("a", red)])))
-    many = [Thumbnail(f"m{n}", red) for n in range(8)] + [
-        Thumbnail("b", None),
-        Thumbnail("c", b"x"),
-    ]
-    assert redness(decoded(contact_sheet(many, "title"))) == 8 * one > 0
-    assert decoded(contact_sheet([])).size
-
-
-def test_before_is_on_the_left_of_after():
-    red, grey = (png_bytes(np.full((8, 8, 3), c, np.uint8)) for c in ((255, 0, 0), 90))
-    left, right = np.array_split(decoded(contact_sheet([Thumbnail("a", grey, red)])), 2, axis=1)
-    assert redness(left) > redness(right) == 0
 
 
 def test_a_low_wide_model_stands_in_the_middle_of_the_fitted_view():

@@ -11,14 +11,14 @@ from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.table import LEVELS
 from stepseal.gate.verdict import command as command_line
 from stepseal.gate.verdict import for_many
-from stepseal.install.installed import Installed, installed_models
+from stepseal.install.installed import installed_models
 from stepseal.install.legacy import has_legacy_list, read_legacy
 from stepseal.install.lookalikes import Lookalikes
-from stepseal.project.files import FileFault, Files
+from stepseal.install.presence import InGame
+from stepseal.project.files import Files
 from stepseal.project.load import load_project, select_models
 from stepseal.project.stat_cache import StatCache
 from stepseal.project.step_names import step_label
-from stepseal.records.record import Record
 from stepseal.storage.text import one_line
 
 # state -> a letter for plain output, a glyph for a terminal, and its colour
@@ -45,16 +45,15 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     stat_cache = StatCache(project.cache_dir)
     look = Look(project, Files(project.root, stat_cache))
     legacy = read_legacy(project)
-    in_game, lookalikes = {}, Lookalikes(legacy)
+    in_game, lookalikes = InGame(look.files), Lookalikes(legacy)
     for old in installed_models(project):
-        if (not names or old.record.model in names) and _is_whole(old, look.files):
-            in_game[old.record.model] = _proof(old.record)
+        if not names or old.record.model in names:
+            in_game.add(old)
         lookalikes.add(old.record)
     statuses = []
     for model in select_models(project, names) if names or project.models else []:
         facts = Facts(look, model)
-        is_current = in_game.get(model.name) == _proof(facts.record)
-        status = status_of(facts, facts.record.subject if is_current else None)
+        status = status_of(facts, in_game.holds(facts.record))
         statuses.append(status._replace(lookalike=lookalikes.warning(facts)))
     left = sum(not listed.why_changed(look.files) for listed in legacy.values())
     stat_cache.save()
@@ -69,20 +68,6 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
         lapsed = f", and {len(legacy) - left} edited or gone" if left < len(legacy) else ""
         say(f"{counted(left, 'legacy model')} left{lapsed}")
     _print_next(statuses, len(project.models))
-
-
-def _is_whole(installed: Installed, files: Files) -> bool:
-    try:
-        for path in installed.papers:
-            files.stat(path)
-        return all(files.digest(path) == digest for path, digest in installed.files.items())
-    except FileFault:
-        return False
-
-
-def _proof(record: Record) -> list[str]:
-    """The audit judges a copy by the record beside it, so a new brief needs an install too."""
-    return [record.steps.get(n, {}).get("digest", "") for n in range(1, LEVELS["install"] + 1)]
 
 
 def _reasons(status: ModelStatus) -> list[str]:

@@ -53,11 +53,10 @@ class ModelStatus(NamedTuple):
         }
 
 
-def status_of(facts: Facts, installed_subject: str | None) -> ModelStatus:
+def status_of(facts: Facts, installed: bool) -> ModelStatus:
     steps = [_step_status(number, facts) for number in STEPS]
     first = next((steps[n - 1] for n in _ORDER if steps[n - 1].state not in STANDING), None)
     template = next_command(first.number, facts) if first else None
-    installed = installed_subject == facts.record.subject
     if not installed and (first is None or first.number > LEVELS["install"]):
         first, template = None, "install {}"
     return ModelStatus(facts.model.name, steps, installed, first, template)

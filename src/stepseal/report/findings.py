@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stepseal.gate.facts import Facts, Look
 from stepseal.gate.status import ModelStatus, status_of
 from stepseal.gate.verdict import Verdict, judge_facts
-from stepseal.install.installed import installed_models
+from stepseal.install.presence import InGame
 from stepseal.project.policy import Model, Project
 from stepseal.qualify.receipts.viewing import ReceiptView, load_receipts
 from stepseal.qualify.tiers.check import TIERS
@@ -49,11 +49,11 @@ class Findings:
 
 def gather(project: Project, models: Sequence[Model], level: str) -> Findings:
     look, judged = Look(project), []
-    in_game = {old.record.model: old.record.subject for old in installed_models(project)}
+    in_game = InGame.of(project, look.files)
     for model in models:
         facts = Facts(look, model)
         verdict = judge_facts(facts, level)
-        judged.append(Judged(facts, verdict, status_of(facts, in_game.get(model.name))))
+        judged.append(Judged(facts, verdict, status_of(facts, in_game.holds(facts.record))))
     latest, declared = latest_runs(project), project.settings.get("tiers") or {}
     return Findings(
         name=project.root.name,

@@ -61,6 +61,10 @@ def _is_in_use(root: Path, found: Survey, name: str) -> bool:
     return "." in found.games and bool(set(os.listdir(root / name)) - {".gdignore"})
 
 
+_USUAL = Budget("prop", "scenery", 2000, 10000, [])
+_ENOUGH_TO_FIT = 3  # models; one small barrel says little about the next prop
+
+
 def suggest_budgets(found: Survey) -> list[Budget]:
     """A class's target is about its median, and its cap admits all of today's models."""
     still, skinned = (
@@ -78,7 +82,9 @@ def suggest_budgets(found: Survey) -> list[Budget]:
         for name, kind, counts in groups
         if counts
     ]
-    return fitted if still else [Budget("prop", "scenery", 2000, 10000, []), *fitted]
+    if len(still) < _ENOUGH_TO_FIT and all(count <= _USUAL.target for count in still):
+        return [_USUAL, *(budget for budget in fitted if budget.name != _USUAL.name)]
+    return fitted
 
 
 def _round_up(count: int) -> int:

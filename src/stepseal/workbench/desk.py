@@ -9,8 +9,8 @@ from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.facts import Facts, Look
 from stepseal.gate.status import STANDING, status_of
 from stepseal.gate.table import LAST_SEALED
-from stepseal.install.installed import installed_models
 from stepseal.install.lookalikes import lookalike_warnings
+from stepseal.install.presence import InGame
 from stepseal.project.files import FileFault, Files
 from stepseal.project.policy import Model, Project
 from stepseal.project.stat_cache import StatCache
@@ -36,15 +36,14 @@ class Desk:
     def __init__(self, workspace: Workspace, batches: BatchLanes, key: Path | None) -> None:
         self._workspace, self._batches, self._key = workspace, batches, key
         self._executor = LocalExecutor(workspace.project(), len(batches.benches))
-        self._in_game: dict[str, str] = {}  # subjects, as of the last overview
+        self._in_game = InGame(Files(workspace.project().root))  # as of the last overview
 
     def overview(self) -> Json:
         project = self._workspace.project(rescan=True)
         stat_cache = StatCache(project.cache_dir)
         look = Look(project, Files(project.root, stat_cache))
-        in_game = {old.record.model: old.record.subject for old in installed_models(project)}
-        self._in_game = in_game
-        rows = [_row(Facts(look, each), in_game.get(name)) for name, each in project.models.items()]
+        in_game = self._in_game = InGame.of(project, look.files)
+        rows = [_row(Facts(look, model), in_game) for model in project.models.values()]
         stat_cache.save()
         unread = {row["model"]: row for row in rows if row["sealed"] and not row["level"]}
         for name, warning in lookalike_warnings(project, unread).items():
@@ -79,7 +78,7 @@ class Desk:
             except StepsealError as error:
                 refused.append({"model": name, "reason": str(error)})
             else:
-                recorded.append(_row(facts, self._in_game.get(name)))
+                recorded.append(_row(facts, self._in_game))
         return {"recorded": recorded, "refused": refused}
 
     def close(self) -> None:
@@ -103,9 +102,9 @@ def _stored(project: Project, model: Model, subject: str, kind: str) -> bytes | 
     return data if data.startswith(_PNG_START) and data.endswith(_PNG_END) else None
 
 
-def _row(facts: Facts, installed_subject: str | None) -> Json:
+def _row(facts: Facts, in_game: InGame) -> Json:
     model, record = facts.model, facts.record
-    status = status_of(facts, installed_subject)
+    status = status_of(facts, in_game.holds(record))
     row = status.as_json()
     for step in row["steps"]:
         entry = record.steps.get(step["number"], {})
@@ -123,7 +122,7 @@ def _row(facts: Facts, installed_subject: str | None) -> Json:
         "triangles": record.steps.get(9, {}).get("numbers", {}).get("triangles"),
         "replaces": model.replaces.get("model") or model.replaces.get("file"),
         "uses": [path for path in inputs if path not in (model.source, model.spec)],
-        "before": _before(facts, installed_subject),
+        "before": _before(facts, in_game.subjects.get(model.name)),
     }
 
 

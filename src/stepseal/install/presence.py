@@ -1,0 +1,41 @@
+"""Whether the game holds a model as it stands in the work folder today."""
+
+from stepseal.gate.table import LEVELS
+from stepseal.install.installed import Installed, installed_models
+from stepseal.project.files import FileFault, Files
+from stepseal.project.policy import Project
+from stepseal.records.record import Record
+from stepseal.storage.digests import digest_bytes
+
+
+class InGame:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._proofs: dict[str, str] = {}
+        self.subjects: dict[str, str] = {}  # what each model was installed as, whole or not
+
+    @classmethod
+    def of(cls, project: Project, files: Files) -> "InGame":
+        in_game = cls(files)
+        for installed in installed_models(project):
+            in_game.add(installed)
+        return in_game
+
+    def add(self, installed: Installed) -> None:
+        self.subjects[installed.record.model] = installed.record.subject
+        try:
+            for path in installed.papers:
+                self._files.stat(path)
+            if all(self._files.digest(path) == digest for path, digest in installed.files.items()):
+                self._proofs[installed.record.model] = _proof(installed.record)
+        except FileFault:
+            pass
+
+    def holds(self, record: Record) -> bool:
+        return self._proofs.get(record.model) == _proof(record)
+
+
+def _proof(record: Record) -> str:
+    """The audit judges a copy by the record beside it, so a new brief needs an install too."""
+    steps = (record.steps.get(number, {}) for number in range(1, LEVELS["install"] + 1))
+    return digest_bytes(" ".join(entry.get("digest", "") for entry in steps).encode())

@@ -1,6 +1,6 @@
 """A whole build: against gltf-transform, on two workers against one, and on a very large model.
 
-STEPSEAL_CORPUS=... STEPSEAL_NODE_MODULES=... python benchmarks/build_speed.py
+STEPSEAL_CORPUS=... STEPSEAL_NODE_MODULES=... python -m benchmarks.build_speed
 """
 
 import json
@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from commands import Cost, Table, cost_of, in_turn, script
-from crowd import PIPELINE, lump, write_project
-from native import verdict
+from benchmarks.commands import Cost, Table, cost_of, in_turn, script
+from benchmarks.crowd import PIPELINE, lump, write_project
+from benchmarks.native import verdict
 
 PACK = """\
   - {{match: art/{0}/**/*.gl*, prefix: {0}_, class: prop, brief: A model., author: Its author,

@@ -1,6 +1,6 @@
 """What a task costs on a cluster, beside the same task in a local worker, and what follows from it.
 
-python benchmarks/cluster_cost.py [MODELS]
+python -m benchmarks.cluster_cost [MODELS]
 
 A scheduler and two workers run as processes on loopback. Models are about 200 kB each.
 """
@@ -14,8 +14,8 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from crowd import lump, write_project
 
+from benchmarks.crowd import lump, write_project
 from stepseal import process
 from stepseal.cli.progress import BuildDisplay
 from stepseal.graph.cluster.cluster import Cluster

@@ -1,6 +1,6 @@
 """The edge collapse's error against gltfpack's, at equal triangle counts, on the game models.
 
-    STEPSEAL_NODE_MODULES=... python benchmarks/collapse_error.py [--each] [CORPUS]
+    STEPSEAL_NODE_MODULES=... python -m benchmarks.collapse_error [--each] [CORPUS]
 
 gltfpack goes first, and ours is then held to the count that it reached. It runs in three modes. Its
 default, which leaves most flat-shaded models as they are, and permissive (-sp) meet the collapse as

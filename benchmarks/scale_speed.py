@@ -1,6 +1,6 @@
 """A build with nothing to do, the gate and the audit, on 1,000 and 10,000 models of 200 kB.
 
-    python benchmarks/scale_speed.py FOLDER [--large]
+    python -m benchmarks.scale_speed FOLDER [--large]
 
 FOLDER keeps the projects for the next run; `--large` adds 10,000 models, which need 9 GB.
 ninja, SCons and Snakemake are timed too when they are on PATH.
@@ -12,9 +12,9 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from commands import Table, cost_of, in_turn, script
-from crowd import crowd
-from native import verdict
+from benchmarks.commands import Table, cost_of, in_turn, script
+from benchmarks.crowd import crowd
+from benchmarks.native import verdict
 
 STEPS = 15
 HASH_LOOP = """

@@ -4,7 +4,7 @@ The clock runs in the page: from a drag's last movement until the picture is dec
 has been drawn. No value is used twice, so no draft is cached. Blender only builds and exports,
 and draws nothing. Exit 1 if a ratio is over its limit.
 
-    python benchmarks/workbench_speed.py
+    python -m benchmarks.workbench_speed
 """
 
 import os

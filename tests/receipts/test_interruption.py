@@ -1,65 +1,29 @@
-import errno
-import itertools
-import os
 import shutil
-import sys
 
 import pytest
+from support.faults import at_every_write, each_fault
 from support.receipts import World, passing
 
 from stepseal.qualify.receipts.checks import verify_problems
-
-_WRITES = ("os.rename", "os.remove", "os.mkdir", "os.rmdir")
-FINISHED, KILLED, REFUSED, CRASHED = 0, 9, 1, 70
 
 
 def giving(generation):
     return lambda request: passing({"generation": generation})
 
 
-def qualify_with_fault(world, nth, fault):
-    """In a child, so that the kill is a real one. A full disk stays full."""
-    if child := os.fork():
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    seen = []
-
-    def hook(event, arguments):
-        writes = event in _WRITES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
-        if writes and not seen.append(event) and len(seen) > nth:
-            if fault == "kill":
-                os._exit(KILLED)
-            if event not in ("os.remove", "os.rmdir"):
-                raise OSError(errno.ENOSPC, "No space left on device")
-
-    code = CRASHED
-    try:
-        sys.addaudithook(hook)
-        world.qualify(giving("new"))
-        code = FINISHED if len(seen) <= nth else REFUSED
-    except OSError:
-        code = REFUSED
-    finally:
-        os._exit(code)
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("fault", ["kill", "full disk"])
+@each_fault
 def test_a_fault_at_any_write_leaves_a_whole_old_or_new_pair(tmp_path, fault):
-    world = World(tmp_path)
-    survivors = []
-    for nth in itertools.count():
+    world, survivors = World(tmp_path), []
+
+    def qualify_old():
         world.qualify(giving("old"))
         assert sorted(world.evidence()) == ["sim.receipt.json", "sim.trace.tar.xz"]
-        code = qualify_with_fault(world, nth, fault)
-        assert code != CRASHED
+
+    for _ in at_every_write(fault, qualify_old, lambda: world.qualify(giving("new"))):
         shutil.rmtree(tmp_path / ".stepseal")  # always safe to delete, even now
         assert verify_problems(world.project) == []
         found = world.reproduce(giving("new"), from_trace=True).outcome
         survivors.append({"reproduced": "new", "diverged": "old"}[found])
-        if code == FINISHED:
-            break
     assert survivors == sorted(survivors, reverse=True)
     assert survivors.count("old") > 5 and survivors.count("new") > 1
 

@@ -27,7 +27,7 @@ _PLAIN_LOCAL = {
 
 def require_dask() -> None:
     if find_spec("distributed") is None:
-        raise UsageError("--cluster needs Dask; run `pip install 'stepseal[cluster]'`")
+        raise UsageError("--cluster needs Dask; install stepseal[cluster], the extra")
 
 
 @contextmanager

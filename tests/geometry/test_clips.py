@@ -72,6 +72,14 @@ def test_a_failure_has_a_picture_with_the_place_ringed():
     assert (picture == (255, 40, 40)).all(axis=2).sum() > 1000
 
 
+def test_the_default_grip_excuses_a_hand_but_not_a_torso():
+    wearer, pebble = figure(), Scene(box(0.1))
+    wearer.node("heart", translation=[0, 1, 0])
+    assert fit(pebble, wearer).failures == []
+    assert "Torso" in fit(pebble, wearer, socket="heart").failures[0]
+    assert fit(pebble, wearer, socket="heart", grip={"radius": 0.16}).failures == []
+
+
 def test_the_depth_allowed_can_be_set():
     assert fit(Scene(SWORD), depth=0.21).failures == []
 
@@ -195,3 +203,10 @@ def test_a_sword_through_the_knight_fails(corpus):
     outcome = on_the_knight(corpus, grip={"rotation": [-0.7071, 0, 0, 0.7071]}, animations=["Idle"])
     assert "into the wearer's Knight_Body in Idle, frame " in outcome.failures[0]
     assert outcome.pictures["clip.png"].startswith(b"\x89PNG")
+
+
+@pytest.mark.corpus
+def test_a_sword_that_juts_from_the_knight_s_chest_fails(corpus):
+    forward = {"rotation": [0.7071, 0, 0, 0.7071]}
+    outcome = on_the_knight(corpus, socket="chest", grip=forward, animations=["Idle"])
+    assert "Knight_Body" in outcome.failures[0]

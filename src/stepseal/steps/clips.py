@@ -24,6 +24,7 @@ FRAME_RATE = 30
 LONGEST_ANIMATION = 600  # seconds
 # The defaults follow the wearer's size at rest. A stout figure hides more than a slim one.
 GRIP_RADIUS = 0.1  # of its longest side
+HAND_DEPTH = 0.06  # of its longest side: any deeper is no hand, even within that radius
 DEPTH = 0.08  # of its shortest side...
 DEPTH_RANGE = (0.005, 0.04)  # ...but within these shares of its longest
 THIN = 0.02  # of its longest side: anything thinner is judged as cloth is
@@ -103,6 +104,8 @@ class _Fitting:
         self.radius = float(grip.get("radius", GRIP_RADIUS * size if self.held else 0))
         if self.socket is None:
             self.radius = 0.0
+        guessed = self.radius and "radius" not in grip
+        self.hand_depth = max(HAND_DEPTH * size, self.limit) if guessed else None
         # In a piece under twice the limit across, no point could ever be too deep.
         self.thin = thin_pieces(self.wearer_body, max(THIN * size, 2 * self.limit))
 
@@ -112,6 +115,9 @@ class _Fitting:
         x, y, z = frame.world[self.socket or 0, :3, 3].tolist()
         grip = Ball((x, y, z), self.radius)
         hit = sunk(model, wearer, grip, floor)
+        if self.hand_depth is not None:
+            deeper = max(self.hand_depth, hit.depth if hit else floor)
+            hit = sunk(model, wearer, grip._replace(radius=0.0), deeper) or hit
         hit = pierced(model, wearer, self.thin, grip, hit.depth if hit else floor) or hit
         # Clothes are meant to have their wearer inside them; a hammer is not.
         if self.held and (inside := sunk(wearer, model, grip, hit.depth if hit else floor)):

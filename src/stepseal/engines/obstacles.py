@@ -9,7 +9,7 @@ from stepseal.gltf.count import INSTANCING, instance_count, scene_nodes
 
 _FAN = 6
 _MOST_SURFACES = 256
-_UNPACK = "or run `gltf-transform dequantize IN OUT`, which unpacks it"
+_UNPACK = "or unpack it with `geometry: rewrite` on its class or `gltf-transform dequantize IN OUT`"
 _CURES = {
     DRACO: f"export it without Draco compression, {_UNPACK}",
     "EXT_meshopt_compression": f"export it without meshopt compression, {_UNPACK}",

@@ -31,3 +31,5 @@ def test_every_public_name_is_in_the_manual_with_its_parameters():
         assert shown, name
         for parameter in inspect.signature(member).parameters.keys() - {"self"}:
             assert parameter in shown, name
+        kinds = {parameter.kind for parameter in inspect.signature(member).parameters.values()}
+        assert inspect.Parameter.KEYWORD_ONLY not in kinds or "*, " in shown, name

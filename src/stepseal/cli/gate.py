@@ -33,7 +33,5 @@ def print_verdicts(verdicts: list[Verdict], success: str) -> None:
         for line in verdict.lines():
             say(line, "red")
     refused = sum(not verdict.passed for verdict in verdicts)
-    say(
-        f"{counted(len(verdicts), 'model')}: {len(verdicts) - refused} {success}, {refused} refused",
-        "bold red" if refused else "bold green",
-    )
+    tally = f"{len(verdicts) - refused} {success}, {refused} refused"
+    say(f"{counted(len(verdicts), 'model')}: {tally}", "bold red" if refused else "bold green")

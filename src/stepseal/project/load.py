@@ -74,7 +74,8 @@ def select_models(project: Project, names: Sequence[str]) -> list[Model]:
 
 def _engine(entry: dict[str, Any]) -> Engine:
     command = entry.get("command", "godot")
-    return Engine(**entry | {"command": (command,) if isinstance(command, str) else tuple(command)})
+    words = (command,) if isinstance(command, str) else tuple(command)
+    return replace(Engine(**entry), command=words)
 
 
 def _check_folders(file: TypedFile, project: Project) -> None:

@@ -86,7 +86,7 @@ class TypedFile:
 
     def _wrong_type(self, node: Node, kinds: list[str], keys: Keys) -> UsageError:
         expected = " or ".join(_EXPECTED[kind] for kind in kinds)
-        got = {tuple: "keys and values", list: "a list"}.get(type(node.value))
+        got = {"object": "keys and values", "array": "a list"}.get(_shape(node))
         hint = "; put the text in quotes" if got and "string" in kinds else ""
         return self._fault(
             node.line, keys, f"expected {expected}, got {got or repr(node.value[:60])}{hint}"
@@ -94,7 +94,7 @@ class TypedFile:
 
     def _any_of(self, node: Node, schema: Schema, keys: Keys) -> Any:
         forms = schema.get("anyOf") or [{**schema, "type": kind} for kind in schema["type"]]
-        shape = {tuple: "object", list: "array"}.get(type(node.value))
+        shape = _shape(node)
         if shape:
             fitting = [form for form in forms if form.get("type") in (shape, None)]
         elif node.plain and node.value in NULLS:
@@ -156,6 +156,13 @@ class TypedFile:
             raise self._fault(node.line, keys, f"expected {bound} items, got {len(items)}")
         form = schema.get("items", {})
         return [self._value(item, form, (*keys, index)) for index, item in enumerate(items)]
+
+
+def _shape(node: Node) -> str:
+    """The schema's word for a collection; empty for a scalar."""
+    if isinstance(node.value, tuple):
+        return "object"
+    return "array" if isinstance(node.value, list) else ""
 
 
 def _scalar(node: Node, schema: Schema) -> Any:

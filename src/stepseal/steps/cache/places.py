@@ -74,7 +74,9 @@ class Url:
         try:
             from fsspec.core import url_to_fs
         except ImportError:
-            raise StepsealError("a URL needs fsspec; install stepseal[cluster], the extra") from None
+            raise StepsealError(
+                "a URL needs fsspec; install stepseal[cluster], the extra"
+            ) from None
         files, top = url_to_fs(self._url)
         return files, top.rstrip("/")
 

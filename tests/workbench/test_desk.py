@@ -42,6 +42,13 @@ def test_each_model_has_19_steps_and_a_stale_one_says_why(cellar, desk):
     assert not keg["sealed"] and keg["steps"][1]["reason"] == "art/keg.glb has changed"
 
 
+def test_a_picture_asked_for_under_another_manifest_is_refused(desk):
+    keg = rows(desk)["keg"]
+    asked = {"model": "keg", "subject": keg["subject"], "kind": "compare"}
+    assert desk.ask("picture", **asked, manifest=keg["manifest"]).status_code == 200
+    assert desk.ask("picture", **asked, manifest="0" * 64).status_code == 404
+
+
 def test_reading_and_comparing_open_the_gate(cellar, desk):
     keg = rows(desk)["keg"]
     assert cellar.refused_steps("keg") == [13, 14]

@@ -70,7 +70,8 @@ PICTURE = _table(
         "model": _TEXT,
         "subject": {"type": "string", "pattern": "^[0-9a-f]{12,64}$"},
         "kind": {"enum": ["sheet", "compare", "thumb"]},
-    }
+    },
+    manifest=_DIGEST,
 )
 REVIEW = _table(
     {"models": {"type": "array", "items": _SEEN, "minItems": 1}, "by": _TEXT}

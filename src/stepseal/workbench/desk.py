@@ -50,11 +50,13 @@ class Desk:
             unread[name]["lookalike"] = warning
         return {"steps": STEP_NAMES, "signing": self._key is not None, "models": rows}
 
-    async def picture(self, model: str, subject: str, kind: str) -> bytes:
+    async def picture(self, model: str, subject: str, kind: str, manifest: str = "") -> bytes:
         """Pictures are a cache: one of today's subject is drawn again if it has gone."""
         project = await asyncio.to_thread(self._workspace.project)
         if model not in project.models:
             raise NoPicture(f"no model is named {model}")
+        if manifest and manifest != await asyncio.to_thread(_manifest, project, model):
+            raise NoPicture(f"{model} has changed since it was listed; look at it again")
         wanted = project, project.models[model], subject, kind
         if data := await asyncio.to_thread(_stored, *wanted):
             return data
@@ -92,6 +94,10 @@ class Desk:
         if data := _stored(project, model, subject, kind):
             return data
         raise NoPicture(f"{model.name} has no such picture of those bytes; look at it again")
+
+
+def _manifest(project: Project, model: str) -> str:
+    return Facts(Look(project), project.models[model]).record.manifest
 
 
 def _stored(project: Project, model: Model, subject: str, kind: str) -> bytes | None:

@@ -1,14 +1,14 @@
 // Many models on one sheet, before and after. Only those that have been on screen are read.
 
 import { $, counted, el, fill, say, setOptions, shortcuts, toast } from "./dom.js";
-import { pictureOf, record, waitsAt } from "./reviews.js";
+import { identity, pictureOf, record, waitsAt } from "./reviews.js";
 
 const PER_SHEET = 48;
 const EVERY = "";
 
 let desk; // {models, open, update}
 let sheet = 0;
-let tiles = []; // {model, node, tick, loaded, seen}
+let tiles = []; // {model, node, tick, seen}
 const setAside = new Set(); // names that were unticked
 
 const watcher = new IntersectionObserver(
@@ -49,7 +49,16 @@ export function showContact() {
   say($("contact-place"), `${sheet + 1} of ${sheets}`);
   $("contact-previous").disabled = sheet === 0;
   $("contact-next").disabled = sheet === sheets - 1;
+  $("contact-state").hidden = true;
   updateButton();
+}
+
+// An empty sheet fills by itself. Pictures are never swapped under the reader's hand.
+export function noticeOnContact(models) {
+  if ($("contact").hidden) return;
+  if (!tiles.length) return showContact();
+  const today = new Set(models.map(identity));
+  $("contact-state").hidden = tiles.every(({ model }) => today.has(identity(model)));
 }
 
 // All of them, then those that share a texture or a kit's file, the largest group first.
@@ -76,7 +85,7 @@ function tile(model, paired) {
     ? figure(
         el("img", {
           alt: `${model.model} before`,
-          src: pictureOf(model, "thumb", model.before.subject),
+          src: pictureOf({ ...model, subject: model.before.subject }, "thumb"),
         }),
         model.before.installed ? "Before, in the game" : "Before",
       )
@@ -103,23 +112,18 @@ function tile(model, paired) {
     pair,
     el("div", { class: "spread" }, el("label", { class: "check" }, tick, model.model), open),
   );
-  const made = { model, node, tick, loaded: false, seen: false };
-  after.onload = () => {
-    made.loaded = true;
-    updateButton();
-  };
+  after.onload = () => watcher.observe(node); // scrolling past an empty frame shows nothing
   tick.onchange = () => {
     setAside[tick.checked ? "delete" : "add"](model.model);
     updateButton();
   };
-  watcher.observe(node);
-  return made;
+  return { model, node, tick, seen: false };
 }
 
 const ticked = () => tiles.filter(({ tick }) => tick.checked);
 const chosen = () =>
   ticked()
-    .filter(({ loaded, seen }) => loaded && seen)
+    .filter(({ seen }) => seen)
     .map(({ model }) => model);
 
 function updateButton() {
@@ -158,6 +162,7 @@ function turnTo(page) {
   showContact();
 }
 
+$("contact-again").onclick = showContact;
 $("contact-group").onchange = () => turnTo(0);
 $("contact-previous").onclick = () => turnTo(sheet - 1);
 $("contact-next").onclick = () => turnTo(sheet + 1);

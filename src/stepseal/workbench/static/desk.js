@@ -1,7 +1,7 @@
 // The review desk: the queue, and which of the three views is open.
 
 import { get } from "./api.js";
-import { connectContact, showContact } from "./contact.js";
+import { connectContact, noticeOnContact, showContact } from "./contact.js";
 import { $, el, fill, number, press, say, shortcuts } from "./dom.js";
 import { showMatrix } from "./matrix.js";
 import { connectReader, noticeChange, read, reading } from "./reader.js";
@@ -57,6 +57,7 @@ function show(latest) {
   showQueue();
   if (!$("models").hidden) showMatrix(overview, open);
   noticeChange(overview.models);
+  noticeOnContact(overview.models);
 }
 
 // A large project is asked less often, so that this never takes much of the machine.

@@ -82,6 +82,11 @@ export function ask({ title, help, fields, action, submit }) {
   inputs[0].select();
 }
 
+// Hands the keys back to the shortcuts.
+export function leaveOnEnter(input) {
+  input.addEventListener("keydown", (event) => event.key === "Enter" && input.blur());
+}
+
 // One-key shortcuts while `room` is shown. A held key acts once, so it can't read unseen sheets.
 export function shortcuts(room, actions) {
   document.addEventListener("keydown", (event) => {

@@ -1,7 +1,7 @@
 // One sheet or comparison at a time. What is on screen changes only when the reader moves on.
 
-import { $, ask, counted, el, fill, press, say, shortcuts, toast } from "./dom.js";
-import { byline, pictureOf, record, requireName, stepOf } from "./reviews.js";
+import { $, ask, counted, el, fill, leaveOnEnter, press, say, shortcuts, toast } from "./dom.js";
+import { byline, identity, pictureOf, record, requireName, stepOf } from "./reviews.js";
 
 let desk; // {queue, open, update, close}
 let item = null; // {model, step}, as it was when its picture was asked for
@@ -86,12 +86,7 @@ function showState(model) {
 
 export function noticeChange(models) {
   const now = item && models.find(({ model }) => model === item.model.model);
-  if (
-    $("reader").hidden ||
-    !now ||
-    (now.subject === item.model.subject && now.manifest === item.model.manifest)
-  )
-    return;
+  if ($("reader").hidden || !now || identity(now) === identity(item.model)) return;
   const again = el("button", { onclick: () => desk.open(now, item.step) }, "Show the new one");
   fill(
     $("reader-state"),
@@ -171,7 +166,7 @@ $("tab-sheet").onclick = () => desk.open(item.model, 13);
 $("tab-compare").onclick = () => desk.open(item.model, 14);
 $("previous").onclick = () => move(-1);
 $("next").onclick = () => move(1);
-$("reader-note").onkeydown = (event) => event.key === "Enter" && event.target.blur();
+leaveOnEnter($("reader-note"));
 shortcuts($("reader"), {
   r: () => $("read").click(),
   x: () => $("reject").click(),

@@ -1,11 +1,14 @@
 // What the desk's views share: pictures of a model, and recording a word on it.
 
 import { address, post } from "./api.js";
-import { $, el } from "./dom.js";
+import { $, el, leaveOnEnter } from "./dom.js";
 
 export const stepOf = (model, number) => model.steps[number - 1];
-export const pictureOf = (model, kind, subject = model.subject) =>
-  address("picture", { model: model.model, subject, kind });
+// A browser reuses a picture whose address it knows, and the same bytes may come to replace
+// another model. So the address has the manifest as well.
+export const pictureOf = ({ model, subject, manifest }, kind) =>
+  address("picture", { model, subject, kind, ...(kind !== "thumb" && { manifest }) });
+export const identity = ({ model, subject, manifest }) => `${model} ${subject} ${manifest}`;
 export const waitsAt = (model, number) => model.sealed && stepOf(model, number).state === "unread";
 
 export function thumbnail(model) {
@@ -42,6 +45,6 @@ export function record(models, step, word) {
 
 $("reader-name").value = localStorage.getItem("reader") ?? "";
 $("reader-name").oninput = () => localStorage.setItem("reader", $("reader-name").value);
-$("reader-name").onkeydown = (event) => event.key === "Enter" && event.target.blur();
+leaveOnEnter($("reader-name"));
 $("reader-agent").checked = localStorage.getItem("agent") === "true";
 $("reader-agent").onchange = () => localStorage.setItem("agent", $("reader-agent").checked);

@@ -19,7 +19,7 @@ from kernels.stamps.records import Layout
 from kernels.stamps.tiles import Batch, hashes
 from kernels.stamps.world import World
 
-ROUNDS = 15
+ROUNDS = 101
 # With these too, gcc vectorises the loops that numba does, and the bytes stay the same.
 VECTORISING = "-fno-math-errno", "-fno-trapping-math"
 MOST_TIMES_C, LEAST_ON_TWO_THREADS = 1.25, 1.7

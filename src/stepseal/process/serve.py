@@ -3,6 +3,7 @@
 It is started as a script and imports little, which keeps a worker cheap.
 """
 
+import gc
 import importlib
 import importlib.util
 import os
@@ -77,6 +78,7 @@ def _serve() -> None:
     sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     sys.path += [folder for folder in sys.argv[1:] if folder not in sys.path]
     del sys.argv[1:]
+    gc.set_threshold(20_000)  # at the default, a sixth of numba's import goes on collecting
     _import_stepseal_from_here()
     while (request := receive(requests)) is not None:
         send(answers, _answer(request))

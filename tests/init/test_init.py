@@ -135,6 +135,11 @@ def test_folders_fit_the_game(folder, game, models, install_to, work_dir):
     assert (folder.cli("adopt").code, folder.cli("audit").code) == (0, 0)
 
 
+def test_one_small_model_gets_the_usual_budget(folder):
+    folder.write("art/barrel.glb", glb(100))
+    assert "prop: a usual budget, target 2000, cap 10000" in folder.init()
+
+
 def test_classes_are_fitted_to_the_models_and_faults_are_named(folder):
     folder.write("project.godot", "")
     for number in range(12):

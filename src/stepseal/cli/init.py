@@ -47,7 +47,8 @@ def _findings(started: Started) -> Iterator[str]:
     if found.models:
         yield f"found {counted(len(found.models), 'model file')}, and suggest these classes:"
         for name, _, target, cap, counts in started.budgets:
-            yield f"  {name}: {counted(len(counts), 'model')}, target {target}, cap {cap} triangles"
+            basis = counted(len(counts), "model") if counts else "a usual budget"
+            yield f"  {name}: {basis}, target {target}, cap {cap} triangles"
     if found.unreadable:
         yield f"{len(found.unreadable)} can't be read (`stepseal inspect FILE` says more):"
         yield from (f"  {p}: {why}" for p, why in list(found.unreadable.items())[:_MOST_PATHS])

@@ -41,7 +41,7 @@ def main(version, mood, *arguments):
         sys.exit(255)
     with open("calls", "a", encoding="utf-8") as calls:
         print(json.dumps({"arguments": arguments, "home": os.environ["HOME"]}), file=calls)
-    print("ERROR: a harmless line")
+    print("ERROR: a harmless line", flush=True)
     misbehave(mood)
     project = Path(arguments[arguments.index("--path") + 1])
     lines = (project / "models.txt").read_text(encoding="utf-8").splitlines()

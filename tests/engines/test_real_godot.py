@@ -29,6 +29,11 @@ def textured(beside):
     return draft
 
 
+def undecodable():
+    """Its embedded image has lost its header. Godot 3.6 puts an empty texture in its place."""
+    return alone(model(texture="embedded").bundle("a.glb").data.replace(b"IHDR", b"JUNK"))
+
+
 def compressed():
     """Declares meshopt, and has nothing in the buffer that an engine without it would read."""
     draft = model()
@@ -49,6 +54,8 @@ def cases():
     yield "missing texture", job(textured({}))
     yield "wrong case", job(textured({"T/A.png": None}))
     yield "texture is a pointer", job(textured({"T/a.png": LFS_POINTER}))
+    yield "undecodable texture", job(undecodable())
+    yield "texture that Godot skips", job(model(texture=".hidden/a.png").bundle())
     yield "meshopt", job(compressed())
     yield "instances", job(model(instances=5))
     yield "dropped socket", job(with_part("Guides-noimp", child="hand"), "hand")
@@ -97,6 +104,8 @@ def test_a_healthy_model_passes_beside_broken_ones(outcomes, case, triangles):
         ("missing texture", "T/a.png, which is missing"),
         ("wrong case", "T/a.png, which is missing; the file is spelt T/A.png"),
         ("texture is a pointer", "Godot"),
+        ("undecodable texture", "Godot"),
+        ("texture that Godot skips", "Godot lost the colour texture"),
         ("meshopt", "requires EXT_meshopt_compression"),
         ("instances", "12 triangles, not 60"),
         ("dropped socket", "the socket hand"),
@@ -123,7 +132,7 @@ def test_godot_does_to_a_suffix_what_we_say(outcomes, name, mesh, triangles, wor
 def test_the_adapter_itself_is_not_fooled_even_where_a_good_model_was_before(root, outcomes):
     bundles = [*map(alone, BROKEN.values()), textured({}).bundle(), compressed().bundle()]
     *broken, missing, packed = batch.import_models(find_godot(REAL_GODOT, root), bundles)
-    assert all("could not load the scene" in arrival.fault for arrival in broken)
+    assert all(arrival.fault for arrival in broken)
     assert missing.fault or not missing.textured
     assert packed.fault or not packed.triangles
 

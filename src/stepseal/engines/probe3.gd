@@ -53,5 +53,14 @@ func _add_mesh(mesh, report):
 			count = int(max(corners - 2, 0))
 		report["triangles"] += count
 		var material = mesh.surface_get_material(surface)
-		if material is SpatialMaterial and material.albedo_texture != null:
+		if material is SpatialMaterial and _is_real(material.albedo_texture):
 			report["textured"] += count
+
+
+# For an image that it can't decode, Godot 3.6 leaves an empty texture. For a file that it has not
+# imported, it makes up a small one under that file's path.
+func _is_real(texture):
+	if texture == null or texture.get_width() == 0:
+		return false
+	var path = texture.resource_path
+	return not texture is ImageTexture or path == "" or "::" in path

@@ -141,7 +141,7 @@ def _judge(plan: _Plan, arrival: Arrival) -> None:
     elif arrival.textured < expected.textured:
         outcome.failures.append(
             f"Godot lost the colour texture of {expected.textured - arrival.textured:,} triangles; "
-            "save the model's images again as PNG or JPEG"
+            "save the model's images as PNG or JPEG, in a folder whose name starts with no dot"
         )
     _judge_sockets(plan, arrival.names)
 

@@ -1,7 +1,9 @@
 """The bunnies' rules, limits and ownership."""
 
 import math
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -188,8 +190,15 @@ def test_a_saved_preset_reopens_unless_it_is_damaged(tmp_path):
         load_preset(path)
 
 
-def test_the_campaigns_pass_and_their_bytes_never_change(tmp_path):
-    results = campaigns.measured(Population, Preset(37))
+@pytest.fixture(scope="module")
+def measured():
+    """In a process of its own, as the harness is: tracemalloc would count pytest's threads too."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield lambda *arguments: pool.submit(campaigns.measured, *arguments).result()
+
+
+def test_the_campaigns_pass_and_their_bytes_never_change(measured, tmp_path):
+    results = measured(Population, Preset(37))
     assert results["prefix"]["payload"].startswith("b1eaed0187b9d9ce")
     assert campaigns.arms(Population, SMALL, 20)["frames"] == 20
     assert campaigns.controls(Population, SMALL, tmp_path)
@@ -209,9 +218,9 @@ def test_an_arm_that_strays_is_rejected(monkeypatch):
 
 
 @pytest.mark.parametrize("control", FAULTS)
-def test_a_control_is_rejected(control, tmp_path):
+def test_a_control_is_rejected(control, measured, tmp_path):
     with pytest.raises(SystemExit, match=REJECTIONS[control]):
-        campaigns.measured(FAULTS[control], SMALL)
+        measured(FAULTS[control], SMALL)
         campaigns.controls(FAULTS[control], SMALL, tmp_path)
 
 

@@ -41,9 +41,9 @@ class Preset(NamedTuple):
         return self
 
 
-def save_preset(path: Path, preset: Preset) -> None:
+def save_preset(path: Path | str, preset: Preset) -> None:
     documents.save(path, preset.checked()._asdict())
 
 
-def load_preset(path: Path) -> Preset:
+def load_preset(path: Path | str) -> Preset:
     return Preset(**documents.load(path, *Preset._fields)).checked()

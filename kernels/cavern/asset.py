@@ -42,12 +42,12 @@ class Asset(NamedTuple):
         return {**self._asdict(), "grid": self.grid.packed()}
 
 
-def load_request(path: Path) -> BakeRequest:
+def load_request(path: Path | str) -> BakeRequest:
     body = documents.load(path, *BakeRequest._fields)
     return BakeRequest(**{**body, "mask": Grid.unpack(body["mask"])})
 
 
-def load_asset(path: Path) -> Asset:
+def load_asset(path: Path | str) -> Asset:
     body = documents.load(path, *Asset._fields)
     return Asset(**{**body, "grid": Grid.unpack(body["grid"])})
 

@@ -56,8 +56,8 @@ class _Outstanding:
 class Baker:
     """Bakes into one asset file, with the kernel whose digest is `image`."""
 
-    def __init__(self, asset: Path, image: str | None, seconds: float = 300) -> None:
-        self.asset = asset.absolute()
+    def __init__(self, asset: Path | str, image: str | None, seconds: float = 300) -> None:
+        self.asset = Path(asset).absolute()
         self.image = image
         self.seconds = seconds
         self._child: _Outstanding | None = None

@@ -35,15 +35,19 @@ class Expedition:
     """`committed_asset` is only ever read; bakes go to `session_asset`."""
 
     def __init__(
-        self, settings: SettingsResource, inputs: Inputs, committed_asset: Path, session_asset: Path
+        self,
+        settings: SettingsResource,
+        inputs: Inputs,
+        committed_asset: Path | str,
+        session_asset: Path | str,
     ) -> None:
         if len(inputs.candidates) > MAX_CANDIDATES:
             raise ValueError(f"expected at most {MAX_CANDIDATES} candidates")
-        if committed_asset.resolve() == session_asset.resolve():
+        if Path(committed_asset).resolve() == Path(session_asset).resolve():
             raise ValueError(f"{session_asset} is the committed asset; bake into another file")
         self.settings = settings
-        self.candidates, self.mask, self._scenario = inputs
-        self.committed_asset = committed_asset
+        self.candidates, self.mask, self._scenario = inputs.checked()
+        self.committed_asset = Path(committed_asset)
         self.generator = Generator()
         self.worker = Worker()
         self.baker = Baker(session_asset, installed_image())

@@ -28,10 +28,10 @@ def _to_json(value: dict[str, Any]) -> bytes:
     return text.encode() + b"\n"
 
 
-def load(path: Path, *keys: str) -> dict[str, Any]:
+def load(path: Path | str, *keys: str) -> dict[str, Any]:
     """The body of a file that holds exactly these keys. A missing file raises OSError."""
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(Path(path).read_bytes())
         body = document["body"]
         if (document["format"], document["sha256"], set(body)) == (FORMAT, digest(body), set(keys)):
             return body
@@ -40,8 +40,8 @@ def load(path: Path, *keys: str) -> dict[str, Any]:
     raise DamagedFile(f"{path} is damaged or in another format; restore it or save it again")
 
 
-def save(path: Path, body: dict[str, Any]) -> None:
-    staged = staging_path(path)
+def save(path: Path | str, body: dict[str, Any]) -> None:
+    staged = staging_path(Path(path))
     try:
         write_durably(staged, encode(body))
         staged.replace(path)

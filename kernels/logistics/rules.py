@@ -91,10 +91,10 @@ def check_settings(settings: Settings, road_cells: int = MAX_WORKERS) -> None:
         raise Refused(Error.SEED, f"seed: expected 0 to {2**32 - 1}, got {settings.seed!r}")
 
 
-def save_settings(path: Path, settings: Settings) -> None:
+def save_settings(path: Path | str, settings: Settings) -> None:
     check_settings(settings)
     documents.save(path, settings._asdict())
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path | str) -> Settings:
     return Settings(**documents.load(path, *Settings._fields))

@@ -37,6 +37,8 @@ class NoSafePlace(Refused):
 
 def resolve(seed: int, requests: Iterable[Request] = ()) -> Layout:
     check_integer("the seed", seed, 0, MAX_SEED, Error.SEED)
+    if not isinstance(requests, Iterable):
+        raise Refused(Error.KIND, "expected a list of requests; put a single one in brackets")
     listed = list(requests)
     if not all(isinstance(request, Request) for request in listed):
         raise Refused(Error.KIND, "only a Request can be resolved")

@@ -13,7 +13,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-__all__ = ["capture_path", "control", "digest", "measure", "require", "timed", "write_results"]
+__all__ = [
+    "capture_path",
+    "choice",
+    "control",
+    "digest",
+    "measure",
+    "require",
+    "timed",
+    "write_results",
+]
 
 _measurements: dict[str, Any] = {}
 
@@ -41,6 +50,13 @@ def require(condition: object, reason: str) -> None:
     """End the run as failed unless `condition` holds. A control's `expect` looks for `reason`."""
     if not condition:
         raise SystemExit(f"REJECTED: {reason}")
+
+
+def choice(variable: str, *options: str) -> str:
+    """The variable's value, or the first option if it is unset. Any other value ends the run."""
+    value = os.environ.get(variable, options[0])
+    require(value in options, f"{variable} is {value!r}; choose from {', '.join(options)}")
+    return value
 
 
 def control() -> str | None:

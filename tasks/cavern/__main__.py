@@ -21,11 +21,12 @@ def main() -> None:
         height=int(os.environ.get("HEIGHT", "64")),
         fill_percent=int(os.environ.get("FILL", "49")),
     )
-    parts = choose_parts(workload.control(), used=os.environ.get("WORKSPACE") == "used")
+    workspace = workload.choice("WORKSPACE", "fresh", "used")
+    parts = choose_parts(workload.control(), used=workspace == "used")
     with tempfile.TemporaryDirectory(dir=os.environ.get("STEPSEAL_SCRATCH")) as scratch:
         folder = Path(scratch)
         results: dict[str, Any]
-        if os.environ.get("CAMPAIGN") == "bake":
+        if workload.choice("CAMPAIGN", "kernel", "bake") == "bake":
             results = {
                 "bake": baking.campaign(parts, settings, folder / "committed.json"),
                 "expedition": journey.baked_campaign(parts, settings, folder),

@@ -28,7 +28,8 @@ def run_arm(arm: str, settings: Settings) -> tuple[bytes, float]:
 
 def main() -> None:
     side = int(os.environ.get("SIZE", "512"))
-    cells, seconds = run_arm(os.environ.get("ARM", "kernel"), Settings(width=side, height=side))
+    arm = workload.choice("ARM", "kernel", "python", "gdscript")
+    cells, seconds = run_arm(arm, Settings(width=side, height=side))
     workload.require(len(cells) == side * side, "no cave was made")
     workload.measure(seconds=seconds)
     workload.write_results({"cave": workload.digest(cells)})

@@ -38,7 +38,7 @@ def load_kernel() -> Callable[[Scenario, list[Request]], Outcome]:
 def main() -> None:
     scenario = city(seed=1, side=int(os.environ.get("SIZE", "128")), workers=128, jobs=1000)
     requests = [request for wave in scenario.arrivals.values() for request in wave]
-    play = by_oracle if os.environ.get("ARM") == "oracle" else load_kernel()
+    play = by_oracle if workload.choice("ARM", "kernel", "oracle") == "oracle" else load_kernel()
     (events, snapshot), seconds = mean_cpu_time(lambda: play(scenario, requests))
     workload.require(len(events) == len(requests), "a job was never delivered")
     workload.measure(seconds=seconds)

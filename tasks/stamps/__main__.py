@@ -16,6 +16,8 @@ from tasks.stamps.volume import Volume
 
 def qualify(variables: Mapping[str, str], control: str | None = None) -> dict[str, Any]:
     name, workers = variables.get("CAMERA", "spawn"), int(variables.get("WORKERS", "1"))
+    known = ", ".join(views.CAMERAS)
+    workload.require(name in views.CAMERAS, f"CAMERA is {name!r}; choose from {known}")
     fixed = views.CAMERAS[name]
     camera = [float(variables.get(f"CAMERA_{axis}", fixed[n])) for n, axis in enumerate("XYZ")]
     world = make_world(int(variables.get("SEED", "0")), control)

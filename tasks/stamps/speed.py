@@ -56,12 +56,12 @@ def whole_view(stamps: bool, camera: str, workers: int) -> dict[str, Any]:
 
 
 def main() -> None:
-    setting = os.environ.get
-    if arm := setting("ARM"):
-        workload.write_results(one_tile(arm))
+    if "ARM" in os.environ:
+        workload.write_results(one_tile(workload.choice("ARM", "kernel", "oracle")))
     else:
-        stamps, workers = setting("STAMPS") != "without", int(setting("WORKERS", "1"))
-        workload.write_results(whole_view(stamps, setting("CAMERA", "shrine"), workers))
+        stamps = workload.choice("STAMPS", "with", "without") == "with"
+        camera = workload.choice("CAMERA", "shrine", "outside")
+        workload.write_results(whole_view(stamps, camera, int(os.environ.get("WORKERS", "1"))))
 
 
 if __name__ == "__main__":

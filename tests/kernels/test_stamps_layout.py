@@ -49,6 +49,7 @@ def test_a_bad_request_is_refused(field, values, error):
         (lambda: replace(resolve(0, [STONE]).stamps[0], seed=2**53), Error.SEED),
         (lambda: resolve(0, [STONE, replace(STONE, yaw=1)]), Error.ID),
         (lambda: resolve(0, ["stone"]), Error.KIND),
+        (lambda: resolve(0, STONE), Error.KIND),
         (lambda: Layout(0, (STONE,)), Error.KIND),
         (lambda: World([STONE]), Error.KIND),
         (lambda: resolve(0, [replace(STONE, id=f"{n}") for n in range(1025)]), Error.CAPACITY),

@@ -132,7 +132,8 @@ def test_godot_does_to_a_suffix_what_we_say(outcomes, name, mesh, triangles, wor
 def test_the_adapter_itself_is_not_fooled_even_where_a_good_model_was_before(root, outcomes):
     bundles = [*map(alone, BROKEN.values()), textured({}).bundle(), compressed().bundle()]
     *broken, missing, packed = batch.import_models(find_godot(REAL_GODOT, root), bundles)
-    assert all(arrival.fault for arrival in broken)
+    for arrival in broken:  # Godot 3.6 reports JSON that it can't parse as a script error
+        assert "could not load the scene" in arrival.fault or "SCRIPT ERROR" in arrival.fault
     assert missing.fault or not missing.textured
     assert packed.fault or not packed.triangles
 

@@ -7,23 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepseal.geometry.buried import Part, buried_faces
-from stepseal.gltf.asset import Asset, load
-from stepseal.gltf.bundle import Bundle
+from stepseal.gltf.asset import Asset
 from stepseal.gltf.count import scene_nodes
 from stepseal.gltf.primitive import Primitive
-from stepseal.gltf.rewrite import rewrite
 from stepseal.gltf.rigid import Frames, looks
 from stepseal.gltf.scene import surfaces
 from stepseal.gltf.simplify import Key, marked
 
 Masks = dict[Key, NDArray[np.bool_]]
-
-
-def remove_buried(bundle: Bundle) -> Bundle:
-    """The removal alone, with nothing protected. The same bundle if nothing is buried."""
-    asset = load(bundle)
-    kept = without(asset, find_buried(asset, Frames(asset)))
-    return rewrite(asset, kept) if kept else bundle
 
 
 def without(asset: Asset, faces: Masks) -> dict[Key, Primitive | None]:

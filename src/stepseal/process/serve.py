@@ -78,7 +78,7 @@ def _serve() -> None:
     sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     sys.path += [folder for folder in sys.argv[1:] if folder not in sys.path]
     del sys.argv[1:]
-    gc.set_threshold(20_000)  # at the default, a sixth of numba's import goes on collecting
+    gc.set_threshold(20_000)  # importing numba makes many objects, and few are garbage
     _import_stepseal_from_here()
     while (request := receive(requests)) is not None:
         send(answers, _answer(request))

@@ -17,15 +17,15 @@ import psutil
 
 from benchmarks.crowd import lump, write_project
 from stepseal import process
+from stepseal.build.local import LocalExecutor, project_store
+from stepseal.build.plan import Plan
+from stepseal.build.request import Executor, Ref, Request, Result
 from stepseal.cli.progress import BuildDisplay
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.steps import ClusterExecutor
 from stepseal.graph.models import build
-from stepseal.project.load import load_project
-from stepseal.project.policy import Model, Project
-from stepseal.steps.local import LocalExecutor, project_store
-from stepseal.steps.plan import Plan
-from stepseal.steps.request import Executor, Ref, Request, Result
+from stepseal.policy.load import load_project
+from stepseal.policy.project import Model, Project
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 WARM_UP = 4  # models

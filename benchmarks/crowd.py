@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from stepseal.gate.facts import Facts, Look
+from stepseal.build.execute import execute
+from stepseal.build.local import project_store
+from stepseal.build.plan import Plan
+from stepseal.build.request import Ref, Request, Result
+from stepseal.build.reviews import Review, review
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.graph.models import build
 from stepseal.install.installer import install
-from stepseal.project.load import load_project
-from stepseal.steps.execute import execute
-from stepseal.steps.local import project_store
-from stepseal.steps.plan import Plan
-from stepseal.steps.request import Ref, Request, Result
-from stepseal.steps.reviews import Review, review
+from stepseal.policy.load import load_project
 from stepseal.storage.objects import ObjectStore
 
 PIPELINE = """\
@@ -61,9 +61,9 @@ def crowd(folder: Path, count: int) -> Path:
     plan.decide()
     if plan.through or not (root / project.install_to).exists():
         failed = build(plan, _WorkedOutOnce(project_store(project)), _Unheard(), 1).failed
-        look = Look(project)
+        snapshot = Snapshot(project)
         for model in models:
-            review(Facts(look, model), 13, Review("benchmark", agent=True))
+            review(Facts(snapshot, model), 13, Review("benchmark", agent=True))
         assert not failed and all(verdict.passed for verdict in install(project, models).verdicts)
     return root
 

@@ -16,8 +16,8 @@ from typing import Any
 import atheris
 
 with atheris.instrument_imports(include=["stepseal"]):
-    from stepseal.qualify.receipts import timings, trace, values
-    from stepseal.qualify.receipts.receipt import DamagedEvidence, labelled_results, parse_receipt
+    from stepseal.receipts import timings, trace, values
+    from stepseal.receipts.receipt import DamagedEvidence, labelled_results, parse_receipt
     from stepseal.storage.digests import digest_json
 
 FROZEN = Path(__file__).parent.parent / "tests/receipts/format1/evidence"

@@ -18,13 +18,13 @@ from typing import Any
 import atheris
 
 with atheris.instrument_imports(include=["stepseal"]):
+    from stepseal.build.plan import first_work
     from stepseal.errors import StepsealError
-    from stepseal.gate.facts import Facts, Look
+    from stepseal.gate.facts import Facts, Snapshot
     from stepseal.gate.status import status_of
     from stepseal.gate.verdict import judge_facts
-    from stepseal.project.load import load_project, parse_project
+    from stepseal.policy.load import load_project, parse_project
     from stepseal.records.entry import stamped
-    from stepseal.steps.plan import first_work
 
 FROZEN = Path(__file__).parent.parent / "tests/records/format1"
 SCRATCH = tempfile.TemporaryDirectory()
@@ -39,7 +39,7 @@ def judged(name: str, record: bytes, manifest: bytes = MANIFEST) -> Facts:
     PROJECT.record_path(name).write_bytes(record)
     PROJECT.manifest_path("figure").write_bytes(manifest)
     try:
-        facts = Facts(Look(PROJECT), PROJECT.models[name])
+        facts = Facts(Snapshot(PROJECT), PROJECT.models[name])
         for facts.stands_alone in (False, True):
             verdict = judge_facts(facts, "approved")
             assert not verdict.passed or "by" in facts.record.steps[13]

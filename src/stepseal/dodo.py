@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from stepseal.build.cache.session import CachedSession
+from stepseal.build.cache.shared import shared_cache
+from stepseal.build.plan import Plan
 from stepseal.cli.gate import print_verdicts
 from stepseal.cli.install import print_install_summary
 from stepseal.cli.output import note
@@ -16,12 +19,9 @@ from stepseal.graph.cluster import asked_of_doit, cluster_at
 from stepseal.graph.dodo import all_tasks, config
 from stepseal.graph.executors import project_executor
 from stepseal.install.installer import install
+from stepseal.policy.load import load_project, select_models
+from stepseal.policy.project import Project
 from stepseal.process import end_all_on_signals
-from stepseal.project.load import load_project, select_models
-from stepseal.project.policy import Project
-from stepseal.steps.cache.session import CachedSession
-from stepseal.steps.cache.shared import shared_cache
-from stepseal.steps.plan import Plan
 from stepseal.storage.text import one_line, print_any_text
 
 __all__ = ["DOIT_CONFIG", "task_stepseal"]

@@ -1,15 +1,15 @@
-"""Faults that are the user's to mend. Each is shown as one line, never as a traceback."""
+"""Faults that are the user's to fix. Each is shown as one line, never as a traceback."""
 
 import errno
 
-_CURES = {
+_FIXES = {
     errno.ENOSPC: "free some space, then run the command again",
     errno.EACCES: "check its permissions and that no program holds it, then run the command again",
 }
 
 
 class StepsealError(Exception):
-    """Something was refused or failed. The message gives the file, the cause and the cure."""
+    """Something was refused or failed. The message gives the file, the cause and the fix."""
 
     exit_code = 1
 
@@ -21,6 +21,6 @@ class UsageError(StepsealError):
 
 
 def describe_os_error(error: OSError) -> str:
-    cure = _CURES.get(error.errno or 0, "mend that, then run the command again")
+    fix = _FIXES.get(error.errno or 0, "fix that, then run the command again")
     place = f"{error.filename}: " if error.filename else ""
-    return f"{place}{error.strerror or error}; {cure}"
+    return f"{place}{error.strerror or error}; {fix}"

@@ -7,7 +7,7 @@ import pytest
 from support.gltf_files import LFS_POINTER, glb, picture
 from support.world import World
 
-from stepseal.install.audit import audit_problems
+from stepseal.audit.game import audit_problems
 
 BARREL = "game/models/barrel"
 

@@ -7,8 +7,8 @@ import pytest
 from support.gltf_files import LFS_POINTER, glb, model, picture, write_model
 from support.world import DESCRIPTION, World
 
-from stepseal.project.schemas.legacy import LEGACY
-from stepseal.qualify.tiers.plan import all_checks
+from stepseal.policy.schemas.legacy import LEGACY
+from stepseal.tiers.plan import all_checks
 
 LIST = "stepseal.legacy.json"
 WALL, DOOR, ATLAS = (f"game/models/{n}" for n in ("set/wall.gltf", "set/door.glb", "paint/a.png"))

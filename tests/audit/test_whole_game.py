@@ -4,7 +4,7 @@ import pytest
 from support.gltf_files import glb, write_model
 from support.world import DESCRIPTION, World
 
-from stepseal.process import shares
+from stepseal.process import parallel as shares
 
 HERO = "player/hero.glb"
 

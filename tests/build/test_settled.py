@@ -8,9 +8,9 @@ import pytest
 from support.gltf_files import glb
 from support.world import World
 
-from stepseal.project.files import Files
-from stepseal.project.stat_cache import StatCache
-from stepseal.steps import plan
+from stepseal.build import plan
+from stepseal.storage.files import Files
+from stepseal.storage.stat_cache import StatCache
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no true ctime")
 

@@ -36,7 +36,7 @@ def test_a_broken_source_gets_one_line_and_leaves_the_last_install(tmp_path, nam
     assert world.snapshot("game") == game
 
 
-def test_mending_a_broken_source_brings_the_read_back(tmp_path):
+def test_fixing_a_broken_source_brings_the_read_back(tmp_path):
     world = World(tmp_path).add("a").sealed()
     good = (world.root / "art/a.glb").read_bytes()
     world.write("art/a.glb", LFS_POINTER)

@@ -75,7 +75,7 @@ def test_a_built_file_edited_by_hand_is_made_again(world, path, steps):
     assert world.snapshot() == before
 
 
-def test_an_edited_entry_is_run_again_and_an_edited_read_is_not_mended(world):
+def test_an_edited_entry_is_run_again_and_an_edited_read_is_not_fixed(world):
     with world.edited_record("crate") as record:
         record["steps"][8]["numbers"]["triangles"] = 1
         record["steps"][12]["by"] = "somebody else"

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from stepseal import render
-from stepseal.project.policy import Project
-from stepseal.steps import compiled_code
-from stepseal.steps.compiled_code import cache_elsewhere, must_compile
+from stepseal.build import compiled_code
+from stepseal.build.compiled_code import cache_elsewhere, must_compile
+from stepseal.policy.project import Project
 
 
 def test_an_old_index_of_the_same_source_needs_no_compiling(tmp_path, monkeypatch):

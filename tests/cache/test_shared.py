@@ -5,8 +5,8 @@ import threading
 import pytest
 from support.world import InlineExecutor, World
 
+from stepseal.build.cache import places
 from stepseal.graph import executors
-from stepseal.steps.cache import places
 from stepseal.storage.digests import digest_bytes
 
 
@@ -95,7 +95,7 @@ def test_a_stale_check_gets_the_files_of_earlier_steps(world, asked):
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: b"", bytes.swapcase])
-def test_a_damaged_entry_is_a_miss_and_is_mended(world, damage):
+def test_a_damaged_entry_is_a_miss_and_is_fixed(world, damage):
     whole = {path: path.read_bytes() for path in cached(world) + cached(world, "steps")}
     for path, data in whole.items():
         path.write_bytes(damage(data))

@@ -2,8 +2,8 @@ import threading
 
 from support.world import World
 
-from stepseal.steps.cache.trimming import in_use, trim
-from stepseal.steps.local import project_store
+from stepseal.build.cache.trimming import in_use, trim
+from stepseal.build.local import project_store
 
 
 def stored(world):

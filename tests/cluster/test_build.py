@@ -4,10 +4,10 @@ import threading
 import pytest
 from support.world import World
 
+from stepseal.build.local import project_store
+from stepseal.build.request import Ref, Request
 from stepseal.graph.cluster import opened
 from stepseal.graph.executors import project_executor
-from stepseal.steps.local import project_store
-from stepseal.steps.request import Ref, Request
 from stepseal.storage.digests import digest_bytes
 
 pytestmark = pytest.mark.slow

@@ -20,10 +20,10 @@ from support.tiers import (
 
 from stepseal.graph.cluster import opened
 from stepseal.graph.executors import cell_spread
-from stepseal.qualify.receipts import reproduce
-from stepseal.qualify.receipts.bench import WorkloadFailed
-from stepseal.qualify.receipts.campaign import Options
-from stepseal.qualify.receipts.qualify import qualify
+from stepseal.receipts import reproduce
+from stepseal.receipts.bench import WorkloadFailed
+from stepseal.receipts.campaign import Options
+from stepseal.receipts.qualify import qualify
 
 pytestmark = pytest.mark.slow
 

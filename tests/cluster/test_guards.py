@@ -3,12 +3,13 @@
 import pytest
 from support.world import World
 
+from stepseal.build.local import project_store
+from stepseal.build.request import Ref, Request, Result
 from stepseal.errors import UsageError
-from stepseal.graph.cluster import checks, connection, roster, steps
+from stepseal.graph.cluster import checks, connection, steps
+from stepseal.graph.cluster import workers as roster
 from stepseal.graph.cluster.address import scheduler_address
 from stepseal.graph.cluster.versions import software
-from stepseal.steps.local import project_store
-from stepseal.steps.request import Ref, Request, Result
 from stepseal.storage.digests import digest_bytes
 
 

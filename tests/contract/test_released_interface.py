@@ -1,4 +1,4 @@
-"""released.json lists what earlier releases offered. Lines may be added to it, and never removed."""
+"""released.json lists what earlier releases offered. Add lines to it, and never remove one."""
 
 import json
 from pathlib import Path

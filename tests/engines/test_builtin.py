@@ -2,10 +2,11 @@ import pytest
 from support.gltf_files import LFS_POINTER, glb, model
 from support.import_jobs import SUFFIXES, corpus_models, job, with_part
 
-from stepseal.engines import builtin, engine_version, godot4
-from stepseal.engines.forecast import find_arrived, forecast
+from stepseal.engines import builtin, engine_version
+from stepseal.engines.godot import godot4
+from stepseal.engines.godot.forecast import find_arrived, forecast
 from stepseal.gltf.bundle import Bundle
-from stepseal.project.policy import Engine
+from stepseal.policy.project import Engine
 from stepseal.steps.godot_import import run, run_batch
 
 

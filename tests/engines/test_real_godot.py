@@ -7,8 +7,8 @@ from support.gltf_files import LFS_POINTER, glb, model
 from support.import_jobs import REAL_GODOT, SUFFIXES, corpus_models, job, with_part
 from support.world import World
 
-from stepseal.engines import batch
-from stepseal.engines.program import find_godot
+from stepseal.engines.godot import batch
+from stepseal.engines.godot.program import find_godot
 from stepseal.gltf.bundle import Bundle
 from stepseal.steps.godot_import import run_batch
 

@@ -10,8 +10,8 @@ from support.import_jobs import job
 
 from stepseal.engines import engine_version
 from stepseal.errors import StepsealError
+from stepseal.policy.project import Engine
 from stepseal.process import MissingProgram
-from stepseal.project.policy import Engine
 from stepseal.steps.godot_import import run_batch
 
 FOUR = "4.3.stable.official.77dcf97d8"

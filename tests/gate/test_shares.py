@@ -1,7 +1,7 @@
 from support.world import World
 
 from stepseal.gate.verdict import judge, judge_all
-from stepseal.process import shares
+from stepseal.process import parallel as shares
 
 
 def test_a_gate_shared_between_processes_gives_each_model_its_own_verdict(tmp_path, monkeypatch):

@@ -147,7 +147,7 @@ def test_a_wearer_that_is_wound_inside_out_still_has_an_inside():
     [
         ({"socket": "Hand"}, r"no node named Hand \(the closest: hand\)"),
         ({"animations": ["Run"]}, r"no animation named Run \(it has Idle, Swing\)"),
-        ({"leave_out": ["Shield"]}, "mend clips.leave_out"),
+        ({"leave_out": ["Shield"]}, "fix clips.leave_out"),
         ({"leave_out": ["Torso", "Fist"]}, "draws nothing"),
         ({"grip": {"rotation": [0, 0, 0, 0]}}, "all zeros"),
     ],

@@ -77,7 +77,7 @@ def test_a_file_past_the_limit_is_refused_unread(swollen, tmp_path, monkeypatch)
     os.truncate(source.with_name(swollen), limits.FILE_BYTES + 1)
     hashed = []
     monkeypatch.setattr(
-        "stepseal.project.files.digest_file", lambda p: hashed.append(p) or "0" * 64
+        "stepseal.storage.files.digest_file", lambda p: hashed.append(p) or "0" * 64
     )
     assert [issue.code for issue in inspect_file(source).errors] == ["LIMIT_EXCEEDED"]
     assert "over the limit" in world.cli("build", "--json").json["failed"][0]["reason"]

@@ -13,8 +13,8 @@ from kernels.stamps.placement import resolve
 from kernels.stamps.records import MAX_SEED
 from kernels.stamps.tiles import Batch, hashes
 from kernels.stamps.world import World, view
-from stepseal.project.load import load_project
-from stepseal.qualify.receipts.qualify import qualify
+from stepseal.policy.load import load_project
+from stepseal.receipts.qualify import qualify
 from tasks.stamps.views import CAMERAS, CROSSING
 
 # Far south, in the hall's roof, a tile's first vertex keeps its worker's previous material.

@@ -28,7 +28,7 @@ from stepseal.gltf.container import parse
         ("x = (", "SyntaxError"),
     ],
 )
-def test_an_error_gives_the_kits_line_and_a_cure(line, words):
+def test_an_error_gives_the_kits_line_and_a_fix(line, words):
     message = complaint(block(line))
     assert message.startswith("k.py:4: ")
     assert words in message

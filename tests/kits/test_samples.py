@@ -9,8 +9,8 @@ from stepseal.generate import build_model, describe_kit
 from stepseal.generate.ranges import trials
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.container import parse
-from stepseal.project.kits import read_kit
-from stepseal.project.specs import read_spec
+from stepseal.sources.kits import read_kit
+from stepseal.sources.specs import read_spec
 from stepseal.steps.theme_state import measure_parts
 
 KITS = ["rocks", "flora", "heads", "bodies", "orc", "weapons"]

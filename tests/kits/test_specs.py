@@ -4,7 +4,7 @@ import pytest
 from support.kits import KitWorld, block
 
 from stepseal.errors import StepsealError
-from stepseal.project.specs import digest_spec, parse_spec
+from stepseal.sources.specs import digest_spec, parse_spec
 
 SPEC = """\
 {

@@ -55,10 +55,10 @@ def test_a_relative_program_starts_from_cwd_and_says_why_it_cannot(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("word", "cure"), [("no-such-tool", "install it"), ("make all", "no shell"), ("a/b", "build")]
+    ("word", "fix"), [("no-such-tool", "install it"), ("make all", "no shell"), ("a/b", "build")]
 )
-def test_a_missing_program_gets_a_cure(tmp_path, word, cure):
-    with pytest.raises(process.MissingProgram, match=cure):
+def test_a_missing_program_gets_a_fix(tmp_path, word, fix):
+    with pytest.raises(process.MissingProgram, match=fix):
         process.run([word], cwd=tmp_path)
 
 

@@ -2,7 +2,7 @@ import pytest
 from support.world import DESCRIPTION, World
 
 from stepseal.errors import UsageError
-from stepseal.project.patterns import matching_files
+from stepseal.storage.patterns import matching_files
 
 
 def with_packs(root, files, *packs):
@@ -20,7 +20,7 @@ def test_each_matching_model_is_named_by_its_stem(tmp_path):
 
 
 @pytest.mark.parametrize("second", ["art/b/wall.glb", "art/b/Wall.glb"])
-def test_a_clash_of_names_gives_both_files_and_the_cure(tmp_path, second):
+def test_a_clash_of_names_gives_both_files_and_the_fix(tmp_path, second):
     world = with_packs(tmp_path, ["art/a/wall.glb", second], {"match": "art/**/*.glb"})
     ran = world.cli("build")
     assert ran.code == 2 and ran.err.count("\n") == 1

@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from stepseal.errors import UsageError
-from stepseal.project.load import load_project, parse_project
+from stepseal.policy.load import load_project, parse_project
 
 CLEAN = """\
 format: 1
@@ -95,7 +95,7 @@ def test_a_name_stays_as_typed(tmp_path, name):
         ("    kind: scenery", "    kind: scenery\n    skip: [13]", 6, "unknown key skip"),
     ],
 )
-def test_a_fault_is_one_line_with_its_place_and_cure(tmp_path, old, new, line, words):
+def test_a_fault_is_one_line_with_its_place_and_fix(tmp_path, old, new, line, words):
     with pytest.raises(UsageError) as caught:
         read(tmp_path, CLEAN.replace(old, new))
     message = str(caught.value)

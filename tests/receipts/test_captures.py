@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 from support.receipts import World, passing
 
-from stepseal.qualify.receipts.captures import BadCapture, describe_capture
-from stepseal.qualify.receipts.viewing import load_receipt
+from stepseal.receipts.captures import BadCapture, describe_capture
+from stepseal.receipts.viewing import load_receipt
 
 
 def square(mode="RGB", ground="navy", ink="gold", at=8, side=16, size=64):

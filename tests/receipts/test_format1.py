@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from stepseal.project.load import load_project
-from stepseal.qualify.receipts.checks import verify_problems
-from stepseal.qualify.receipts.reproduce import find_evidence, reproduce
+from stepseal.policy.load import load_project
+from stepseal.receipts.checks import verify_problems
+from stepseal.receipts.reproduce import find_evidence, reproduce
 
 
 @pytest.fixture

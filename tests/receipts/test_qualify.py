@@ -11,13 +11,13 @@ import pytest
 from support.receipts import World, passing, steady
 
 from stepseal.errors import StepsealError, UsageError
-from stepseal.project.schemas.receipt import RECEIPT
-from stepseal.qualify.receipts import determinism
-from stepseal.qualify.receipts.cell import Result
-from stepseal.qualify.receipts.checks import full_tier_problems, verify_problems
-from stepseal.qualify.receipts.context import version_in, within_pin
-from stepseal.qualify.receipts.plan import Workload
-from stepseal.qualify.receipts.qualify import try_case
+from stepseal.policy.schemas.receipt import RECEIPT
+from stepseal.receipts import determinism
+from stepseal.receipts.cell import Result
+from stepseal.receipts.checks import full_tier_problems, verify_problems
+from stepseal.receipts.context import version_in, within_pin
+from stepseal.receipts.plan import Workload
+from stepseal.receipts.qualify import try_case
 
 
 def test_each_case_runs_under_each_setting_and_has_its_own_results(tmp_path):

@@ -9,8 +9,8 @@ from support.receipts import PRELUDE, World, archive, passing, steady, stepseal
 
 from stepseal.graph.receipts import receipt_tasks
 from stepseal.graph.runner import run_tasks
-from stepseal.qualify.receipts import trace
-from stepseal.qualify.receipts.receipt import DamagedEvidence, parse_receipt
+from stepseal.receipts import trace
+from stepseal.receipts.receipt import DamagedEvidence, parse_receipt
 
 
 def test_the_four_outcomes_from_the_command_line(tmp_path):

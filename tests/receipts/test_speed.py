@@ -1,9 +1,9 @@
 import pytest
 from support.receipts import PRELUDE, World, passing
 
-from stepseal.qualify.receipts.checks import verify_problems
-from stepseal.qualify.receipts.viewing import load_receipt
-from stepseal.qualify.receipts.wording import qualified_lines
+from stepseal.receipts.checks import verify_problems
+from stepseal.receipts.viewing import load_receipt
+from stepseal.receipts.wording import qualified_lines
 
 ARMS = {"baseline": {"env": {"ARM": "old"}}, "candidate": {"env": {"ARM": "new"}}}
 

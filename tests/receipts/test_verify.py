@@ -7,9 +7,9 @@ import sys
 import pytest
 from support.receipts import World, passing, steady
 
-from stepseal.project.load import load_project
-from stepseal.qualify.receipts import inputs
-from stepseal.qualify.receipts.checks import verify_problems
+from stepseal.policy.load import load_project
+from stepseal.receipts import inputs
+from stepseal.receipts.checks import verify_problems
 
 RECEIPT, TRACE = "evidence/sim.receipt.json", "evidence/sim.trace.tar.xz"
 BINARY = b"\x89PNG\r\n\x1a\n\0\r\n"
@@ -110,7 +110,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("kind", DAMAGE)
-def test_damage_is_named_with_the_command_that_mends_it(world, kind):
+def test_damage_is_named_with_the_command_that_fixes_it(world, kind):
     damage, words = DAMAGE[kind]
     assert verify_problems(world.project) == []
     damage(world)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.verdict import judge_facts
-from stepseal.project.load import load_project
+from stepseal.policy.load import load_project
 from stepseal.records.manifest import compose_manifest
 
 FROZEN = Path(__file__).parent / "format1"
@@ -21,7 +21,7 @@ def project(tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["figure", "wand", "stack"])
 def test_a_record_and_its_manifest_open_whole(project, name):
-    facts = Facts(Look(project), project.models[name])
+    facts = Facts(Snapshot(project), project.models[name])
     assert facts.record.as_json() == json.loads(project.record_path(name).read_bytes())
     assert facts.manifest == compose_manifest(facts.record.steps)
 
@@ -30,10 +30,10 @@ def test_a_record_and_its_manifest_open_whole(project, name):
     ("name", "level"), [("figure", "approved"), ("wand", "install"), ("stack", "install")]
 )
 def test_only_a_new_revision_of_a_machines_step_can_refuse_it(project, name, level):
-    refusals = judge_facts(Facts(Look(project), project.models[name]), level).refusals
+    refusals = judge_facts(Facts(Snapshot(project), project.models[name]), level).refusals
     assert [why for step, why in refusals if step == 13 or "another revision" not in why] == []
 
 
 def test_a_spec_opens_whole(project):
-    spec = Facts(Look(project), project.models["stack"]).recipe.spec
+    spec = Facts(Snapshot(project), project.models["stack"]).recipe.spec
     assert (spec["generator"], spec["schema"], spec["values"]) == ("stack", 1, {"size": 1.2})

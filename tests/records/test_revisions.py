@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from stepseal.gate.facts import Facts, Look
+from stepseal.build.execute import execute
+from stepseal.build.gather import Gatherer
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.inputs import applies
 from stepseal.gate.table import STEPS
-from stepseal.project.load import load_project
-from stepseal.steps.execute import execute
-from stepseal.steps.gather import Gatherer
+from stepseal.policy.load import load_project
 from stepseal.storage.digests import digest_json
 
 HERE = Path(__file__).parent
@@ -39,7 +39,7 @@ def results_of(step, project):
     for model in project.models.values():
         for geometry in ("keep", "rewrite") if step.number in (5, 7) else (None,):
             rules = replace(model.model_class, geometry=geometry, target=100)
-            facts = Facts(Look(project), replace(model, model_class=rules))
+            facts = Facts(Snapshot(project), replace(model, model_class=rules))
             if applies(step, facts) and (step.number != 14 or "model" in model.replaces):
                 gatherer = FromFinalFiles(facts)
                 result = execute(gatherer.request(step, {}), gatherer.store)

@@ -11,7 +11,7 @@ from PIL import Image
 from support.tiers import python
 from support.world import World
 
-from stepseal.qualify.receipts.viewing import Pairs
+from stepseal.receipts.viewing import Pairs
 from stepseal.report.plot import plot_pairs
 
 MARKUP = "<script>alert(1)</script> `` [link](x) @all &amp;"

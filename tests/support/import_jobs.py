@@ -7,7 +7,7 @@ import posixpath
 from support.gltf_files import model
 
 from stepseal.gltf.bundle import Bundle
-from stepseal.project.policy import Engine
+from stepseal.policy.project import Engine
 from stepseal.steps.job import Job
 
 REAL_GODOT = Engine("godot", (os.environ.get("STEPSEAL_GODOT", "godot3-server"),), timeout=300)

@@ -11,12 +11,12 @@ import tarfile
 import pytest
 import rfc8785
 
-from stepseal.project.load import load_project
-from stepseal.qualify.receipts.bench import WorkloadFailed
-from stepseal.qualify.receipts.campaign import Options
-from stepseal.qualify.receipts.cell import Result
-from stepseal.qualify.receipts.qualify import qualify
-from stepseal.qualify.receipts.reproduce import find_evidence, reproduce
+from stepseal.policy.load import load_project
+from stepseal.receipts.bench import WorkloadFailed
+from stepseal.receipts.campaign import Options
+from stepseal.receipts.cell import Result
+from stepseal.receipts.qualify import qualify
+from stepseal.receipts.reproduce import find_evidence, reproduce
 
 PRELUDE = """\
 import json, os, sys

@@ -10,7 +10,7 @@ import psutil
 import yaml
 
 from stepseal.graph.tiers import run_tier
-from stepseal.project.load import load_project
+from stepseal.policy.load import load_project
 
 
 def python(code, **settings):

@@ -18,13 +18,13 @@ from typing import NamedTuple
 import yaml
 from support.gltf_files import write_model
 
+from stepseal.build.execute import execute
+from stepseal.build.local import project_store
+from stepseal.build.plan import Plan
 from stepseal.cli import main
 from stepseal.gate.verdict import judge
 from stepseal.graph.models import build
-from stepseal.project.load import load_project, select_models
-from stepseal.steps.execute import execute
-from stepseal.steps.local import project_store
-from stepseal.steps.plan import Plan
+from stepseal.policy.load import load_project, select_models
 
 DESCRIPTION = {
     "class": "prop",

@@ -5,9 +5,9 @@ import pytest
 from support.tiers import check_named, declare, python, run, statuses, write
 
 from stepseal.errors import StepsealError
-from stepseal.project.load import load_project
-from stepseal.qualify.tiers.execute import Outcome
-from stepseal.qualify.tiers.passes import last_pass
+from stepseal.policy.load import load_project
+from stepseal.tiers.execute import Outcome
+from stepseal.tiers.passes import last_pass
 
 CHECK = python("import os; assert not os.path.exists('broken')", inputs=["game/*.gd"])
 

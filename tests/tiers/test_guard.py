@@ -4,9 +4,9 @@ import subprocess
 import pytest
 from support.tiers import check_named, declare, python, run, statuses, write
 
-from stepseal.qualify import guard
-from stepseal.qualify.guard import Guard
-from stepseal.qualify.tiers.godot_folders import godot_user_folders
+from stepseal.commands import guard
+from stepseal.commands.guard import Guard
+from stepseal.tiers.godot_folders import godot_user_folders
 
 GODOT = os.environ.get("STEPSEAL_GODOT", "godot3-server")
 

@@ -3,8 +3,8 @@ from support.tiers import check_named, declare, python, run, statuses, write
 
 from stepseal.errors import UsageError
 from stepseal.graph.project_tasks import project_tasks
-from stepseal.project.load import load_project
-from stepseal.qualify.tiers.plan import all_checks
+from stepseal.policy.load import load_project
+from stepseal.tiers.plan import all_checks
 
 
 def with_tasks(root, source, **sections):

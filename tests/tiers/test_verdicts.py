@@ -5,10 +5,10 @@ from support.tiers import check_named, declare, python, run, statuses, write
 
 from stepseal.errors import UsageError
 from stepseal.graph import tiers
-from stepseal.project.load import load_project
-from stepseal.qualify.tiers import results
-from stepseal.qualify.tiers.execute import Outcome
-from stepseal.qualify.tiers.summary import summary_lines, write_junit
+from stepseal.policy.load import load_project
+from stepseal.tiers import results
+from stepseal.tiers.execute import Outcome
+from stepseal.tiers.summary import summary_lines, write_junit
 
 PASSES, FAILS = python("pass"), python("print('the cause'); raise SystemExit(3)")
 

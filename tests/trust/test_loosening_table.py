@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import pytest
 from support.world import DESCRIPTION
 
-from stepseal.install.loosening import changes, rules, table
-from stepseal.install.loosening.states import Today
-from stepseal.project.load import parse_project
-from stepseal.project.schemas.models import CLASS
-from stepseal.project.schemas.pipeline import PIPELINE
+from stepseal.audit import changes, rules, table
+from stepseal.audit.states import Today
+from stepseal.policy.load import parse_project
+from stepseal.policy.schemas.models import CLASS
+from stepseal.policy.schemas.pipeline import PIPELINE
 
 BUDGET = {"target": 2000, "cap": 10000}
 CHECK = {"run": ["python", "-V"]}

@@ -16,8 +16,8 @@ from stepseal.generate import KitRunner, load_kit
 from stepseal.gltf.asset import load
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.scene import surfaces
-from stepseal.project.specs import read_spec
 from stepseal.render import draw_view
+from stepseal.sources.specs import read_spec
 from stepseal.workbench.drafts import ENTRY, Drafts
 
 CRATES = {"generator": "crates"}
@@ -115,7 +115,7 @@ def test_a_newer_draft_ends_one_that_hangs(studio):
         assert hung.result().status_code == 409 and not is_running(pid)
 
 
-def test_a_broken_pipeline_is_reported_until_it_is_mended(studio):
+def test_a_broken_pipeline_is_reported_until_it_is_fixed(studio):
     studio.world.write("pipeline.yaml", "format: 1\nclasses: [")
     answers = [studio.ask("project"), studio.ask("models"), studio.draft()]
     (studio.world.root / "pipeline.yaml").unlink()

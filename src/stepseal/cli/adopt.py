@@ -2,11 +2,12 @@
 
 import click
 
-from stepseal.cli.output import counted, emit_json, json_option, say
-from stepseal.install.adopt import adopt
-from stepseal.project.load import load_project
-from stepseal.project.policy import LEGACY_FILE
+from stepseal.audit.adopt import adopt
+from stepseal.cli.output import emit_json, json_option, say
+from stepseal.policy.load import load_project
+from stepseal.storage.paths import LEGACY_FILE
 from stepseal.storage.text import one_line
+from stepseal.wording import counted
 
 
 @click.command()

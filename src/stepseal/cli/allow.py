@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
+from stepseal.audit.allowances import allow
+from stepseal.audit.states import Commit, Today
 from stepseal.cli.audit import describe_loosening
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.cli.review import key_option
 from stepseal.errors import UsageError
-from stepseal.install.loosening.allowances import allow
-from stepseal.install.loosening.states import Commit, Today
-from stepseal.project.load import load_project
+from stepseal.policy.load import load_project
 
 
 @click.command()

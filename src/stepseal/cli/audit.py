@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from stepseal.cli.output import counted, emit_json, json_option, say
-from stepseal.gate.facts import Look
+from stepseal.audit.game import LEGACY, NO_RECORD, REFUSED, SEALED, Cause, Finding, audit
+from stepseal.audit.rules import Loosening
+from stepseal.cli.output import emit_json, json_option, say
+from stepseal.gate.facts import Snapshot
 from stepseal.gate.verdict import command as command_line
-from stepseal.install.audit import LEGACY, NO_RECORD, REFUSED, SEALED, Cause, Finding, audit
 from stepseal.install.legacy import has_legacy_list
-from stepseal.install.loosening.rules import Loosening
-from stepseal.project.load import load_project
-from stepseal.project.policy import Project
+from stepseal.policy.load import load_project
+from stepseal.policy.project import Project
 from stepseal.storage.text import one_line
+from stepseal.wording import counted
 
 if TYPE_CHECKING:
-    from stepseal.install.loosening.allowances import Judged
+    from stepseal.audit.allowances import Judged
 
 
 @click.command()
@@ -29,9 +30,9 @@ if TYPE_CHECKING:
 def command(ref: str | None, as_json: bool) -> int:
     """Judge every model file in the game as sealed, legacy or refused. Changes nothing."""
     project = load_project()
-    look = Look(project)
-    judged, classes = ([], {}) if ref is None else _since(look, ref)
-    findings = audit(look)
+    snapshot = Snapshot(project)
+    judged, classes = ([], {}) if ref is None else _since(snapshot, ref)
+    findings = audit(snapshot)
     if as_json:
         since = {"loosenings": [each.as_json() for each in judged], "new_classes": list(classes)}
         emit_json({"files": [each.as_json() for each in findings]} | (since if ref else {}))
@@ -57,14 +58,14 @@ def _shown(value: Any) -> str:
     return text[:12] if re.fullmatch("[0-9a-f]{64}", text) else text
 
 
-def _since(look: Look, ref: str) -> tuple[list["Judged"], dict[str, Any]]:
-    """From here on, `look` takes its signers from the ref."""
-    from stepseal.install.loosening.allowances import judge_loosenings
-    from stepseal.install.loosening.changes import new_classes, signers_at
-    from stepseal.install.loosening.states import Commit, Today
+def _since(snapshot: Snapshot, ref: str) -> tuple[list["Judged"], dict[str, Any]]:
+    """From here on, `snapshot` takes its signers from the ref."""
+    from stepseal.audit.allowances import judge_loosenings
+    from stepseal.audit.changes import new_classes, signers_at
+    from stepseal.audit.states import Commit, Today
 
-    then, now = Commit(look.project.root, ref), Today(look.project)
-    look.signers = signers_at(then)
+    then, now = Commit(snapshot.project.root, ref), Today(snapshot.project)
+    snapshot.signers = signers_at(then)
     return judge_loosenings(then, now), new_classes(then, now)
 
 
@@ -88,7 +89,7 @@ def _print_findings(project: Project, findings: list[Finding]) -> None:
         if finding.cause:
             by_cause[finding.cause].append(finding)
     for cause, refused in by_cause.items():
-        say(f"{cause.name} ({counted(len(refused), 'file')}): {cause.cure}", "bold")
+        say(f"{cause.name} ({counted(len(refused), 'file')}): {cause.fix}", "bold")
         for finding in refused:
             say(one_line(f"REFUSED {finding.path}: {finding.reason}"), "red")
     counts = Counter(finding.status for finding in findings)

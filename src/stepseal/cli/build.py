@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import click
 
+from stepseal.build.plan import LAST_BUILT, Plan
+from stepseal.build.summary import BuildSummary
 from stepseal.cli.output import (
     cluster_option,
-    counted,
     emit_json,
     jobs_option,
     json_option,
@@ -14,9 +15,8 @@ from stepseal.cli.output import (
     note,
 )
 from stepseal.cli.progress import BuildDisplay, print_build_summary
-from stepseal.project.load import load_project, select_models
-from stepseal.steps.plan import LAST_BUILT, Plan
-from stepseal.steps.summary import BuildSummary
+from stepseal.policy.load import load_project, select_models
+from stepseal.wording import counted
 
 
 @click.command()
@@ -81,9 +81,9 @@ def _nothing_to_run(plan: Plan) -> BuildSummary:
 def _run(
     plan: Plan, again: Callable[[], Plan], jobs: int | None, address: str | None, quiet: bool
 ) -> BuildSummary:
+    from stepseal.build.cache.shared import shared_cache
+    from stepseal.build.cache.trimming import in_use
     from stepseal.process import end_all_on_signals
-    from stepseal.steps.cache.shared import shared_cache
-    from stepseal.steps.cache.trimming import in_use
 
     end_all_on_signals()
     cache = shared_cache(plan.project, note)
@@ -101,7 +101,7 @@ def _schedule(plan: Plan, jobs: int | None, address: str | None, quiet: bool) ->
     from stepseal.graph.cluster import opened
     from stepseal.graph.executors import project_executor
     from stepseal.graph.models import build
-    from stepseal.process.shares import every_core
+    from stepseal.process.parallel import every_core
 
     with opened(address, jobs) as cluster, BuildDisplay(len(plan.through), quiet) as display:
         # Two a slot, so that a worker has its next step at hand while a result is on its way.

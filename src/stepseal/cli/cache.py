@@ -4,10 +4,11 @@ import re
 
 import click
 
-from stepseal.cli.output import counted, emit_json, json_option, models_argument, note, say
+from stepseal.cli.output import emit_json, json_option, models_argument, note, say
 from stepseal.errors import StepsealError, UsageError
-from stepseal.project.load import load_project, select_models
-from stepseal.project.policy import PIPELINE_FILE
+from stepseal.policy.load import load_project, select_models
+from stepseal.storage.paths import PIPELINE_FILE
+from stepseal.wording import counted
 
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) ?([kmgt]?)b?", re.IGNORECASE)
 
@@ -22,7 +23,7 @@ def command() -> None:
 @json_option
 def trim(size: str | None, as_json: bool) -> int:
     """Remove the cached files that no record names. It waits for any build."""
-    from stepseal.steps.cache import trimming
+    from stepseal.build.cache import trimming
 
     done = trimming.trim(load_project(), None if size is None else _bytes_in(size))
     if as_json:
@@ -38,7 +39,7 @@ def trim(size: str | None, as_json: bool) -> int:
 @json_option
 def push(names: tuple[str, ...], as_json: bool) -> int:
     """Add the files that are already built to the shared cache. `build` adds only new ones."""
-    from stepseal.steps.cache.shared import VARIABLE, shared_cache
+    from stepseal.build.cache.shared import VARIABLE, shared_cache
 
     project = load_project()
     cache = shared_cache(project, note)
@@ -47,7 +48,7 @@ def push(names: tuple[str, ...], as_json: bool) -> int:
     sent = cache.publish(model.name for model in select_models(project, names))
     if not cache.shelf.writable:
         raise StepsealError(
-            f"the shared cache {cache.shelf.name} is read-only or out of reach; mend that, "
+            f"the shared cache {cache.shelf.name} is read-only or out of reach; fix that, "
             "then push again"
         )
     if as_json:

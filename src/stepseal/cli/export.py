@@ -7,9 +7,9 @@ import click
 
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.errors import UsageError
-from stepseal.project.load import load_project
-from stepseal.project.policy import PIPELINE_FILE
+from stepseal.policy.load import load_project
 from stepseal.storage.atomic import write_json
+from stepseal.storage.paths import PIPELINE_FILE
 
 
 @click.command("export")
@@ -23,8 +23,8 @@ from stepseal.storage.atomic import write_json
 @json_option
 def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
     """Write receipts and model records as in-toto Statements, if they verify today."""
-    from stepseal.qualify.receipts.plan import workload_names
-    from stepseal.qualify.receipts.statements import export_receipt, export_record
+    from stepseal.receipts.plan import workload_names
+    from stepseal.receipts.statements import export_receipt, export_record
 
     project = load_project()
     workloads = workload_names(project)

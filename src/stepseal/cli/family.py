@@ -11,9 +11,9 @@ from stepseal.cli.output import emit_json, json_option, note, say
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.family import Parts, member_key, naming_faults
 from stepseal.gltf.container import parse
-from stepseal.project.kits import Recipe, read_recipe
-from stepseal.project.load import load_project
-from stepseal.project.policy import Project
+from stepseal.policy.load import load_project
+from stepseal.policy.project import Project
+from stepseal.sources.kits import Recipe, read_recipe
 
 Table = Mapping[str, Any]
 
@@ -69,8 +69,8 @@ def as_python(table: Table) -> str:
 def _spec_path(project: Project, name: str) -> str:
     if name not in project.models:
         close = get_close_matches(name, project.models, 1)
-        cure = f"did you mean {close[0]}?" if close else "`stepseal status` lists the models"
-        raise UsageError(f"there is no model {name}; {cure}")
+        fix = f"did you mean {close[0]}?" if close else "`stepseal status` lists the models"
+        raise UsageError(f"there is no model {name}; {fix}")
     if spec := project.models[name].spec:
         return spec
     raise UsageError(f"{name} is imported; only a model with a spec and a kit has a family")

@@ -2,10 +2,11 @@
 
 import click
 
-from stepseal.cli.output import counted, emit_json, json_option, models_argument, say
+from stepseal.cli.output import emit_json, json_option, models_argument, say
 from stepseal.gate.table import LEVELS
 from stepseal.gate.verdict import Verdict, judge_all
-from stepseal.project.load import load_project, select_models
+from stepseal.policy.load import load_project, select_models
+from stepseal.wording import counted
 
 
 @click.command()

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from stepseal.cli.output import counted, emit_json, json_option, say
+from stepseal.cli.output import emit_json, json_option, say
 from stepseal.install.installed import GAME_FILE
-from stepseal.project.policy import PIPELINE_FILE
 from stepseal.starter.scaffold import Started, start_project
-from stepseal.storage.paths import is_within
+from stepseal.storage.paths import PIPELINE_FILE, is_within
 from stepseal.storage.text import one_line
+from stepseal.wording import counted
 
 _MOST_PATHS = 5
 

@@ -45,8 +45,8 @@ def inspect_file(path: Path) -> Report:
         data = _read(path)
     except FileNotFoundError:
         spelt = case_fault(path.parent, path.name)
-        cure = f"it is spelt {spelt}" if spelt else "check the path"
-        return Report([Issue("IO_ERROR", f"there is no such file; {cure}")])
+        fix = f"it is spelt {spelt}" if spelt else "check the path"
+        return Report([Issue("IO_ERROR", f"there is no such file; {fix}")])
     except OSError as error:
         return Report([Issue("IO_ERROR", f"the file can't be read: {error.strerror}")])
     except GltfError as error:
@@ -66,8 +66,8 @@ def _check_size(path: Path) -> int:
 
 def _read_beside(folder: Path, reference: str) -> bytes | memoryview:
     if "\\" in reference:  # written as %5C; a plain one has become a slash
-        cure = "write it with forward slashes"
-        raise GltfError(f"{reference} can be found only on Windows; {cure}", "IO_ERROR")
+        fix = "write it with forward slashes"
+        raise GltfError(f"{reference} can be found only on Windows; {fix}", "IO_ERROR")
     if spelt := case_fault(folder, reference):
         raise GltfError(
             f"the model says {reference} but the file is {spelt}; make the letter case agree",

@@ -5,7 +5,7 @@ import click
 from stepseal.cli.gate import print_verdicts
 from stepseal.cli.output import emit_json, json_option, models_argument, say
 from stepseal.install.installer import InstallSummary, install
-from stepseal.project.load import load_project, select_models
+from stepseal.policy.load import load_project, select_models
 
 
 @click.command()

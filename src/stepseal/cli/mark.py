@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from stepseal.cli.vouching import chosen, named_models, vouch
+from stepseal.build.local import LocalExecutor
+from stepseal.build.marks import mark_credits, mark_film, mark_test
+from stepseal.cli.per_model import chosen, named_models, vouch
 from stepseal.gate.facts import Facts
-from stepseal.project.load import load_project
-from stepseal.steps.local import LocalExecutor
-from stepseal.steps.marks import mark_credits, mark_film, mark_test
+from stepseal.policy.load import load_project
 
 
 @click.group()
@@ -23,7 +23,7 @@ def command() -> None:
 @click.option("--check", required=True, metavar="NAME", help="A check of a tier.")
 def test(names: tuple[str, ...], every: bool, as_json: bool, check: str) -> int:
     """Step 16: name a check that passed with these bytes among its inputs."""
-    from stepseal.qualify.tiers.passes import last_pass
+    from stepseal.tiers.passes import last_pass
 
     project = load_project()
     models = chosen(project, names, every)

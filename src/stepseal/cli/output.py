@@ -38,9 +38,5 @@ def note(text: str) -> None:
     print(_safe(text), file=sys.stderr, flush=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def _safe(text: str) -> str:
     return "\n".join(one_line(line) for line in text.split("\n"))

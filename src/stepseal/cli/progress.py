@@ -4,11 +4,12 @@ import sys
 import threading
 from typing import Any, Self
 
-from stepseal.cli.output import counted, note, say
+from stepseal.build.summary import BuildSummary
+from stepseal.cli.output import note, say
 from stepseal.gate.verdict import command, for_many
-from stepseal.project.step_names import step_label
-from stepseal.steps.summary import BuildSummary
+from stepseal.pipeline.names import step_label
 from stepseal.storage.text import one_line
+from stepseal.wording import counted
 
 _MOST_NAMES = 3
 

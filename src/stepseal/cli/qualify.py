@@ -10,12 +10,13 @@ import click
 
 from stepseal.cli.output import cluster_option, emit_json, json_option, note, say
 from stepseal.errors import StepsealError, UsageError
-from stepseal.project.load import load_project
-from stepseal.project.policy import PIPELINE_FILE, Project
+from stepseal.policy.load import load_project
+from stepseal.policy.project import Project
+from stepseal.storage.paths import PIPELINE_FILE
 from stepseal.storage.text import one_line
 
 if TYPE_CHECKING:
-    from stepseal.qualify.receipts.campaign import Options
+    from stepseal.receipts.campaign import Options
 
 
 @click.command("qualify")
@@ -39,7 +40,7 @@ def command(
 ) -> int:
     """Run workloads and write their receipts and traces. With no name, all of them."""
     from stepseal.process import end_all_on_signals
-    from stepseal.qualify.receipts import plan
+    from stepseal.receipts import plan
 
     project = load_project()
     chosen = list(dict.fromkeys(names)) or plan.workload_names(project)
@@ -74,7 +75,7 @@ def show(lines: list[str], passed: bool) -> None:
 def run_options(project: Project, address: str | None) -> Iterator["Options"]:
     from stepseal.graph.cluster import opened
     from stepseal.graph.executors import cell_spread
-    from stepseal.qualify.receipts.campaign import Options
+    from stepseal.receipts.campaign import Options
 
     with opened(address) as cluster:
         yield Options(progress=_show_progress, spread=cell_spread(project, cluster))
@@ -88,8 +89,8 @@ def _show_progress(label: str) -> None:
 def _attempt(
     project: Project, name: str, case: dict[str, str], against: str | None, options: "Options"
 ) -> tuple[dict[str, Any], list[str]]:
-    from stepseal.qualify.receipts import plan, wording
-    from stepseal.qualify.receipts.qualify import qualify, try_case
+    from stepseal.receipts import plan, wording
+    from stepseal.receipts.qualify import qualify, try_case
 
     try:
         if case:

@@ -11,10 +11,10 @@ from stepseal.cli.output import emit_json, json_option, say
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate import policies
 from stepseal.gltf.bundle import Bundle
-from stepseal.project.kits import find_kit, list_kits
-from stepseal.project.load import load_project
-from stepseal.project.policy import Project
-from stepseal.project.specs import read_spec
+from stepseal.policy.load import load_project
+from stepseal.policy.project import Project
+from stepseal.sources.kits import find_kit, list_kits
+from stepseal.sources.specs import read_spec
 
 Json = dict[str, Any]
 

@@ -8,8 +8,9 @@ import click
 
 from stepseal.cli.output import cluster_option, emit_json, json_option
 from stepseal.cli.qualify import run_options, show
-from stepseal.project.load import load_project
-from stepseal.project.policy import PIPELINE_FILE, Project
+from stepseal.policy.load import load_project
+from stepseal.policy.project import Project
+from stepseal.storage.paths import PIPELINE_FILE
 
 
 @click.command("reproduce")
@@ -24,7 +25,7 @@ from stepseal.project.policy import PIPELINE_FILE, Project
 def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) -> int:
     """Run a receipt's workload again and compare. RECEIPT is a path or a workload's name."""
     from stepseal.process import end_all_on_signals
-    from stepseal.qualify.receipts import reproduce, wording
+    from stepseal.receipts import reproduce, wording
 
     project = _project_of(Path(receipt), from_trace)
     end_all_on_signals()
@@ -33,7 +34,8 @@ def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) 
         found = reproduce.reproduce(project, evidence, options, from_trace=from_trace)
     passed = found.outcome == reproduce.REPRODUCED
     if as_json:
-        emit_json({key: value for key, value in asdict(found).items() if key != "drawn"})
+        facts = {key: value for key, value in asdict(found).items() if key not in ("drawn", "fix")}
+        emit_json(facts | {"cure": found.fix})
     else:
         show(wording.reproduction_lines(found), passed)
     return 0 if passed else 1
@@ -41,7 +43,7 @@ def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) 
 
 def _project_of(receipt: Path, from_trace: bool) -> Project:
     """The project whose evidence it is, or else the one that we are in."""
-    from stepseal.qualify.receipts.store import FOLDER
+    from stepseal.receipts.store import FOLDER
 
     folder, here = Path(os.path.abspath(receipt)).parent, Path.cwd()
     is_evidence = os.path.isfile(receipt) and folder.name == FOLDER

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from stepseal.cli.vouching import chosen, named_models, vouch
+from stepseal.build.reviews import Review, review
+from stepseal.cli.per_model import chosen, named_models, vouch
 from stepseal.gate.facts import Facts
-from stepseal.project.load import load_project
-from stepseal.steps.reviews import Review, review
+from stepseal.policy.load import load_project
 
 _by = click.option("--by", required=True, metavar="WHO", help="Who looked.")
 _agent = click.option("--agent", is_flag=True, help="WHO is an agent, not a person.")

@@ -6,10 +6,10 @@ import click
 
 from stepseal import process
 from stepseal.cli.output import cluster_option, emit_json, jobs_option, json_option, say
-from stepseal.project.load import load_project
-from stepseal.qualify.tiers.check import TIERS
-from stepseal.qualify.tiers.results import CheckResult
-from stepseal.qualify.tiers.summary import progress_line, summary_lines, write_junit
+from stepseal.policy.load import load_project
+from stepseal.tiers.check import TIERS
+from stepseal.tiers.results import CheckResult
+from stepseal.tiers.summary import progress_line, summary_lines, write_junit
 
 
 @click.command("run")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from stepseal.cli.output import say
-from stepseal.project.schemas.published import published_schemas
+from stepseal.policy.schemas.published import published_schemas
 from stepseal.storage.atomic import write_json
 
 

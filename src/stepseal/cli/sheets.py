@@ -4,13 +4,13 @@ from contextlib import closing
 
 import click
 
+from stepseal.build.local import LocalExecutor
+from stepseal.build.pictures import has_picture, pictured_steps, redraw
 from stepseal.cli.output import models_argument
-from stepseal.cli.vouching import vouch
+from stepseal.cli.per_model import vouch
 from stepseal.gate.facts import Facts
-from stepseal.project.load import load_project, select_models
+from stepseal.policy.load import load_project, select_models
 from stepseal.records.pictures import picture_path
-from stepseal.steps.local import LocalExecutor
-from stepseal.steps.pictures import has_picture, pictured_steps, redraw
 
 
 @click.command()

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import click
 
-from stepseal.cli.output import counted, emit_json, json_option, models_argument, say
-from stepseal.gate.facts import Facts, Look
+from stepseal.cli.output import emit_json, json_option, models_argument, say
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.table import LEVELS
 from stepseal.gate.verdict import command as command_line
@@ -15,11 +15,12 @@ from stepseal.install.installed import installed_models
 from stepseal.install.legacy import has_legacy_list, read_legacy
 from stepseal.install.lookalikes import Lookalikes
 from stepseal.install.presence import InGame
-from stepseal.project.files import Files
-from stepseal.project.load import load_project, select_models
-from stepseal.project.stat_cache import StatCache
-from stepseal.project.step_names import step_label
+from stepseal.pipeline.names import step_label
+from stepseal.policy.load import load_project, select_models
+from stepseal.storage.files import Files
+from stepseal.storage.stat_cache import StatCache
 from stepseal.storage.text import one_line
+from stepseal.wording import counted
 
 # state -> a letter for plain output, a glyph for a terminal, and its colour
 _MARKS = {
@@ -43,19 +44,19 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     """Show each model against the 19 steps, why one is stale, and what to type next."""
     project = load_project()
     stat_cache = StatCache(project.cache_dir)
-    look = Look(project, Files(project.root, stat_cache))
+    snapshot = Snapshot(project, Files(project.root, stat_cache))
     legacy = read_legacy(project)
-    in_game, lookalikes = InGame(look.files), Lookalikes(legacy)
+    in_game, lookalikes = InGame(snapshot.files), Lookalikes(legacy)
     for old in installed_models(project):
         if not names or old.record.model in names:
             in_game.add(old)
         lookalikes.add(old.record)
     statuses = []
     for model in select_models(project, names) if names or project.models else []:
-        facts = Facts(look, model)
+        facts = Facts(snapshot, model)
         status = status_of(facts, in_game.holds(facts.record))
         statuses.append(status._replace(lookalike=lookalikes.warning(facts)))
-    left = sum(not listed.why_changed(look.files) for listed in legacy.values())
+    left = sum(not listed.why_changed(snapshot.files) for listed in legacy.values())
     stat_cache.save()
     if as_json:
         emit_json({"models": [status.as_json() for status in statuses], "legacy": left})

@@ -5,7 +5,7 @@ import contextlib
 import click
 
 from stepseal.cli.output import emit_json, json_option, say
-from stepseal.project.load import load_project
+from stepseal.policy.load import load_project
 
 
 @click.command("verify")
@@ -13,7 +13,7 @@ from stepseal.project.load import load_project
 @json_option
 def command(names: tuple[str, ...], as_json: bool) -> int:
     """Check every receipt and trace against today's inputs. Runs nothing."""
-    from stepseal.qualify.receipts import store, verify
+    from stepseal.receipts import store, verify
 
     project = load_project()
     with contextlib.suppress(OSError):  # a read-only checkout is judged just as well

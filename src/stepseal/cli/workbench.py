@@ -9,7 +9,7 @@ import click
 from stepseal.cli.output import note, say
 from stepseal.cli.review import key_option
 from stepseal.errors import UsageError
-from stepseal.project.load import load_project
+from stepseal.policy.load import load_project
 
 
 @click.command("workbench")

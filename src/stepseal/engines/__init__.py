@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stepseal.project.policy import Engine
+from stepseal.policy.project import Engine
 
 
 def engine_version(engine: Engine, root: Path) -> str | None:
@@ -12,6 +12,6 @@ def engine_version(engine: Engine, root: Path) -> str | None:
     """
     if engine.kind == "builtin":
         return None
-    from stepseal.engines.program import find_godot
+    from stepseal.engines.godot.program import find_godot
 
     return find_godot(engine, root).version

@@ -1,13 +1,13 @@
-"""Changes that git makes to a file as it checks it out. A build is the wrong cure for them."""
+"""Changes that git makes to a file as it checks it out. A build is the wrong fix for them."""
 
-from stepseal.project.files import FileFault, Files
 from stepseal.storage.digests import digest_bytes
+from stepseal.storage.files import FileFault, Files
 
 _LONGEST_POINTER = 1024
 
 
 def checkout_fault(files: Files, path: str, recorded: str) -> str | None:
-    """For a file that differs from its `recorded` digest: the cause and cure, if git did it."""
+    """For a file that differs from its `recorded` digest: the cause and fix, if git did it."""
     is_text = path.lower().endswith(".gltf")
     try:
         data = files.read(path, None if is_text else _LONGEST_POINTER)

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from stepseal.project.files import Files
-from stepseal.project.policy import Model
+from stepseal.policy.project import Model
+from stepseal.storage.files import Files
 from stepseal.storage.text import decode_text
 
 MAX_BYTES = 16 << 20

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from stepseal.errors import StepsealError
 from stepseal.gate.checkout import checkout_fault
-from stepseal.project.files import FileFault, Files
-from stepseal.project.policy import Model, Project
-from stepseal.project.sources import read_document, referenced_paths, source_digest, source_digests
+from stepseal.policy.project import Model, Project
 from stepseal.records.manifest import MANIFEST_SUFFIX, without_provenance
 from stepseal.records.record import (
     MAX_BYTES,
@@ -17,16 +15,18 @@ from stepseal.records.record import (
     parse_record,
     parse_stored_json,
 )
+from stepseal.sources.imported import read_document, referenced_paths, source_digest, source_digests
 from stepseal.storage.atomic import PARTIAL_SUFFIX
+from stepseal.storage.files import FileFault, Files
 
 if TYPE_CHECKING:
-    from stepseal.project.kits import Recipe
+    from stepseal.sources.kits import Recipe
 
 # Left by file managers, by Godot and by an interrupted write.
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".import", ".uid", ".gdignore", PARTIAL_SUFFIX)
 
 
-class Look:
+class Snapshot:
     """One look at a project, shared by its models."""
 
     def __init__(self, project: Project, files: Files | None = None) -> None:
@@ -42,25 +42,29 @@ class Look:
             self._wearers[name] = Facts(self, self.project.models[name])
         return self._wearers[name]
 
-    def again(self) -> "Look":
+    def again(self) -> "Snapshot":
         """A new look, for files that may have changed since."""
-        look = Look(self.project, self.files.again())
-        look.versions_now = self.versions_now
-        return look
+        snapshot = Snapshot(self.project, self.files.again())
+        snapshot.versions_now = self.versions_now
+        return snapshot
 
 
 class Facts:
     """A model and its record in the work folder, or a copy of them in `folder` of `built`."""
 
     def __init__(
-        self, look: Look, model: Model, folder: str | None = None, built: Files | None = None
+        self,
+        snapshot: Snapshot,
+        model: Model,
+        folder: str | None = None,
+        built: Files | None = None,
     ) -> None:
-        self.look = look
-        self.project = look.project
+        self.snapshot = snapshot
+        self.project = snapshot.project
         self.model = model
         self.is_copy = folder is not None
         self.folder = folder or f"{self.project.work_dir}/{model.name}"
-        self.built = built or look.files
+        self.built = built or snapshot.files
         # An installed copy stands on its own: its sources may have moved on, or be absent.
         self.stands_alone = False
         self.record_fault: StepsealError | None = None
@@ -71,13 +75,13 @@ class Facts:
 
     @cached_property
     def recipe(self) -> "Recipe":
-        from stepseal.project.kits import read_recipe
+        from stepseal.sources.kits import read_recipe
 
         assert self.model.spec is not None
-        self.look.files.stat(self.model.spec)
+        self.snapshot.files.stat(self.model.spec)
         recipe = read_recipe(self.project, self.model.spec)
         for path in recipe.kit_files:
-            self.look.files.stat(path)
+            self.snapshot.files.stat(path)
         return recipe
 
     @cached_property
@@ -86,7 +90,7 @@ class Facts:
         source = self.model.source
         if source is None:
             return {str(self.model.spec): self.recipe.spec_digest, **self.recipe.kit_files}
-        return source_digests(self.look.files, source, self._source_references(source))
+        return source_digests(self.snapshot.files, source, self._source_references(source))
 
     @cached_property
     def document(self) -> dict[str, Any]:
@@ -129,11 +133,11 @@ class Facts:
 
     def _source_references(self, source: str) -> list[str]:
         taken_in = self.record.steps.get(2, {})
-        digest = source_digest(self.look.files, source)
+        digest = source_digest(self.snapshot.files, source)
         if "made" in taken_in and taken_in["inputs"].get(source) == digest:
             # The same bytes name the same files. gate/recount.py doesn't take this on trust.
             return [path for path in taken_in["inputs"] if path != source]
-        return referenced_paths(read_document(self.look.files, source), source)
+        return referenced_paths(read_document(self.snapshot.files, source), source)
 
     def _read_record(self) -> Record:
         path = self.path_of(self.model.name + RECORD_SUFFIX)

@@ -47,7 +47,7 @@ def family_refusals(policy: Json, document: Json, numbers: Json) -> list[str]:
         return []
     key = member_key(policy)
     if key is None:
-        return [f"its kit has a FAMILY table, which doesn't cover it; {_cure(policy)}"]
+        return [f"its kit has a FAMILY table, which doesn't cover it; {_fix(policy)}"]
     built: Any = numbers.get("parts")
     if not _are_parts(built):
         return ["the record doesn't give its parts; run `stepseal build`"]
@@ -61,7 +61,7 @@ def _are_parts(value: Any) -> bool:
     )
 
 
-def _cure(policy: Json) -> str:
+def _fix(policy: Json) -> str:
     return f"`stepseal family {policy['name']}` prints the entry to put in the kit"
 
 
@@ -84,7 +84,7 @@ def _against_table(policy: Json, key: str, built: Parts) -> list[str]:
     ]
     if changed:
         faults.append(f"it differs from the root {root}: {', '.join(changed)}")
-    return [f"{fault}; if that is meant, {_cure(policy)}" for fault in faults]
+    return [f"{fault}; if that is meant, {_fix(policy)}" for fault in faults]
 
 
 def _against_built(document: Json, built: Parts) -> list[str]:

@@ -61,7 +61,7 @@ def machine_work(step: Step, facts: Facts) -> str | None:
 
 def _why_entry_differs(step: Step, entry: Entry, facts: Facts) -> str | None:
     if entry["subject"] != facts.record.subject:
-        return "it was run on another subject"
+        return "it was run on other files"
     inputs = inputs_of(step, facts)
     recorded = entry["inputs"]
     if inputs != recorded:
@@ -69,7 +69,7 @@ def _why_entry_differs(step: Step, entry: Entry, facts: Facts) -> str | None:
         if name not in recorded or name not in inputs:
             return f"{name} is {'a new' if name in inputs else 'no longer an'} input"
         is_source = facts.model.source is not None and step.number in FROM_ORIGIN
-        fault = is_source and checkout_fault(facts.look.files, name, str(recorded[name]))
+        fault = is_source and checkout_fault(facts.snapshot.files, name, str(recorded[name]))
         return fault or f"{name} has changed"
     policy = policy_of(step, facts)
     if policy != entry["policy"]:
@@ -102,15 +102,15 @@ def _why_tool_differs(step: Step, entry: Entry, facts: Facts) -> str | None:
         tool = tool_of(step, outside)
     if tool["hash"] != entry["tool"].get("hash"):
         return "another revision of the step made it"
-    if outside and facts.look.versions_now:
-        for name, version in facts.look.versions_now(facts, step.number).items():
+    if outside and facts.snapshot.versions_now:
+        for name, version in facts.snapshot.versions_now(facts, step.number).items():
             if outside.get(name) != version:
                 return f"{name} changed from {outside.get(name)} to {version}"
     return None
 
 
 def _why_wearer_moved(facts: Facts) -> str | None:
-    wearer = facts.look.wearer(str(facts.model.wearer))
+    wearer = facts.snapshot.wearer(str(facts.model.wearer))
     for maker in MAKERS[:-1]:
         if reason := _why_entry_differs(
             STEPS[maker], wearer.record.steps.get(maker, _NONE), wearer

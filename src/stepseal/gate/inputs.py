@@ -4,8 +4,8 @@ from stepseal.errors import StepsealError
 from stepseal.gate.facts import Facts
 from stepseal.gate.policies import Slice
 from stepseal.gate.table import DOES_NOT_APPLY, LAST_SEALED, Step
-from stepseal.project.sources import source_digest
-from stepseal.project.step_names import STEP_NAMES, step_label
+from stepseal.pipeline.names import STEP_NAMES, step_label
+from stepseal.sources.imported import source_digest
 from stepseal.storage.digests import digest_table, digest_text
 
 FROM_ORIGIN = (1, 2, 12)
@@ -51,7 +51,7 @@ def inputs_of(step: Step, facts: Facts) -> dict[str, str]:
         for maker in step.reads.values():
             inputs[output_name(maker)] = output_of(facts, maker)
         for path in facts.model.model_class.checks.get(number, ()):
-            inputs[path] = digest_text(facts.look.files.read(path, _MAX_CHECK_BYTES))
+            inputs[path] = digest_text(facts.snapshot.files.read(path, _MAX_CHECK_BYTES))
         if number == 4:
             inputs["the wearer"] = _wearer(facts)
     return inputs
@@ -73,14 +73,14 @@ def _origin(number: int, facts: Facts) -> dict[str, str]:
         return facts.record.steps.get(number, {}).get("inputs", {})
     source = facts.model.source
     if number == 1 and source is not None:
-        return {source: source_digest(facts.look.files, source)}
+        return {source: source_digest(facts.snapshot.files, source)}
     return facts.origin
 
 
 def _wearer(facts: Facts) -> str:
     if facts.stands_alone:
         return facts.record.steps.get(4, {}).get("inputs", {}).get("the wearer", "")
-    wearer = facts.look.wearer(str(facts.model.wearer))
+    wearer = facts.snapshot.wearer(str(facts.model.wearer))
     try:
         return output_of(wearer, 7)
     except Waiting:

@@ -35,7 +35,7 @@ def _test(entry: Entry, facts: Facts) -> str | None:
 
 def _film(entry: Entry, facts: Facts) -> str | None:
     path = str(entry["numbers"].get("file"))
-    if facts.look.files.digest(path) != entry["numbers"].get("digest"):
+    if facts.snapshot.files.digest(path) != entry["numbers"].get("digest"):
         return f"{path} has changed"
     return None
 
@@ -43,7 +43,7 @@ def _film(entry: Entry, facts: Facts) -> str | None:
 def _credits(entry: Entry, facts: Facts) -> str | None:
     from stepseal.gate.credits import why_uncredited
 
-    return why_uncredited(facts.look.files, facts.project.credits, facts.model)
+    return why_uncredited(facts.snapshot.files, facts.project.credits, facts.model)
 
 
 _CHECKS: dict[int, Callable[[Entry, Facts], str | None]] = {

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from stepseal.project.policy import Model, Project
+from stepseal.policy.project import Model, Project
 
 Slice = dict[str, Any]
 

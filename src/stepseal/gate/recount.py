@@ -10,8 +10,8 @@ from stepseal.gate.inputs import policy_of
 from stepseal.gate.table import STEPS
 from stepseal.gltf.count import count_triangles
 from stepseal.gltf.sockets import missing_sockets
-from stepseal.project.policy import Model
-from stepseal.project.sources import built_layout, read_document, referenced_paths
+from stepseal.policy.project import Model
+from stepseal.sources.imported import built_layout, read_document, referenced_paths
 
 Finding = tuple[int, str]
 
@@ -75,7 +75,7 @@ def _source(facts: Facts, model_file: str) -> Iterator[str]:
     if origin != record.steps[2]["inputs"]:
         return
     same_bytes = origin[model.source] == facts.built.digest(facts.path_of(model_file))
-    document = facts.document if same_bytes else read_document(facts.look.files, model.source)
+    document = facts.document if same_bytes else read_document(facts.snapshot.files, model.source)
     if {model.source, *referenced_paths(document, model.source)} != origin.keys():
         yield f"{model.source} doesn't reference the files that were recorded"
     elif model.geometry == "keep":

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.records.entry import Entry
 from stepseal.storage.paths import as_posix
 from stepseal.storage.text import decode_text
@@ -37,13 +37,15 @@ def review_rules(settings: Mapping[str, Any]) -> ReviewRules:
     )
 
 
-def signers_of(look: Look) -> str:
+def signers_of(snapshot: Snapshot) -> str:
     """The text of the allowed_signers file; empty if there is none."""
-    if look.signers is None:
-        path = review_rules(look.project.settings).allowed_signers
-        present = os.path.lexists(look.project.root / path)
-        look.signers = signers_text(look.files.read(path, _MAX_BYTES) if present else b"", path)
-    return look.signers
+    if snapshot.signers is None:
+        path = review_rules(snapshot.project.settings).allowed_signers
+        present = os.path.lexists(snapshot.project.root / path)
+        snapshot.signers = signers_text(
+            snapshot.files.read(path, _MAX_BYTES) if present else b"", path
+        )
+    return snapshot.signers
 
 
 def signers_text(data: bytes, filename: str) -> str:
@@ -70,7 +72,7 @@ def is_signed(entry: Entry, facts: Facts) -> bool:
         return False
     from stepseal.gate.signatures import is_signed_by
 
-    statement, signers = statement_of(facts.model.name, entry), signers_of(facts.look)
+    statement, signers = statement_of(facts.model.name, entry), signers_of(facts.snapshot)
     who = str(entry.get("by"))
     return is_signed_by(who, statement, namespace_of(entry), entry["signature"], signers)
 

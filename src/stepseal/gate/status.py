@@ -8,9 +8,9 @@ from stepseal.gate.freshness import NOT_DONE, is_judged, machine_work, needs_a_r
 from stepseal.gate.reviewers import is_signed
 from stepseal.gate.table import BUILD_ORDER, LEVELS, STEPS
 from stepseal.gate.verdict import command, next_command
-from stepseal.project.files import FileMissing
 from stepseal.records.entry import FAILED, Entry
 from stepseal.records.pictures import picture_path
+from stepseal.storage.files import FileMissing
 
 STANDING = ("passed", "does_not_apply")
 _ORDER = (*BUILD_ORDER, *range(len(BUILD_ORDER) + 1, len(STEPS) + 1))

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stepseal.gate import policies
-from stepseal.project.policy import Model, Project
-from stepseal.project.step_names import STEP_NAMES
+from stepseal.pipeline.names import STEP_NAMES
+from stepseal.policy.project import Model, Project
 from stepseal.storage.digests import digest_table
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.freshness import NOT_DONE, machine_work, why_stale
 from stepseal.gate.recount import recount
 from stepseal.gate.reviewers import review_rules
 from stepseal.gate.table import LEVELS, PICTURED, STEPS
-from stepseal.project.policy import Model, Project
-from stepseal.project.step_names import step_label
+from stepseal.pipeline.names import step_label
+from stepseal.policy.project import Model, Project
 from stepseal.records.entry import FAILED
 from stepseal.records.record import NewerRecord
 from stepseal.storage.text import one_line
@@ -49,28 +49,28 @@ class Verdict(NamedTuple):
 
 
 def judge(project: Project, model: Model, level: str = "install") -> Verdict:
-    return judge_facts(Facts(Look(project), model), level)
+    return judge_facts(Facts(Snapshot(project), model), level)
 
 
 def judge_all(project: Project, models: list[Model], level: str = "install") -> list[Verdict]:
     if len(models) == 1:
         return [judge(project, models[0], level)]
-    from stepseal.process.shares import in_shares
+    from stepseal.process.parallel import in_shares
 
     return in_shares(_judge_share, (project, level), models)
 
 
 def _judge_share(common: tuple[Project, str], models: Sequence[Model]) -> list[Verdict]:
     project, level = common
-    look = Look(project)
-    return [judge_facts(Facts(look, model), level) for model in models]
+    snapshot = Snapshot(project)
+    return [judge_facts(Facts(snapshot, model), level) for model in models]
 
 
 def judge_facts(facts: Facts, level: str = "install") -> Verdict:
     name, fault = facts.model.name, facts.record_fault
     if fault is not None:
-        cure = "" if isinstance(fault, NewerRecord) else f"; run `{command('build {}', name)}`"
-        return Verdict(name, [Refusal(1, f"{fault}{cure}")])
+        fix = "" if isinstance(fault, NewerRecord) else f"; run `{command('build {}', name)}`"
+        return Verdict(name, [Refusal(1, f"{fault}{fix}")])
     # The recount goes first: it reads the model's bytes, which then needn't be read again.
     recounted: dict[int, list[str]] = {}
     for number, reason in recount(facts):
@@ -81,12 +81,12 @@ def judge_facts(facts: Facts, level: str = "install") -> Verdict:
         if number in recounted and (stale is None or number in (6, 9, 10)):
             refusals += [Refusal(number, reason) for reason in recounted[number]]
         elif stale is not None:
-            refusals.append(Refusal(number, _with_cure(number, stale, facts)))
+            refusals.append(Refusal(number, _with_fix(number, stale, facts)))
     return Verdict(name, refusals)
 
 
 def next_command(number: int, facts: Facts) -> str:
-    """What to type to mend a stale step, with {} for the model."""
+    """What to type to fix a stale step, with {} for the model."""
     if number in PICTURED and machine_work(STEPS[number], facts):
         return "build {}"
     signed = number in review_rules(facts.project.settings).signed
@@ -116,7 +116,7 @@ def _quoted(name: str) -> str:
     return f"'{name}'" if any(char in name for char in "$`!") and "'" not in name else f'"{name}"'
 
 
-def _with_cure(number: int, reason: str, facts: Facts) -> str:
+def _with_fix(number: int, reason: str, facts: Facts) -> str:
     entry = facts.record.steps.get(number, {})
     if "; " in reason or (entry.get("status") == FAILED and reason == entry.get("reason")):
         return reason

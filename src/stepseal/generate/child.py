@@ -64,11 +64,11 @@ def _work(kit: ModuleType, job: Json) -> Json:
     elif job["blender"] and not isinstance(made, Shape):
         _export_scene(output, getattr(kit, "EXPORT", {}))
     else:
-        cure = "add it to a Model with model.part(name, shape), and return that"
+        fix = "add it to a Model with model.part(name, shape), and return that"
         if not isinstance(made, Shape):
-            cure = "return a stepseal.kit.Model, or the bytes of a .glb file"
+            fix = "return a stepseal.kit.Model, or the bytes of a .glb file"
         raise StepsealError(
-            f"build returned {'nothing' if made is None else type(made).__name__}; {cure}"
+            f"build returned {'nothing' if made is None else type(made).__name__}; {fix}"
         )
     return description
 

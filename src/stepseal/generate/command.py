@@ -34,7 +34,7 @@ def run_command(kit: Bundle, command: Sequence[str], scratch: Path, timeout: flo
         argv[0] = str(folder / argv[0])
     finished = process.run(argv, cwd=folder, timeout=timeout)
     if finished.timed_out:
-        fault = f"ran past its limit of {timeout:g} s; mend it, or set TIMEOUT in the kit"
+        fault = f"ran past its limit of {timeout:g} s; fix it, or set TIMEOUT in the kit"
     elif finished.code:
         fault = f"{describe_exit(finished.code)}: {_last_words(finished.output)}"
     elif not output.is_file():

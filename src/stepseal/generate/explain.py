@@ -1,4 +1,4 @@
-"""Turns what a kit raised into one line: where, what, and the likely cure."""
+"""Turns what a kit raised into one line: where, what, and the likely fix."""
 
 import inspect
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 from stepseal import kit as api
 from stepseal.errors import StepsealError
-from stepseal.generate.values import MissingValue, cure_for
+from stepseal.generate.values import MissingValue, fix_for
 
 LIST_IT = "a kit sees only the files in its FILES = [...], so list it there"
 
@@ -28,32 +28,32 @@ def explain(error: BaseException, kit_path: str, files: Collection[str]) -> str:
     if isinstance(error, ImportError) and error.path:
         words = words.replace(f" ({error.path})", "")  # records hold no absolute path
     text = f"{where}: {type(error).__name__}: {words}".removesuffix(": ")
-    return "; ".join(filter(None, [text, _cure(error, words)]))
+    return "; ".join(filter(None, [text, _fix(error, words)]))
 
 
-def _cure(error: BaseException, words: str) -> str | None:
+def _fix(error: BaseException, words: str) -> str | None:
     if isinstance(error, FileNotFoundError) or "No such file" in words:
         return LIST_IT
     if isinstance(error, ModuleNotFoundError):
         return "install it, or list it in FILES = [...] if it is this project's"
     if wanted := re.match(r"cannot import name '(\w+)' from 'stepseal(\.kit)?'", words):
-        return _import_cure(wanted[1])
+        return _import_fix(wanted[1])
     if isinstance(error, NameError) and error.name in api.__all__:
-        return _import_cure(str(error.name))
+        return _import_fix(str(error.name))
     if isinstance(error, AttributeError) and error.name:
         if error.obj is api:
-            return cure_for(error.name, api.__all__)
+            return fix_for(error.name, api.__all__)
         if type(error.obj).__module__.startswith(api.__name__):
-            return cure_for(error.name, [name for name in dir(error.obj) if name[0] != "_"])
+            return fix_for(error.name, [name for name in dir(error.obj) if name[0] != "_"])
     if isinstance(error, TypeError) and (called := re.match(r"([\w.]+)\(\) ", words)):
         return _usage(called[1])
     return None
 
 
-def _import_cure(name: str) -> str:
+def _import_fix(name: str) -> str:
     if name in api.__all__:
         return f"write `from stepseal.kit import {name}`"
-    return cure_for(name, api.__all__)
+    return fix_for(name, api.__all__)
 
 
 def _usage(name: str) -> str | None:

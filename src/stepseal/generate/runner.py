@@ -16,8 +16,8 @@ from stepseal.generate.command import command_version, run_command
 from stepseal.generate.values import spec_faults
 from stepseal.gltf.bundle import Bundle
 from stepseal.process import Worker, WorkerDied, WorkerTimedOut
-from stepseal.project.kit_source import plain_tables
-from stepseal.project.kits import uses_blender
+from stepseal.sources.kit_source import plain_tables
+from stepseal.sources.kits import uses_blender
 from stepseal.storage.text import one_line
 
 Json = dict[str, Any]

@@ -13,8 +13,8 @@ from stepseal.generate.command import command_version
 from stepseal.generate.runner import KitRunner
 from stepseal.generate.values import spec_faults
 from stepseal.gltf.bundle import Bundle
-from stepseal.project.kits import Recipe, find_kit, read_kit
-from stepseal.project.policy import Project
+from stepseal.policy.project import Project
+from stepseal.sources.kits import Recipe, find_kit, read_kit
 
 _idle: list[KitRunner] = []
 

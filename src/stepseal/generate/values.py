@@ -25,8 +25,8 @@ class Values(dict[str, Any]):
             elif name in places:
                 found = found[name]
             else:
-                cure = cure_for(name, map(str, places))
-                raise MissingValue(f"no knob and no base gives the value {key}; {cure}")
+                fix = fix_for(name, map(str, places))
+                raise MissingValue(f"no knob and no base gives the value {key}; {fix}")
         return found
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -45,20 +45,20 @@ def placed_faults(description: Json, spec: Json) -> Iterator[tuple[str, str]]:
     """Each fault after its place in the spec, such as values.size.0."""
     version, base, bases = description["schema"], spec.get("base"), description["bases"]
     if spec.get("schema") not in (None, version):
-        cure = f'check its values against the knobs, then set "schema" to {version}'
+        fix = f'check its values against the knobs, then set "schema" to {version}'
         yield (
             "schema",
-            f"the spec is for schema {spec['schema']} and the kit is at {version}; {cure}",
+            f"the spec is for schema {spec['schema']} and the kit is at {version}; {fix}",
         )
     if base is not None and base not in bases:
-        cure = cure_for(base, bases) if bases else 'leave "base" out, or give the kit BASES'
-        yield "base", f"the kit has no base {base}; {cure}"
+        fix = fix_for(base, bases) if bases else 'leave "base" out, or give the kit BASES'
+        yield "base", f"the kit has no base {base}; {fix}"
         return
     knobs = {knob["key"]: knob for knob in description["knobs"]}
     given = [key for key, _ in flattened(spec.get("values") or {}, knobs)]
     for key in dict.fromkeys(given):
         if key not in knobs:
-            yield f"values.{key}", f"the kit has no knob {key}; {cure_for(key, knobs)}"
+            yield f"values.{key}", f"the kit has no knob {key}; {fix_for(key, knobs)}"
         elif given.count(key) > 1:
             yield f"values.{key}", f"{key} is given twice; keep one"
     values = knob_values(description, spec)
@@ -122,7 +122,7 @@ def _with(tree: Any, path: list[str], value: Any) -> Any:
     return items
 
 
-def cure_for(name: str, known: Iterable[str]) -> str:
+def fix_for(name: str, known: Iterable[str]) -> str:
     names = {each.lower(): each for each in known}
     if close := get_close_matches(name.lower(), names, 1):
         return f"did you mean {names[close[0]]}?"

@@ -12,7 +12,7 @@ _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticErro
 
 
 class Undecodable(Exception):
-    """The cause alone; `reading` adds the file, the place and the cure."""
+    """The cause alone; `reading` adds the file, the place and the fix."""
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import posixpath
 _EXPORT = "export it from Blender with File > Export > glTF 2.0"
 _IMPORT = f"import it into Blender, then {_EXPORT.replace(' from Blender', '')}"
 _FROM_ITS_TOOL = "export it as glTF 2.0 from the program that made it"
-_CURES = {
+_FIXES = {
     ".fbx": ("an FBX file", f"convert it with FBX2glTF, or {_IMPORT}"),
     ".obj": ("an OBJ file", f"convert it with obj2gltf, or {_IMPORT}"),
     ".blend": ("a Blender file", _EXPORT),
@@ -48,12 +48,12 @@ def conversion_hint(filename: str, data: bytes) -> str | None:
     if data.startswith(b"glTF"):
         return None
     suffix = _suffix_by_content(data[:2048]) or posixpath.splitext(filename)[1].lower()
-    if suffix not in _CURES:
+    if suffix not in _FIXES:
         suffix = ".zip" if data.startswith(b"PK\x03\x04") else ""
     if not suffix:
         return None
-    kind, cure = _CURES[suffix]
-    return f"this is {kind}, not glTF; {cure}"
+    kind, fix = _FIXES[suffix]
+    return f"this is {kind}, not glTF; {fix}"
 
 
 def _suffix_by_content(head: bytes) -> str | None:

@@ -1,4 +1,4 @@
-"""Removing entries from a document's lists, and mending every index that points into them."""
+"""Removing entries from a document's lists, and fixing every index that points into them."""
 
 import re
 from collections.abc import Iterator
@@ -83,7 +83,7 @@ def remove_extension(holder: Json, name: str) -> None:
 
 
 def _retarget(target: Json, bare: set[int], moved: dict[int, int]) -> bool:
-    """Mend a channel's target, and say whether it still exists."""
+    """Fix a channel's target, and say whether it still exists."""
     pointer = extension(target, POINTER)
     if not pointer:
         return not (target["path"] == "weights" and target.get("node") in bare)

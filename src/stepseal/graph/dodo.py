@@ -9,15 +9,15 @@ from doit.exceptions import BaseFail, InvalidTask, TaskFailed, UnmetDependency
 from doit.globals import Globals
 from doit.reporter import ConsoleReporter
 
+from stepseal.build.plan import LAST_BUILT
+from stepseal.build.session import Session
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.graph.models import model_tasks, task_name
 from stepseal.graph.project_tasks import project_tasks
 from stepseal.graph.receipts import receipt_tasks
 from stepseal.graph.runner import TaskDict
 from stepseal.graph.tiers import tier_tasks
-from stepseal.process.shares import every_core
-from stepseal.steps.plan import LAST_BUILT
-from stepseal.steps.session import Session
+from stepseal.process.parallel import every_core
 from stepseal.storage.text import one_line
 
 # What this run of doit was asked for. It stays empty under a reporter other than ours.

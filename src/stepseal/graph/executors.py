@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from stepseal.project.policy import Project
-from stepseal.steps.local import LocalExecutor
-from stepseal.steps.request import Executor
+from stepseal.build.local import LocalExecutor
+from stepseal.build.request import Executor
+from stepseal.policy.project import Project
 
 if TYPE_CHECKING:
     from stepseal.graph.cluster.cluster import Cluster
-    from stepseal.qualify.receipts.bench import Spread
+    from stepseal.receipts.bench import Spread
 
 
 def project_executor(project: Project, jobs: int, cluster: "Cluster | None") -> Executor:

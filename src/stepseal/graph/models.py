@@ -6,12 +6,12 @@ from functools import partial
 
 from doit.exceptions import TaskFailed
 
+from stepseal.build.plan import Plan, needs_of
+from stepseal.build.request import Executor
+from stepseal.build.session import Session
+from stepseal.build.summary import BuildSummary, Listener
 from stepseal.gate.table import BUILD_ORDER, LAST_SEALED, STEPS
 from stepseal.graph.runner import TaskDict, run_tasks
-from stepseal.steps.plan import Plan, needs_of
-from stepseal.steps.request import Executor
-from stepseal.steps.session import Session
-from stepseal.steps.summary import BuildSummary, Listener
 
 _SCHEDULER = os.getpid()
 

@@ -12,11 +12,11 @@ from doit.exceptions import TaskFailed
 from stepseal import process
 from stepseal.errors import StepsealError, UsageError
 from stepseal.graph.runner import TaskDict
+from stepseal.policy.project import Project
 from stepseal.process.running import describe_exit, wait_for
-from stepseal.project.policy import Project
-from stepseal.qualify.tiers.check import TIERS
-from stepseal.qualify.tiers.task_checks import task_checks
-from stepseal.qualify.tiers.task_files import ProjectTask, load_tasks
+from stepseal.tiers.check import TIERS
+from stepseal.tiers.task_checks import task_checks
+from stepseal.tiers.task_files import ProjectTask, load_tasks
 
 _TAKEN = (*TIERS, "build", "gate", "install", "model", "qualify", "reproduce")
 

@@ -10,11 +10,11 @@ from stepseal.errors import StepsealError, describe_os_error
 from stepseal.graph.cluster import asked_of_doit, opened
 from stepseal.graph.executors import cell_spread
 from stepseal.graph.runner import failure_for
-from stepseal.project.policy import Project
+from stepseal.policy.project import Project
 from stepseal.storage.text import one_line
 
 if TYPE_CHECKING:
-    from stepseal.qualify.receipts.campaign import Options
+    from stepseal.receipts.campaign import Options
 
 _Work = Callable[[Project, str, "Options"], tuple[bool, list[str]]]
 
@@ -45,8 +45,8 @@ def receipt_tasks(project: Project) -> list[dict[str, Any]]:
 
 
 def _perform(work: _Work, project: Project, name: str) -> bool | BaseFail:
-    from stepseal.qualify.receipts.campaign import Options
-    from stepseal.qualify.receipts.wording import failure_lines
+    from stepseal.receipts.campaign import Options
+    from stepseal.receipts.wording import failure_lines
 
     try:
         with opened(asked_of_doit()) as cluster:
@@ -66,13 +66,13 @@ def _text(lines: list[str]) -> str:
 
 
 def _qualify(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
-    from stepseal.qualify.receipts import qualify, wording
+    from stepseal.receipts import qualify, wording
 
     return True, wording.qualified_lines(qualify.qualify(project, name, options))
 
 
 def _reproduce(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
-    from stepseal.qualify.receipts import reproduce, wording
+    from stepseal.receipts import reproduce, wording
 
     found = reproduce.reproduce(project, reproduce.find_evidence(project, name), options)
     return found.outcome == reproduce.REPRODUCED, wording.reproduction_lines(found)

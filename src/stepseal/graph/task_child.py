@@ -13,8 +13,8 @@ from doit.task import Task
 
 from stepseal.errors import StepsealError
 from stepseal.process.programs import find_program
-from stepseal.qualify.tiers.execute import FINISHED_VARIABLE
-from stepseal.qualify.tiers.task_files import load_task_file
+from stepseal.tiers.execute import FINISHED_VARIABLE
+from stepseal.tiers.task_files import load_task_file
 
 _FOR_ACTIONS = ("actions", "teardown", "file_dep", "targets", "params", "meta")
 

@@ -18,16 +18,16 @@ from stepseal.errors import StepsealError, UsageError, describe_os_error
 from stepseal.graph.cluster import asked_of_doit, opened
 from stepseal.graph.executors import cell_spread
 from stepseal.graph.runner import TaskDict, failure_for, run_tasks
-from stepseal.process.shares import every_core
-from stepseal.project.policy import Project
-from stepseal.qualify.tiers import plan
-from stepseal.qualify.tiers.check import TIERS, Check
-from stepseal.qualify.tiers.execute import Executor, execute
-from stepseal.qualify.tiers.results import CheckResult, TierResult
-from stepseal.qualify.tiers.run import RUNNING_VARIABLE, TierRun
-from stepseal.qualify.tiers.summary import progress_line, summary_lines, write_junit
+from stepseal.policy.project import Project
+from stepseal.process.parallel import every_core
 from stepseal.storage.locks import locked
 from stepseal.storage.text import one_line
+from stepseal.tiers import plan
+from stepseal.tiers.check import TIERS, Check
+from stepseal.tiers.execute import Executor, execute
+from stepseal.tiers.results import CheckResult, TierResult
+from stepseal.tiers.run import RUNNING_VARIABLE, TierRun
+from stepseal.tiers.summary import progress_line, summary_lines, write_junit
 
 if TYPE_CHECKING:
     from stepseal.graph.cluster.cluster import Cluster
@@ -88,10 +88,10 @@ def _built_in_problems(
 ) -> list[str]:
     kind, _, workload = built_in.partition(":")
     if kind == "audit":
-        from stepseal.install.audit import audit_problems
+        from stepseal.audit.game import audit_problems
 
         return audit_problems(project)
-    from stepseal.qualify.receipts.checks import full_tier_problems, verify_problems
+    from stepseal.receipts.checks import full_tier_problems, verify_problems
 
     if kind == "verify":
         return verify_problems(project)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from stepseal.install.installed import Installed
-from stepseal.project.policy import Model, Project
+from stepseal.policy.project import Model, Project
 from stepseal.storage.paths import folded
 
 
@@ -58,11 +58,9 @@ def _reason(project: Project, path: str, rival: str, arriving: Mapping[str, Inst
     if rival in arriving:
         return f"{rival} installs other bytes as {path}; give one of them another install_as"
     if "/" in rival:
-        cure = "bring that legacy model under the record and install both together"
+        fix = "bring that legacy model under the record and install both together"
     elif rival in project.models:
-        cure = f"install both together, once {rival} passes the gate"
+        fix = f"install both together, once {rival} passes the gate"
     else:
-        cure = (
-            f"list {rival} in pipeline.yaml and install both together, or remove it from the game"
-        )
-    return f"it would change {path}, which {rival} also uses; {cure}"
+        fix = f"list {rival} in pipeline.yaml and install both together, or remove it from the game"
+    return f"it would change {path}, which {rival} also uses; {fix}"

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stepseal.errors import StepsealError
-from stepseal.project.files import Files
-from stepseal.project.policy import Project
+from stepseal.policy.project import Project
 from stepseal.records.manifest import MANIFEST_SUFFIX
 from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_record
+from stepseal.storage.files import Files
 
 GAME_FILE = "project.godot"
 SWAP_SUFFIXES = (".stepseal-old", ".stepseal-new")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stepseal.errors import StepsealError, describe_os_error
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.install.clashes import Holding, clashes, holdings_of, takes_over
 from stepseal.install.installed import Installed, installed_models
@@ -16,8 +16,8 @@ from stepseal.install.legacy import read_legacy, strike_off
 from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.install.staging import CopyRefused, Delivery
 from stepseal.install.swap import recover
-from stepseal.project.files import FileFault
-from stepseal.project.policy import Model, Project
+from stepseal.policy.project import Model, Project
+from stepseal.storage.files import FileFault
 from stepseal.storage.locks import locked
 from stepseal.storage.paths import folded, is_within
 
@@ -42,14 +42,14 @@ def install(project: Project, models: list[Model]) -> InstallSummary:
 class _Install:
     def __init__(self, project: Project, models: list[Model]) -> None:
         self.project = project
-        self.look = Look(project)
-        self.layout = Layout(self.look)
+        self.snapshot = Snapshot(project)
+        self.layout = Layout(self.snapshot)
         self.legacy = read_legacy(project)
         self.refusals: dict[str, list[Refusal]] = {model.name: [] for model in models}
         self.arriving: dict[str, Installed] = {}
         self.summary = InstallSummary([], {}, set(), [], {})
         for model in models:
-            self._admit(Facts(self.look, model))
+            self._admit(Facts(self.snapshot, model))
 
     def run(self) -> InstallSummary:
         lookalikes = lookalike_warnings(self.project, self.arriving)
@@ -98,7 +98,9 @@ class _Install:
             return
         kept = {holding.path for holding in (*holdings, *holdings_of(self.arriving.values()))}
         for folder, names in self._by_folder().items():
-            delivery = Delivery(self.look, folder, {name: self.arriving[name] for name in names})
+            delivery = Delivery(
+                self.snapshot, folder, {name: self.arriving[name] for name in names}
+            )
             if not self._deliver(delivery, [old for name in names for old in leaving[name]], kept):
                 return
 
@@ -111,7 +113,7 @@ class _Install:
             if model not in taken and (self.project.root / model).exists():
                 for path, digest in listed.files.items():
                     with contextlib.suppress(FileFault):
-                        now = self.look.files.digest(path) if folded(path) in wanted else digest
+                        now = self.snapshot.files.digest(path) if folded(path) in wanted else digest
                         yield Holding(model, path, now or "")
 
     def _deliver(self, delivery: Delivery, leaving: list[Installed], kept: set[str]) -> bool:

@@ -4,10 +4,10 @@ import contextlib
 import posixpath
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.install.installed import is_passed_over
-from stepseal.project.policy import Model
-from stepseal.project.sources import (
+from stepseal.policy.project import Model
+from stepseal.sources.imported import (
     common_folder,
     folder_above,
     layout_root,
@@ -26,13 +26,13 @@ def _stays_in_place(model: Model, folder: str) -> bool:
 
 
 class Layout:
-    def __init__(self, look: Look) -> None:
-        self.look = look
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
         self._pack_roots: dict[str | None, str] = {}
 
     def own_folder(self, model: Model) -> str:
         """The folder that the model or its pack installs into, from the project's root."""
-        return posixpath.normpath(f"{self.look.project.install_to}/{model.folder}")
+        return posixpath.normpath(f"{self.snapshot.project.install_to}/{model.folder}")
 
     def record_folder(self, facts: Facts) -> str:
         """The folder that the record's paths are relative to."""
@@ -63,7 +63,7 @@ class Layout:
 
     def _check_place(self, folder: str) -> str:
         """A folder is swapped whole, and must be one that the audit looks in."""
-        project = self.look.project
+        project = self.snapshot.project
         if is_within(project.work_dir, folder):
             raise StepsealError(
                 "it and the files that it references share no folder below the project's root; "
@@ -81,7 +81,7 @@ class Layout:
         if model.pack_base not in self._pack_roots:
             base = "" if model.pack_base == "." else f"{model.pack_base}/"
             paths = [base]
-            for member in self.look.project.models.values():
+            for member in self.snapshot.project.models.values():
                 if member.pack_base == model.pack_base:
                     paths += self._references(str(member.source))
             self._pack_roots[model.pack_base] = common_folder(paths)
@@ -89,8 +89,8 @@ class Layout:
 
     def _references(self, source: str) -> list[str]:
         with contextlib.suppress(StepsealError):
-            document = read_document(self.look.files, source)
+            document = read_document(self.snapshot.files, source)
             for path in referenced_paths(document, source):
-                self.look.files.stat(path)
+                self.snapshot.files.stat(path)
             return [posixpath.join(layout_root(document, source), "")]
         return []  # a broken member is never installed

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from stepseal.errors import StepsealError
-from stepseal.project.files import FileFault, Files
-from stepseal.project.policy import LEGACY_FILE, Project
+from stepseal.policy.project import Project
 from stepseal.records.record import parse_stored_json
 from stepseal.storage.atomic import write_json
-from stepseal.storage.paths import case_fault, is_plain_relative
+from stepseal.storage.files import FileFault, Files
+from stepseal.storage.paths import LEGACY_FILE, case_fault, is_plain_relative
 
 FORMAT = 1
 _MAX_BYTES = 64 << 20

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.geometry.resemblance import resembles
 from stepseal.install.installed import installed_models
 from stepseal.install.legacy import Legacy, read_legacy
-from stepseal.project.policy import Project
+from stepseal.policy.project import Project
 from stepseal.records.record import Record
 
 
@@ -47,11 +47,11 @@ def lookalike_warnings(project: Project, names: Iterable[str]) -> dict[str, str]
     legacy = {}
     with contextlib.suppress(StepsealError):  # a damaged list fails the audit, and not a build
         legacy = read_legacy(project)
-    look, lookalikes = Look(project), Lookalikes(legacy)
+    snapshot, lookalikes = Snapshot(project), Lookalikes(legacy)
     for old in installed_models(project):
         lookalikes.add(old.record)
     new = (project.models[name] for name in claimants if name not in lookalikes)
-    warnings = {model.name: lookalikes.warning(Facts(look, model)) for model in new}
+    warnings = {model.name: lookalikes.warning(Facts(snapshot, model)) for model in new}
     return {name: warning for name, warning in warnings.items() if warning}
 
 

@@ -2,10 +2,10 @@
 
 from stepseal.gate.table import LEVELS
 from stepseal.install.installed import Installed, installed_models
-from stepseal.project.files import FileFault, Files
-from stepseal.project.policy import Project
+from stepseal.policy.project import Project
 from stepseal.records.record import Record
 from stepseal.storage.digests import digest_bytes
+from stepseal.storage.files import FileFault, Files
 
 
 class InGame:

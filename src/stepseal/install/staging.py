@@ -8,15 +8,15 @@ from functools import cached_property
 from pathlib import Path
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.gltf.bundle import Bundle
 from stepseal.install.installed import Installed
 from stepseal.install.legacy import Legacy
 from stepseal.install.swap import StagedFolder
-from stepseal.project.files import FileFault, Files
 from stepseal.records.editing import keep_a_copy
 from stepseal.storage.atomic import write_bytes
+from stepseal.storage.files import FileFault, Files
 from stepseal.storage.paths import is_within
 
 
@@ -28,9 +28,9 @@ class CopyRefused(Exception):
 class Delivery:
     """Paths are from the project's root unless they are called `name`."""
 
-    def __init__(self, look: Look, folder: str, arriving: dict[str, Installed]) -> None:
-        self.look = look
-        self.project = look.project
+    def __init__(self, snapshot: Snapshot, folder: str, arriving: dict[str, Installed]) -> None:
+        self.snapshot = snapshot
+        self.project = snapshot.project
         self.folder = folder
         self.arriving = arriving
         self.notes: list[str] = []
@@ -69,7 +69,7 @@ class Delivery:
         arriving, work = self.arriving[name], f"{self.project.work_dir}/{name}"
         for path in (*arriving.files, *arriving.papers):
             built = work + path[len(arriving.folder) :]
-            if self._digest_in_game(path) != self.look.files.digest(built):
+            if self._digest_in_game(path) != self.snapshot.files.digest(built):
                 yield path, built
 
     def _leftovers(self, leaving: list[Installed]) -> Iterator[str]:
@@ -119,7 +119,7 @@ class Delivery:
         left_out = {self._name(path) for path in (*copies, *leftovers)}
         with StagedFolder(self.project, target, left_out) as staged:
             for path, built in copies.items():
-                write_bytes(staged.path / self._name(path), self.look.files.read(built))
+                write_bytes(staged.path / self._name(path), self.snapshot.files.read(built))
             files = Files(Path(os.path.realpath(staged.path)))
             verdicts = [self._judge_copy(name, files) for name in sorted(changed)]
             if refused := [verdict for verdict in verdicts if not verdict.passed]:
@@ -145,7 +145,7 @@ class Delivery:
         from stepseal.gltf.validate import validate
 
         arriving = self.arriving[name]
-        facts = Facts(self.look, self.project.models[name], self._name(arriving.folder), files)
+        facts = Facts(self.snapshot, self.project.models[name], self._name(arriving.folder), files)
         verdict = judge_facts(facts)
         if not verdict.passed:
             return verdict

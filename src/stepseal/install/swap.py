@@ -14,7 +14,7 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from stepseal.install.installed import SWAP_SUFFIXES, game_entries
-from stepseal.project.policy import Project
+from stepseal.policy.project import Project
 
 _OLD, _NEW = SWAP_SUFFIXES
 _AT_FDCWD, _EXCHANGE = -100, 2

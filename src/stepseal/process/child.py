@@ -16,8 +16,8 @@ from typing import IO, Any, Self, cast
 from stepseal.errors import StepsealError
 from stepseal.process.home import home_environment
 from stepseal.process.programs import MissingProgram, find_program, with_own_scripts
+from stepseal.process.reaper import Reaper
 from stepseal.process.tree import TOKENS_VARIABLE, end_tree
-from stepseal.process.warden import Warden
 
 if sys.platform == "win32":
     from stepseal.process.windows_job import CREATE_SUSPENDED, Job
@@ -33,7 +33,7 @@ Variables = Mapping[str, str | None]  # added to the inherited ones; None takes 
 Stream = int | IO[bytes] | None
 
 _alive: set["Child"] = set()
-_warden = Warden()
+_reaper = Reaper()
 _stopping = threading.Event()
 _deaf_until = 0.0
 
@@ -77,7 +77,7 @@ class Child:
         end_tree(self._token, None if number_reused else self.pid)
         with contextlib.suppress(OSError):
             self._popen.kill()
-        _warden.note(self._token, "ended")
+        _reaper.note(self._token, "ended")
         _alive.discard(self)
 
     def __enter__(self) -> Self:
@@ -111,19 +111,19 @@ def start(
     variables = _environment(cwd, env or {}, home, token)
     word, *arguments = [os.fspath(each) for each in argv]
     program = find_program(word, cwd, variables["PATH"])
-    _warden.note(token, "starting")
+    _reaper.note(token, "starting")
     try:
         streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
         popen = subprocess.Popen([program, *arguments], cwd=cwd, env=variables, **streams, **_APART)
     except (OSError, ValueError) as error:
-        _warden.note(token, "ended")
+        _reaper.note(token, "ended")
         cause = getattr(error, "strerror", None) or error
         raise MissingProgram(
             f"{word} can't be started: {cause}; check the command, and a script's #! line"
         ) from None
     child = Child(popen, token)
     _alive.add(child)
-    _warden.note(token, child.pid)
+    _reaper.note(token, child.pid)
     if _stopping.is_set():
         child.kill_tree()
     return child
@@ -178,12 +178,12 @@ def _end_all() -> None:
 def _on_exit() -> None:
     _stopping.set()
     _end_all()
-    _warden.dismiss()
+    _reaper.dismiss()
 
 
 def _after_fork() -> None:
     _alive.clear()
-    _warden.disown()
+    _reaper.disown()
 
 
 if sys.platform != "win32":

@@ -31,7 +31,7 @@ def end_tree(token: str, leader: int | None) -> None:
 
 
 def end_noted(notes: str) -> None:
-    """End the trees that the warden's notes leave open."""
+    """End the trees that the reaper's notes leave open."""
     trees: dict[str, int | None] = {}
     for line in notes.splitlines():
         token, _, state = line.partition(" ")

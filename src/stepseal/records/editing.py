@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from stepseal.project.policy import Project
+from stepseal.policy.project import Project
 from stepseal.records.record import MAX_BYTES, DamagedRecord, Record, parse_record
 from stepseal.storage.atomic import write_bytes, write_json
 from stepseal.storage.digests import digest_bytes

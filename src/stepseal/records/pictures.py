@@ -1,7 +1,7 @@
 """Where a model's pictures are kept. The subject is in the name, so an old one can't mislead."""
 
-from stepseal.project.policy import CACHE_FOLDER
 from stepseal.records.record import Record
+from stepseal.storage.paths import CACHE_FOLDER
 
 PICTURE_OF_STEP = {13: "sheet.png", 14: "compare.png"}
 THUMBNAIL = "thumb.png"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from stepseal.errors import StepsealError
-from stepseal.project.step_names import STEP_NAMES
+from stepseal.pipeline.names import STEP_NAMES
 from stepseal.records.entry import Entry, is_file_table, is_intact
 from stepseal.storage.digests import digest_table
 

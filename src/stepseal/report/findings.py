@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.status import ModelStatus, status_of
 from stepseal.gate.verdict import Verdict, judge_facts
 from stepseal.install.presence import InGame
-from stepseal.project.policy import Model, Project
-from stepseal.qualify.receipts.viewing import ReceiptView, load_receipts
-from stepseal.qualify.tiers.check import TIERS
-from stepseal.qualify.tiers.results import TierResult, latest_runs, now, stored_runs
+from stepseal.policy.project import Model, Project
+from stepseal.receipts.viewing import ReceiptView, load_receipts
+from stepseal.tiers.check import TIERS
+from stepseal.tiers.results import TierResult, latest_runs, now, stored_runs
 
 
 class Judged(NamedTuple):
@@ -48,10 +48,10 @@ class Findings:
 
 
 def gather(project: Project, models: Sequence[Model], level: str) -> Findings:
-    look, judged = Look(project), []
-    in_game = InGame.of(project, look.files)
+    snapshot, judged = Snapshot(project), []
+    in_game = InGame.of(project, snapshot.files)
     for model in models:
-        facts = Facts(look, model)
+        facts = Facts(snapshot, model)
         verdict = judge_facts(facts, level)
         judged.append(Judged(facts, verdict, status_of(facts, in_game.holds(facts.record))))
     latest, declared = latest_runs(project), project.settings.get("tiers") or {}

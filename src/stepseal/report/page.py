@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
-from stepseal.qualify.receipts.viewing import ReceiptView
-from stepseal.qualify.tiers.results import CheckResult, TierResult
+from stepseal.receipts.viewing import ReceiptView
 from stepseal.report.findings import Findings, Judged
 from stepseal.report.markup import el, picture, tag, tone
 from stepseal.report.plot import plot_pairs
 from stepseal.report.words import caveats, refusal_lines, speed_line
+from stepseal.tiers.results import CheckResult, TierResult
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MARKS = {"passed": "✓", "does_not_apply": "-", "unread": "?", "stale": "~", "failed": "✕"}

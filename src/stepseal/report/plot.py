@@ -3,8 +3,8 @@
 import math
 from xml.etree.ElementTree import Element
 
-from stepseal.qualify.receipts.timings import rounded
-from stepseal.qualify.receipts.viewing import Pairs
+from stepseal.receipts.timings import rounded
+from stepseal.receipts.viewing import Pairs
 from stepseal.report.markup import el
 
 _WIDTH, _LEFT, _RIGHT = 520, 56, 450

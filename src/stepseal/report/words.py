@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from stepseal.gate.status import StepStatus
 from stepseal.gate.verdict import Verdict
-from stepseal.project.step_names import step_label
-from stepseal.qualify.receipts.timings import rounded
-from stepseal.qualify.receipts.viewing import Pairs
+from stepseal.pipeline.names import step_label
+from stepseal.receipts.timings import rounded
+from stepseal.receipts.viewing import Pairs
 
 
 def refusal_lines(verdict: Verdict) -> list[tuple[str, str]]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stepseal.errors import UsageError
-from stepseal.project.load import load_project
-from stepseal.project.policy import CACHE_FOLDER, PIPELINE_FILE
+from stepseal.policy.load import load_project
 from stepseal.starter.policy_text import policy_text, template
 from stepseal.starter.suggest import (
     Budget,
@@ -17,6 +16,7 @@ from stepseal.starter.suggest import (
 )
 from stepseal.starter.survey import Survey, find_engine, survey
 from stepseal.storage.atomic import write_bytes
+from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
 from stepseal.storage.text import encoding_of
 
 _FOLDERS = ("tasks", "kernels", "evidence", "tests")

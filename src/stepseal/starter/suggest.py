@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from stepseal.project.sources import common_folder
+from stepseal.sources.imported import common_folder
 from stepseal.starter.survey import Survey
 from stepseal.storage.paths import folded, is_within
 

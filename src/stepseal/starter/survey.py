@@ -15,9 +15,9 @@ from stepseal.install.installed import (
     NOT_THE_GAMES,
     is_model_file,
 )
-from stepseal.project.files import Files
-from stepseal.project.policy import Engine
-from stepseal.project.sources import read_document
+from stepseal.policy.project import Engine
+from stepseal.sources.imported import read_document
+from stepseal.storage.files import Files
 from stepseal.storage.paths import is_within
 
 _PROGRAMS = (

@@ -88,7 +88,7 @@ def _field_faults(schema: Mapping[str, Any] | None, fields: Mapping[str, Any]) -
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
-    broken = "the class's `fields` is not a usable JSON Schema: {}; mend it in pipeline.yaml"
+    broken = "the class's `fields` is not a usable JSON Schema: {}; fix it in pipeline.yaml"
     if not isinstance(schema.get("$schema", ""), str):
         return [broken.format("$schema is not text")]
     kind = validators.validator_for(schema, default=Draft202012Validator)
@@ -105,7 +105,7 @@ def _field_faults(schema: Mapping[str, Any] | None, fields: Mapping[str, Any]) -
     except RecursionError:
         return [broken.format("a $ref leads back to itself")]
     return sorted(
-        f"{_path(error)}: {error.message}; mend the model's fields in pipeline.yaml"
+        f"{_path(error)}: {error.message}; fix the model's fields in pipeline.yaml"
         for error in errors
     )
 

@@ -176,7 +176,7 @@ def _known(name: str, names: Collection[str], what: str, key: str) -> str:
     folded = {known.casefold(): known for known in names}
     close = [folded[match] for match in difflib.get_close_matches(name.casefold(), folded)]
     hint = f"the closest: {_listed(close)}" if close else f"it has {_listed(list(names))}"
-    raise StepsealError(f"the wearer has no {what} named {name} ({hint}); mend clips.{key}")
+    raise StepsealError(f"the wearer has no {what} named {name} ({hint}); fix clips.{key}")
 
 
 def _listed(names: list[str]) -> str:

@@ -49,11 +49,11 @@ def _hold_counts(asset: Asset, limits: Limits, outcome: Outcome) -> None:
             "primitives": len(asset.primitives()),
             "vertices": sum(primitive.vertex_count for primitive in asset.primitives().values()),
         }
-    for key, (things, cure) in _COUNTS.items():
+    for key, (things, fix) in _COUNTS.items():
         if key in limits and outcome.numbers[key] > limits[key]:
             outcome.failures.append(
                 f"the model has {outcome.numbers[key]:,} {things}, and the class allows "
-                f"{limits[key]:,}; {cure}, or raise limits.{key}"
+                f"{limits[key]:,}; {fix}, or raise limits.{key}"
             )
 
 
@@ -74,7 +74,7 @@ def _hold_images(asset: Asset, limits: Limits, outcome: Outcome) -> None:
 
 
 def _hold_ranges(asset: Asset, limits: Limits, outcome: Outcome) -> None:
-    for key, (measure, fact, cure) in _RANGES.items():
+    for key, (measure, fact, fix) in _RANGES.items():
         found, allowed = measure(asset), limits.get(key, {})
         outcome.numbers[key] = None
         if found is None:
@@ -86,7 +86,7 @@ def _hold_ranges(asset: Asset, limits: Limits, outcome: Outcome) -> None:
             if end in allowed and sign * (extreme.value - allowed[end]) > slack:
                 outcome.failures.append(
                     f"{fact.format(**extreme._asdict())}, and the class's {end} is "
-                    f"{allowed[end]:g}; {cure}, or change limits.{key}"
+                    f"{allowed[end]:g}; {fix}, or change limits.{key}"
                 )
 
 

@@ -36,7 +36,7 @@ def run(job: Job) -> Outcome:
         outcome.numbers[key] = count
         if count <= (limit or 0):
             continue
-        one, many, cure = _FAULTS[key]
+        one, many, fix = _FAULTS[key]
         place = ", ".join(f"{round(value, 3) + 0:g}" for value in mesh.positions[vertices[0]])
         names = _tally(drawn[surface].part for surface in culprits.tolist())
         fault = f"{count:,} {one if count == 1 else many}, in {names}; one is at ({place})"
@@ -44,7 +44,7 @@ def run(job: Job) -> Outcome:
             outcome.warnings.append(fault)
         else:
             outcome.failures.append(
-                f"{fault}; the class allows {limit:,}, so {cure} them or raise gaps.{key}"
+                f"{fault}; the class allows {limit:,}, so {fix} them or raise gaps.{key}"
             )
     return outcome
 

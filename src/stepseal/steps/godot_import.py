@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from stepseal.engines import builtin, godot4, obstacles
-from stepseal.engines.adapter import Arrival, Dialect
-from stepseal.engines.forecast import Document, Forecast, find_arrived, forecast
+from stepseal.engines import builtin
+from stepseal.engines.godot import godot4, obstacles
+from stepseal.engines.godot.adapter import Arrival, Dialect
+from stepseal.engines.godot.forecast import Document, Forecast, find_arrived, forecast
 from stepseal.errors import StepsealError
 from stepseal.gltf.asset import load
 from stepseal.gltf.bundle import Bundle
@@ -15,7 +16,7 @@ from stepseal.gltf.count import count_triangles
 from stepseal.gltf.faults import reading
 from stepseal.gltf.references import references
 from stepseal.gltf.sockets import ORIGIN, find_sockets, missing_sockets
-from stepseal.project.policy import Engine
+from stepseal.policy.project import Engine
 from stepseal.steps.job import Job, Outcome
 
 
@@ -42,8 +43,8 @@ def run_batch(jobs: list[Job], engine: Engine, root: Path) -> list[Outcome]:
     """An outcome for each job, in order. Raises only if the engine itself can't be used."""
     if engine.kind == "builtin" or not jobs:
         return [_with_builtin(job) for job in jobs]
-    from stepseal.engines.batch import import_models
-    from stepseal.engines.program import find_godot
+    from stepseal.engines.godot.batch import import_models
+    from stepseal.engines.godot.program import find_godot
 
     godot = find_godot(engine, root)
     dialect = godot.adapter.dialect
@@ -74,8 +75,8 @@ def _plan(job: Job, dialect: Dialect, outcome: Outcome) -> _Plan:
         # Godot would carry on without a texture, and without an error.
         if path not in bundle.files:
             alike = [name for name in bundle.files if name.casefold() == path.casefold()]
-            cure = f"the file is spelt {alike[0]}" if alike else "put it there"
-            raise StepsealError(f"{bundle.entry} needs {path}, which is missing; {cure}")
+            fix = f"the file is spelt {alike[0]}" if alike else "put it there"
+            raise StepsealError(f"{bundle.entry} needs {path}, which is missing; {fix}")
     count_triangles(document)
     with reading(bundle.entry, "the scene"):
         declared, expected = job.policy["sockets"], forecast(document, dialect)

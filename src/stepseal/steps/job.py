@@ -27,7 +27,7 @@ class Job:
 class Outcome:
     # Plain JSON for the record: no timings and no absolute paths, floats rounded to 6 places.
     numbers: dict[str, Any] = field(default_factory=dict)
-    failures: list[str] = field(default_factory=list)  # one line each: cause, then cure
+    failures: list[str] = field(default_factory=list)  # one line each: cause, then fix
     warnings: list[str] = field(default_factory=list)
     made: Bundle | None = None  # steps 2, 5, 7 and 11; None passes the input on unchanged
     pictures: dict[str, bytes] = field(default_factory=dict)  # file name -> encoded picture

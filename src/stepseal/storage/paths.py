@@ -6,6 +6,10 @@ import re
 import unicodedata
 from pathlib import Path
 
+PIPELINE_FILE = "pipeline.yaml"
+LEGACY_FILE = "stepseal.legacy.json"
+CACHE_FOLDER = ".stepseal"
+
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]')
 _UNSAFE_PATH = re.compile(r"(^|/)\.{0,2}(/|$)|[\\\x00\ud800-\udfff]|^[A-Za-z]:")
@@ -25,6 +29,12 @@ def is_plain_relative(path: str) -> bool:
 def leads_outside(path: str) -> bool:
     """For a normalised POSIX path."""
     return path == ".." or path.startswith(("../", "/")) or path[1:2] == ":"
+
+
+def inside(root: Path, path: str | os.PathLike[str]) -> str | None:
+    """Where `path` really is, from `root`, with links followed. None if that is outside `root`."""
+    top, real = Path(os.path.realpath(root)), Path(os.path.realpath(os.path.join(root, path)))
+    return real.relative_to(top).as_posix() if real.is_relative_to(top) else None
 
 
 def as_posix(typed: str) -> str:

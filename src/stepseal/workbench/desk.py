@@ -5,20 +5,20 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
+from stepseal.build.local import LocalExecutor
+from stepseal.build.pictures import pictured_steps, redraw
+from stepseal.build.reviews import Review, require_sealed, review
 from stepseal.errors import StepsealError, UsageError
-from stepseal.gate.facts import Facts, Look
+from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.status import STANDING, status_of
 from stepseal.gate.table import LAST_SEALED
 from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.install.presence import InGame
-from stepseal.project.files import FileFault, Files
-from stepseal.project.policy import Model, Project
-from stepseal.project.stat_cache import StatCache
-from stepseal.project.step_names import STEP_NAMES
+from stepseal.pipeline.names import STEP_NAMES
+from stepseal.policy.project import Model, Project
 from stepseal.records.pictures import THUMBNAIL, named_picture, pictures_folder
-from stepseal.steps.local import LocalExecutor
-from stepseal.steps.pictures import pictured_steps, redraw
-from stepseal.steps.reviews import Review, require_sealed, review
+from stepseal.storage.files import FileFault, Files
+from stepseal.storage.stat_cache import StatCache
 from stepseal.workbench.lanes import BatchLanes, Job
 from stepseal.workbench.workspace import Workspace
 
@@ -41,9 +41,9 @@ class Desk:
     def overview(self) -> Json:
         project = self._workspace.project(rescan=True)
         stat_cache = StatCache(project.cache_dir)
-        look = Look(project, Files(project.root, stat_cache))
-        in_game = self._in_game = InGame.of(project, look.files)
-        rows = [_row(Facts(look, model), in_game) for model in project.models.values()]
+        snapshot = Snapshot(project, Files(project.root, stat_cache))
+        in_game = self._in_game = InGame.of(project, snapshot.files)
+        rows = [_row(Facts(snapshot, model), in_game) for model in project.models.values()]
         stat_cache.save()
         unread = {row["model"]: row for row in rows if row["sealed"] and not row["level"]}
         for name, warning in lookalike_warnings(project, unread).items():
@@ -67,13 +67,13 @@ class Desk:
         """Each model is refused or recorded on its own, from files hashed anew."""
         if word.get("rejected") and not word.get("note", "").strip():
             raise UsageError("a rejection needs a note; say what is wrong")
-        look, recorded, refused = Look(self._workspace.project()), [], []
+        snapshot, recorded, refused = Snapshot(self._workspace.project()), [], []
         for shown in models:
             name, seen = shown["model"], (shown["subject"], shown["manifest"])
             try:
-                if name not in look.project.models:
+                if name not in snapshot.project.models:
                     raise StepsealError("it is no longer in pipeline.yaml")
-                facts = Facts(look, look.project.models[name])
+                facts = Facts(snapshot, snapshot.project.models[name])
                 review(facts, int(step), Review(seen=seen, key=self._key, **word))
             except UsageError:
                 raise
@@ -87,7 +87,7 @@ class Desk:
         self._executor.close()
 
     def _redrawn(self, project: Project, model: Model, subject: str, kind: str) -> bytes:
-        facts, step = Facts(Look(project), model), _STEP_OF_PICTURE[kind]
+        facts, step = Facts(Snapshot(project), model), _STEP_OF_PICTURE[kind]
         if facts.record.subject.startswith(subject) and step in pictured_steps(facts):
             require_sealed(facts)
             redraw(facts, step, self._executor)
@@ -97,7 +97,7 @@ class Desk:
 
 
 def _manifest(project: Project, model: str) -> str:
-    return Facts(Look(project), project.models[model]).record.manifest
+    return Facts(Snapshot(project), project.models[model]).record.manifest
 
 
 def _stored(project: Project, model: Model, subject: str, kind: str) -> bytes | None:

@@ -3,7 +3,7 @@
 import json
 
 from stepseal.errors import StepsealError
-from stepseal.project.policy import Project
+from stepseal.policy.project import Project
 from stepseal.records.editing import keep_a_copy
 from stepseal.storage.atomic import write_json
 from stepseal.storage.text import decode_text
@@ -22,7 +22,7 @@ def read_presets(project: Project) -> dict[str, float]:
         stored = None
     if not isinstance(stored, dict) or not all(map(_is_percent, stored.values())):
         raise StepsealError(
-            f'{FILE} must give each preset a number from 0 to 100, as in {{"minor": 5}}; mend it'
+            f'{FILE} must give each preset a number from 0 to 100, as in {{"minor": 5}}; fix it'
         )
     return DEFAULTS | stored
 

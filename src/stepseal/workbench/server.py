@@ -11,7 +11,7 @@ from typing import Self
 import uvicorn
 
 from stepseal.errors import StepsealError
-from stepseal.project.kits import list_kits
+from stepseal.sources.kits import list_kits
 from stepseal.workbench.bench import Bench
 from stepseal.workbench.desk import Desk
 from stepseal.workbench.guard import Guard

@@ -7,12 +7,12 @@ from datetime import date
 from typing import Any
 
 from stepseal.errors import StepsealError
-from stepseal.project.files import Files
-from stepseal.project.policy import Project
-from stepseal.project.specs import parse_spec, stored_spec
+from stepseal.policy.project import Project
 from stepseal.records.editing import keep_a_copy
 from stepseal.records.record import parse_stored_json
+from stepseal.sources.specs import parse_spec, stored_spec
 from stepseal.storage.atomic import json_bytes, write_bytes, write_json
+from stepseal.storage.files import Files
 from stepseal.storage.locks import locked
 from stepseal.storage.paths import name_fault
 from stepseal.workbench.bench import Painted

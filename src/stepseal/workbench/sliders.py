@@ -12,8 +12,9 @@ from stepseal.errors import StepsealError, describe_os_error
 from stepseal.generate.service import load_kit
 from stepseal.generate.values import base_name, knob_values, spec_faults
 from stepseal.gltf.bundle import Bundle
-from stepseal.project.kits import list_kits
-from stepseal.project.policy import CACHE_FOLDER, Project
+from stepseal.policy.project import Project
+from stepseal.sources.kits import list_kits
+from stepseal.storage.paths import CACHE_FOLDER
 from stepseal.workbench import presets, shelf
 from stepseal.workbench.bench import Bench, Painted, View
 from stepseal.workbench.drafts import ENTRY, Drafts, draft_key

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from stepseal.errors import StepsealError
-from stepseal.project.load import parse_project
-from stepseal.project.policy import PIPELINE_FILE, Project
+from stepseal.policy.load import parse_project
+from stepseal.policy.project import Project
+from stepseal.storage.paths import PIPELINE_FILE
 
 
 class Workspace:

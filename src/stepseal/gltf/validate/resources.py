@@ -64,9 +64,9 @@ class _Resources:
         if len(data) >= length:
             self.model.buffers[index] = memoryview(data)
         else:
-            cure = lfs_hint(bytes(data[:64])) or "copy or export it again"
+            fix = lfs_hint(bytes(data[:64])) or "copy or export it again"
             name = _name(buffer, "the buffer")
-            message = f"{name} has {len(data):,} bytes of the {length:,} declared: {cure}"
+            message = f"{name} has {len(data):,} bytes of the {length:,} declared: {fix}"
             self.model.error("BUFFER_BYTE_LENGTH_MISMATCH", pointer, message)
 
     def _buffer_bytes(self, index: int, buffer: Json, pointer: str) -> bytes | memoryview | None:

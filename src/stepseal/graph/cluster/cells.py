@@ -12,13 +12,13 @@ from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.copies import copy_of, guard_of, lay_out
 from stepseal.graph.cluster.jobs import ClusterError, Job, Lane, Unfit
 from stepseal.graph.cluster.versions import difference
-from stepseal.project.policy import Project
-from stepseal.qualify.receipts import campaign, values
-from stepseal.qualify.receipts.bench import Bench, Elsewhere, NotComparable, Spread, WorkloadFailed
-from stepseal.qualify.receipts.cell import MAX_RESULTS, Request, Result, run_cell
-from stepseal.qualify.receipts.plan import Workload
-from stepseal.qualify.receipts.scrub import Scrubber
-from stepseal.qualify.receipts.workspace import Workspace
+from stepseal.policy.project import Project
+from stepseal.receipts import campaign, values
+from stepseal.receipts.bench import Bench, Elsewhere, NotComparable, Spread, WorkloadFailed
+from stepseal.receipts.cell import MAX_RESULTS, Request, Result, run_cell
+from stepseal.receipts.plan import Workload
+from stepseal.receipts.scrub import Scrubber
+from stepseal.receipts.workspace import Workspace
 
 
 @dataclass(frozen=True)

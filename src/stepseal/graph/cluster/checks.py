@@ -11,18 +11,18 @@ from typing import NamedTuple
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.copies import ChangedMeanwhile, Listing, copy_of, guard_of, lay_out
 from stepseal.graph.cluster.jobs import ClusterError, Job, Lane, Unfit
+from stepseal.policy.project import Project
 from stepseal.process.programs import MissingProgram, find_program, with_own_scripts
-from stepseal.project.files import FileFault
-from stepseal.project.patterns import matching_files
-from stepseal.project.policy import Project
-from stepseal.qualify.receipts.cell import remove_tree
-from stepseal.qualify.receipts.inputs import stays_inside
-from stepseal.qualify.tiers.execute import Outcome, Request, execute
-from stepseal.qualify.tiers.run import RUNNING_VARIABLE
-from stepseal.qualify.tiers.tracked import in_git, tracked_paths
-from stepseal.qualify.tiers.watches import start_watches, touched_user_folders
+from stepseal.receipts.cell import remove_tree
+from stepseal.receipts.inputs import stays_inside
 from stepseal.storage.atomic import write_if_changed
 from stepseal.storage.digests import digest_bytes, digest_file
+from stepseal.storage.files import FileFault
+from stepseal.storage.patterns import matching_files
+from stepseal.tiers.execute import Outcome, Request, execute
+from stepseal.tiers.run import RUNNING_VARIABLE
+from stepseal.tiers.tracked import in_git, tracked_paths
+from stepseal.tiers.watches import start_watches, touched_user_folders
 
 
 class Output(NamedTuple):

@@ -13,9 +13,9 @@ from stepseal.graph.cluster import serving
 from stepseal.graph.cluster.address import scheduler_address
 from stepseal.graph.cluster.connection import connected, require_dask, root_cause, wait_on
 from stepseal.graph.cluster.jobs import ClusterError, Job
-from stepseal.graph.cluster.roster import Member, Roster
 from stepseal.graph.cluster.versions import software
-from stepseal.process.shares import every_core
+from stepseal.graph.cluster.workers import Member, Roster
+from stepseal.process.parallel import every_core
 
 Files = Callable[[str], bytes]  # by digest
 

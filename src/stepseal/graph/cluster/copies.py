@@ -9,12 +9,13 @@ from pathlib import Path
 
 from stepseal import process
 from stepseal.graph.cluster.jobs import ClusterError, Lane
-from stepseal.project.files import FileFault, Files
-from stepseal.project.policy import CACHE_FOLDER, PIPELINE_FILE, Project
-from stepseal.project.stat_cache import StatCache
-from stepseal.qualify.receipts.cell import remove_tree
-from stepseal.qualify.tiers.tracked import in_git, tracked_paths
+from stepseal.policy.project import Project
+from stepseal.receipts.cell import remove_tree
 from stepseal.storage.digests import digest_bytes
+from stepseal.storage.files import FileFault, Files
+from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
+from stepseal.storage.stat_cache import StatCache
+from stepseal.tiers.tracked import in_git, tracked_paths
 
 Listing = dict[str, tuple[str, bool]]  # path -> digest, and whether it is executable
 

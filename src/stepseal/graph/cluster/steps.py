@@ -5,16 +5,16 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from stepseal.build.execute import execute
+from stepseal.build.local import ONE_THREAD, STEP_SECONDS, project_store
+from stepseal.build.request import Request, Result
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.table import MAKERS
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.jobs import ClusterError, Job, Lane, Unfit
 from stepseal.graph.cluster.versions import difference
-from stepseal.project.kits import Recipe, read_recipe
-from stepseal.project.policy import Project
-from stepseal.steps.execute import execute
-from stepseal.steps.local import ONE_THREAD, STEP_SECONDS, project_store
-from stepseal.steps.request import Request, Result
+from stepseal.policy.project import Project
+from stepseal.sources.kits import Recipe, read_recipe
 from stepseal.storage.digests import digest_bytes
 from stepseal.storage.paths import is_plain_relative, name_fault
 
@@ -36,7 +36,7 @@ class ClusterExecutor:
                 raise ClusterError(f"the worker {worker} {fault}; take it out of the cluster")
         except (ClusterError, UsageError) as error:
             # As an OSError it stops the model, and does not go into its record as a failed step.
-            # The cure is dropped, since every OSError is given one.
+            # The fix is dropped, since every OSError is given one.
             raise ConnectionError(str(error).rpartition("; ")[0]) from None
         except StepsealError as error:
             return Result.failed(str(error))

@@ -30,14 +30,14 @@ const column = (step) => `step${LAST_OF_LEVEL.includes(step) ? " last-of-level" 
 export function showMatrix(overview, open) {
   say($("models-title"), counted(overview.models.length, "model"));
   if (!overview.models.length) {
-    const cure = "Add one under `models` or `packs` in pipeline.yaml, then run `stepseal build`.";
+    const fix = "Add one under `models` or `packs` in pipeline.yaml, then run `stepseal build`.";
     return fill(
       $("matrix"),
       el(
         "div",
         { class: "empty" },
         el("h2", {}, "This project has no models yet"),
-        el("p", {}, cure),
+        el("p", {}, fix),
       ),
     );
   }

@@ -1,0 +1,167 @@
+"""A project's policy and files as they are today, and as they were at a commit."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from stepseal import process
+from stepseal.errors import UsageError
+from stepseal.gltf.limits import FILE_BYTES
+from stepseal.install.installed import GLTF_SUFFIXES
+from stepseal.policy.examples import without_examples
+from stepseal.policy.project import Project
+from stepseal.policy.schemas.pipeline import PIPELINE
+from stepseal.policy.typed_yaml import read_typed
+from stepseal.storage.files import FileFault, Files
+from stepseal.storage.paths import PIPELINE_FILE, as_posix, is_plain_relative, leads_outside
+from stepseal.storage.patterns import matching_files
+from stepseal.storage.text import decode_text
+
+_POINTER_BYTES = 1024
+_LFS_DIGEST = re.compile(rb"\Aversion https://git-lfs.*?oid sha256:([0-9a-f]{64})", re.DOTALL)
+# A hook may be given these, and git would then take the project's folder for the repository's top.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+class Listed(NamedTuple):
+    """A model as pipeline.yaml describes it, by itself or through its pack."""
+
+    origin: str  # its source or spec
+    entry: dict[str, Any]
+
+
+class Today:
+    def __init__(self, project: Project) -> None:
+        self.root, self.settings = project.root, project.settings
+        entries = self.settings.get("models", {})
+        self.models = {
+            model.name: Listed(
+                str(model.source or model.spec),
+                {"class": model.model_class.name, "replaces": model.replaces, "clips": model.clips}
+                | ({"spec": model.spec} if model.spec else {})
+                | {"install_as": entries.get(model.name, {}).get("install_as", "")},
+            )
+            for model in project.models.values()
+        }
+
+    def read(self, path: str) -> bytes | None:
+        present = os.path.lexists(self.root / path)
+        return Files(self.root).read(path, FILE_BYTES) if present else None
+
+    def content_ids(self, path: str) -> list[str]:
+        """What git would call the file's bytes, in either object format, and what Git LFS would."""
+        try:
+            data = Files(self.root).read(path, FILE_BYTES)
+        except FileFault:
+            return []
+        blob = b"blob %d\0%b" % (len(data), data)
+        hashes = hashlib.sha1(blob), hashlib.sha256(blob), hashlib.sha256(data)
+        return [each.hexdigest() for each in hashes]
+
+
+class Commit:
+    """Paths are from the project's root, wherever that is in the repository."""
+
+    def __init__(self, root: Path, ref: str) -> None:
+        self.root, self.ref = root, ref
+        query = ("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+        found = None if ref.startswith(("-", "^")) else self._git(*query)
+        if not found:
+            if self._git("rev-parse", "--git-dir") is None:
+                raise UsageError(f"git sees no repository at {root}; --against needs one")
+            raise UsageError(f"git knows no commit {ref!r}; correct it, or fetch it first")
+        self.id = found.decode().strip()
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        data, name = self.read(PIPELINE_FILE), f"{self.ref}:{PIPELINE_FILE}"
+        if data is None:
+            raise UsageError(
+                f"{self.ref} has no {PIPELINE_FILE} here; "
+                "name a later commit, or leave out --against for the change that adds it"
+            )
+        try:
+            return without_examples(read_typed(decode_text(data), PIPELINE, name))
+        except ValueError as error:
+            raise UsageError(f"{name}: {error}") from None
+
+    @cached_property
+    def paths(self) -> set[str]:
+        listing = self._must("ls-tree", "-r", "-z", "--name-only", self.id)
+        return {os.fsdecode(path) for path in listing.split(b"\0") if path}
+
+    @cached_property
+    def models(self) -> dict[str, Listed]:
+        models = {
+            name: Listed(path_of(entry.get("source") or entry.get("spec", "")), entry)
+            for name, entry in self.settings.get("models", {}).items()
+        }
+        if packs := self.settings.get("packs"):
+            # Patterns are matched against empty stand-ins of the commit's model files.
+            with tempfile.TemporaryDirectory() as folder:
+                _touch_models(Path(folder), self.paths)
+                for pack in packs:
+                    # Art that git doesn't track can only be taken as it is today.
+                    models |= dict(_members(Path(folder), pack)) or dict(_members(self.root, pack))
+        return models
+
+    def read(self, path: str) -> bytes | None:
+        return self._must("cat-file", "blob", f"{self.id}:./{path}") if path in self.paths else None
+
+    def has_ever_held(self, path: str) -> bool:
+        return bool(self._must("rev-list", "-1", "--full-history", self.id, "--", path))
+
+    def hides_history_since(self, commit: str) -> bool:
+        """Whether this is a shallow clone, cut off after `commit`."""
+        if self._must("rev-parse", "--is-shallow-repository").strip() != b"true":
+            return False
+        return commit not in self._must("rev-list", self.id).decode().split()
+
+    def content_ids(self, paths: Iterable[str]) -> dict[str, str]:
+        """For each of `paths` that git tracks, one of the ids that `Today.content_ids` gives."""
+        wanted, ids = set(paths), {}
+        for line in self._must("ls-tree", "-r", "-l", "-z", self.id).split(b"\0"):
+            about, _, path = os.fsdecode(line).partition("\t")
+            if path in wanted:
+                _, _, ids[path], size = about.split()
+                small = size.isdigit() and int(size) <= _POINTER_BYTES
+                if small and (pointer := _LFS_DIGEST.match(self.read(path) or b"")):
+                    ids[path] = pointer[1].decode()
+        return ids
+
+    def _git(self, *arguments: str) -> bytes | None:
+        command = ["git", "--no-replace-objects", *arguments]
+        return process.output_of(command, cwd=self.root, env=dict.fromkeys(_HOOK_VARIABLES))
+
+    def _must(self, *arguments: str) -> bytes:
+        """A failed query must not look like a file that wasn't there."""
+        output = self._git(*arguments)
+        if output is None:
+            raise UsageError(f"`git {' '.join(arguments)}` failed; fetch all of {self.ref}")
+        return output
+
+
+def path_of(typed: str) -> str:
+    return as_posix(typed.strip())
+
+
+def _touch_models(folder: Path, paths: Iterable[str]) -> None:
+    for path in paths:
+        if path.lower().endswith(GLTF_SUFFIXES) and is_plain_relative(path):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).touch()
+
+
+def _members(root: Path, pack: dict[str, Any]) -> Iterator[tuple[str, Listed]]:
+    def matches(typed: str) -> list[str]:
+        return [] if leads_outside(path_of(typed)) else matching_files(root, path_of(typed))
+
+    excluded = {path for pattern in pack.get("exclude", []) for path in matches(pattern)}
+    for path in matches(pack["match"]):
+        if path.lower().endswith(GLTF_SUFFIXES) and path not in excluded:
+            yield pack.get("prefix", "") + Path(path).stem, Listed(path, pack)

@@ -1,0 +1,1 @@
+"""Runs the steps that are stale, and records them."""

@@ -1,0 +1,69 @@
+"""A worker's side of a request: bytes out of the store, the step, and bytes back in."""
+
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+
+from stepseal.build.request import Ref, Request, Result
+from stepseal.errors import StepsealError
+from stepseal.gate.table import MAKERS, STEPS
+from stepseal.gltf.bundle import Bundle
+from stepseal.policy.project import Engine
+from stepseal.steps.job import Job, Outcome
+from stepseal.storage.objects import ObjectStore
+
+
+def execute(request: Request, store: ObjectStore) -> Result:
+    try:
+        job = _job(request, store)
+        outcome = import_module(f"stepseal.steps.{STEPS[request.step].name}").run(job)
+        if "checks" in job.bundles:
+            from stepseal.steps.own_checks import own_failures
+
+            checked = Job(job.model, {}, {**job.bundles, "model": outcome.made or job.bundle})
+            outcome.failures.extend(own_failures(checked, outcome.numbers))
+    except StepsealError as error:
+        return Result.failed(str(error))
+    return _result(request, outcome, store)
+
+
+def import_together(
+    requests: list[Request], store: ObjectStore, engine: Engine, root: Path
+) -> list[Result]:
+    """Step 15 for several models in one start of the engine."""
+    from stepseal.steps.godot_import import run_batch
+
+    outcomes = run_batch([_job(request, store) for request in requests], engine, root)
+    return [_result(*pair, store) for pair in zip(requests, outcomes, strict=True)]
+
+
+def _job(request: Request, store: ObjectStore) -> Job:
+    bundles = {
+        role: _bundle(ref.entry, tuple(sorted(ref.files.items())), store)
+        for role, ref in request.bundles.items()
+    }
+    return Job(request.model, request.policy, bundles)
+
+
+@lru_cache(maxsize=4)
+def _bundle(entry: str, digests: tuple[tuple[str, str], ...], store: ObjectStore) -> Bundle:
+    files = {}
+    for path, digest in digests:
+        data = store.get(digest)
+        if data is None:
+            raise StepsealError(f"the cached copy of {path} went missing; run the command again")
+        files[path] = data
+    return Bundle(entry, files)
+
+
+def _result(request: Request, outcome: Outcome, store: ObjectStore) -> Result:
+    made = None
+    if outcome.made is not None:
+        files = outcome.made.files
+        made = Ref(outcome.made.entry, {path: store.put(files[path]) for path in sorted(files)})
+    elif request.step in MAKERS:
+        made = request.bundles.get("model")
+    pictures = {name: store.put(data) for name, data in outcome.pictures.items()}
+    return Result(
+        outcome.numbers, outcome.failures, outcome.warnings, made, pictures, outcome.outside
+    )

@@ -1,0 +1,35 @@
+"""Does requests in worker processes on this machine."""
+
+from stepseal.build.compiled_code import CACHE_VARIABLE, cache_elsewhere
+from stepseal.build.request import Request, Result
+from stepseal.errors import StepsealError
+from stepseal.policy.project import Project
+from stepseal.process import WorkerPool
+from stepseal.storage.objects import ObjectStore
+
+STEP_SECONDS = 3600
+# The workers are the parallelism; a library's own threads would only fight them.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+
+def project_store(project: Project) -> ObjectStore:
+    return ObjectStore(project.cache_dir / "objects")
+
+
+class LocalExecutor:
+    def __init__(self, project: Project, jobs: int) -> None:
+        self._store = project_store(project)
+        elsewhere = cache_elsewhere(project)
+        environment = ONE_THREAD | ({CACHE_VARIABLE: str(elsewhere)} if elsewhere else {})
+        self._pool = WorkerPool(jobs, environment, project.root)
+
+    def run(self, request: Request) -> Result:
+        try:
+            return self._pool.call(
+                "stepseal.build.execute:execute", request, self._store, timeout=STEP_SECONDS
+            )
+        except StepsealError as error:
+            return Result.failed(str(error))
+
+    def close(self) -> None:
+        self._pool.close()

@@ -1,0 +1,127 @@
+"""Steps 16, 17 and 18: what a model needs, beyond its install, to be in the game."""
+
+import codecs
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from stepseal.build.entries import add_entry, entry_for, plain_result
+from stepseal.build.gather import Gatherer
+from stepseal.build.local import project_store
+from stepseal.build.request import Executor
+from stepseal.build.reviews import require_sealed
+from stepseal.errors import StepsealError
+from stepseal.gate.credits import MAX_BYTES, why_uncredited
+from stepseal.gate.facts import Facts
+from stepseal.gate.inputs import inputs_of
+from stepseal.gate.table import STEPS
+from stepseal.gltf.foreign import lfs_hint
+from stepseal.storage.atomic import write_bytes, write_if_changed
+from stepseal.storage.digests import digest_bytes
+from stepseal.storage.locks import locked
+from stepseal.storage.text import decode_text, encoding_of, one_line
+
+FILM_SUFFIXES = (".gif", ".webp", ".apng", ".mp4", ".m4v", ".webm", ".mkv", ".mov", ".avi", ".ogv")
+
+
+def mark_test(facts: Facts, check: str, passed_on: Mapping[str, str]) -> str:
+    """`passed_on` holds the digests of the check's inputs when it passed."""
+    require_sealed(facts)
+    tested = set(passed_on.values())
+    for name, digest in facts.record.steps[7]["made"].items():
+        if digest not in tested:
+            raise StepsealError(
+                f"{check} did not pass with these bytes of {name} among its inputs; "
+                "install the model, list its files in the check's inputs, and run its tier"
+            )
+    tiers = facts.project.settings.get("tiers", {})
+    _mark(facts, 16, {"check": check, "listed": any(check in tier for tier in tiers.values())})
+    return f"tested by {check}"
+
+
+def mark_film(facts: Facts, film: Path | None, executor: Executor) -> str:
+    require_sealed(facts)
+    root = facts.project.root
+    if film is None:
+        suffix, data, numbers = _turntable(facts, executor)
+    else:
+        suffix, data, numbers = film.suffix.lower(), _film_bytes(film), {}
+    inside = Path(os.path.realpath(film)) if film else None
+    if inside and _is_kept_in_project(inside, facts):
+        path = inside.relative_to(root).as_posix()
+    else:
+        path = f"{facts.project.work_dir}/{facts.model.name}.film{suffix}"
+        write_if_changed(root / path, data)
+    _mark(facts, 17, numbers | {"file": path, "digest": digest_bytes(data)})
+    return f"filmed in {path}"
+
+
+def mark_credits(facts: Facts, write: bool) -> str:
+    require_sealed(facts)
+    project, model = facts.project, facts.model
+    if write and model.author and model.licence:
+        with locked(project.cache_dir, "credits"):
+            if _why_missing(facts):
+                _append_credit(facts)
+    if reason := _why_missing(facts):
+        raise StepsealError(reason if "; " in reason else f"{reason}; add that, or pass --write")
+    _mark(facts, 18, {"file": project.credits, "author": model.author, "licence": model.licence})
+    return f"credited in {project.credits}"
+
+
+def _why_missing(facts: Facts) -> str | None:
+    try:
+        return why_uncredited(facts.snapshot.files.again(), facts.project.credits, facts.model)
+    except StepsealError as error:
+        return str(error)
+
+
+def _mark(facts: Facts, number: int, numbers: dict[str, Any]) -> None:
+    step = STEPS[number]
+    add_entry(facts, entry_for(step, facts, inputs_of(step, facts), plain_result(numbers)))
+
+
+def _turntable(facts: Facts, executor: Executor) -> tuple[str, bytes, dict[str, Any]]:
+    result = executor.run(Gatherer(facts).request(STEPS[17], {}))
+    for name, digest in result.pictures.items():
+        if not result.failures and (data := project_store(facts.project).get(digest)):
+            return Path(name).suffix, data, result.numbers
+    raise StepsealError((*result.failures, "the turntable went missing; film it again")[0])
+
+
+def _film_bytes(film: Path) -> bytes:
+    if not film.is_file():
+        raise StepsealError(f"{film} is not a file; name a film, or leave --file out")
+    if film.suffix.lower() not in FILM_SUFFIXES:
+        raise StepsealError(f"{film} is not a film; give one of {', '.join(FILM_SUFFIXES)}")
+    data = film.read_bytes()
+    if fault := lfs_hint(data) if data else "the file is empty; record it again":
+        raise StepsealError(f"{film}: {fault}")
+    return data
+
+
+def _is_kept_in_project(path: Path, facts: Facts) -> bool:
+    project = facts.project
+    if path.is_relative_to(project.model_dir(facts.model.name)):
+        raise StepsealError(f"{path.name} is among the model's built files; move it out")
+    return path.is_relative_to(project.root) and not path.is_relative_to(project.cache_dir)
+
+
+def _append_credit(facts: Facts) -> None:
+    """Adds a line in the file's own encoding and line ends, and changes nothing above it."""
+    path, model = facts.project.credits, facts.model
+    exists = os.path.lexists(facts.project.root / path)
+    data = facts.snapshot.files.again().read(path, MAX_BYTES) if exists else b""
+    try:
+        text = decode_text(data)
+    except ValueError as error:
+        raise StepsealError(f"{path}: {error}") from None
+    lead = "# Credits\n\n" if not data else "" if text.endswith("\n") else "\n"
+    line = lead + one_line(f"- Models by {model.author}, under {model.licence}") + "\n"
+    if b"\r" in data:
+        line = line.replace("\n", "\r\n")
+    encoding = encoding_of(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    write_bytes((facts.project.root / path).resolve(), data + line.encode(encoding))

@@ -1,0 +1,139 @@
+"""The seal: verifies that steps 1 to 11 form one chain, and writes them under the final subject."""
+
+import contextlib
+from pathlib import Path
+
+from stepseal.build.gather import ChangedMeanwhile
+from stepseal.build.local import project_store
+from stepseal.build.written import note_written, written_files
+from stepseal.errors import StepsealError
+from stepseal.gate.facts import Facts
+from stepseal.gate.inputs import applies, output_name
+from stepseal.gate.table import LAST_SEALED, MAKERS, STEPS
+from stepseal.records.editing import keep_a_copy, locked_record, save_record
+from stepseal.records.entry import PASSED, Entry, stamped
+from stepseal.records.manifest import compose_manifest, with_provenance
+from stepseal.records.record import Record
+from stepseal.storage.atomic import PARTIAL_SUFFIX, write_bytes, write_if_changed, write_json
+from stepseal.storage.digests import digest_json, digest_table, json_has_digest
+
+
+def seal(draft: Facts) -> None:
+    """A broken chain is recorded too, but leaves the last built files and their reviews alone."""
+    project, name = draft.project, draft.model.name
+    draft.snapshot.files.again().check_folder(_nearest_existing(draft), draft.folder)
+    write_if_changed(project.root / project.work_dir / ".gdignore", b"", durable=False)
+    with locked_record(project, name) as stored:
+        on_disk = Facts(draft.snapshot.again(), draft.model)
+        _check_origin(draft, on_disk)
+        whole = _is_one_chain(draft)
+        record = on_disk.record = _merged(draft.record, stored, whole)
+        if not whole:
+            save_record(project, record)
+            return
+        _clear_out(on_disk, stored)
+        # The record goes first, so that a crash leaves no file in the folder that it doesn't name.
+        save_record(project, record)
+        note_written(project, name, record.files)
+        _write_files(on_disk, stored)
+        _write_manifest(on_disk, stored)
+
+
+def _nearest_existing(facts: Facts) -> str:
+    folder = facts.folder
+    while folder and not (facts.project.root / folder).exists():
+        folder = folder.rpartition("/")[0]
+    return folder
+
+
+def _check_origin(draft: Facts, on_disk: Facts) -> None:
+    if draft.record.steps.get(2, {}).get("status") != PASSED:
+        return
+    try:
+        before = draft.origin
+    except StepsealError:
+        return  # step 1 has failed for it
+    after = on_disk.origin
+    for path in (*before, *after):
+        if before.get(path) != after.get(path):
+            raise ChangedMeanwhile(path)
+
+
+def _is_one_chain(facts: Facts) -> bool:
+    steps = facts.record.steps
+    if not all(number in steps for number in range(1, LAST_SEALED + 1)):
+        return False
+    if steps[1]["status"] != PASSED or not all("made" in steps[maker] for maker in MAKERS):
+        return False
+    return all(
+        steps[number]["inputs"].get(output_name(maker)) == digest_table(steps[maker]["made"])
+        for number in range(1, LAST_SEALED + 1)
+        for maker in STEPS[number].reads.values()
+        if applies(STEPS[number], facts)
+    )
+
+
+def _merged(draft: Record, stored: Record, whole: bool) -> Record:
+    record = Record(draft.model, stored.files, stored.subject, stored.manifest)
+    if whole:
+        record.files = draft.steps[LAST_SEALED]["made"]
+        record.subject = digest_table(record.files)
+        record.manifest = digest_json(compose_manifest(draft.steps))
+
+    def still_true(entries: dict[int, Entry]) -> dict[int, Entry]:
+        return {
+            number: entry
+            for number, entry in entries.items()
+            if number > LAST_SEALED and entry["subject"] == record.subject
+        }
+
+    record.drawn = still_true(stored.drawn)
+    record.steps = still_true(stored.steps) | {
+        number: stamped(entry | {"subject": record.subject}, stored.steps.get(number))
+        for number, entry in draft.steps.items()
+        if number <= LAST_SEALED
+    }
+    return record
+
+
+def _clear_out(facts: Facts, stored: Record) -> None:
+    """Remove what earlier builds left. Anything else in the folder is somebody's own."""
+    folder, strays = facts.project.model_dir(facts.model.name), facts.stray_files()
+    ours = written_files(facts.project, facts.model.name).union(stored.files.items())
+    for name in strays:
+        if (name, facts.built.digest(facts.path_of(name))) not in ours:
+            raise StepsealError(
+                f"{facts.path_of(name)} is not part of the model; move it out of {facts.folder}"
+            )
+    for path in (*(folder / name for name in strays), *folder.rglob(f".*{PARTIAL_SUFFIX}")):
+        path.unlink()
+        with contextlib.suppress(OSError):
+            if path.parent != folder:
+                path.parent.rmdir()
+
+
+def _write_files(facts: Facts, stored: Record) -> None:
+    project, store = facts.project, project_store(facts.project)
+    for name in facts.spoilt_files:
+        path: Path = project.model_dir(facts.model.name) / name
+        data = store.get(facts.record.files[name])
+        if data is None:
+            raise StepsealError(f"the cached copy of {name} went missing; build again")
+        if path.parent.exists():
+            facts.built.check_folder(facts.path_of(name).rpartition("/")[0], facts.path_of(name))
+        is_there = path.is_file() and not path.is_symlink()
+        if is_there and facts.built.digest(facts.path_of(name)) != stored.files.get(name):
+            keep_a_copy(project, path.name, path.read_bytes())
+        write_bytes(path, data, durable=False)
+
+
+def _write_manifest(facts: Facts, stored: Record) -> None:
+    project, steps = facts.project, facts.record.steps
+    path = project.manifest_path(facts.model.name)
+    try:
+        as_sealed = json_has_digest(facts.manifest, stored.manifest)
+    except StepsealError:
+        as_sealed = False
+    if not as_sealed and path.is_file() and not path.is_symlink():
+        keep_a_copy(project, path.name, path.read_bytes())
+    write_json(path, with_provenance(compose_manifest(steps), steps[2]))

@@ -1,0 +1,51 @@
+"""What `read`, `compare`, `reject`, `mark` and `approve` share: named models, one line each."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from stepseal.cli.output import emit_json, json_option, say
+from stepseal.errors import StepsealError, UsageError
+from stepseal.gate.facts import Facts, Snapshot
+from stepseal.gate.verdict import Refusal, Verdict
+from stepseal.policy.load import select_models
+from stepseal.policy.project import Model, Project
+
+
+def named_models(function: Callable[..., int]) -> Any:
+    for decorate in (
+        json_option,
+        click.option("--all", "every", is_flag=True, help="Every model."),
+        click.argument("names", metavar="MODEL...", nargs=-1),
+    ):
+        function = decorate(function)
+    return function
+
+
+def chosen(project: Project, names: tuple[str, ...], every: bool) -> list[Model]:
+    if bool(names) == every:
+        raise UsageError("name the models, or pass --all, but not both")
+    return select_models(project, names)
+
+
+def vouch(
+    project: Project, models: list[Model], step: int, act: Callable[[Facts], str], as_json: bool
+) -> int:
+    """`act` records the step and says what it did."""
+    snapshot, verdicts = Snapshot(project), []
+    for model in models:
+        verdict = Verdict(model.name, [])
+        try:
+            lines = [f"{model.name}: {act(Facts(snapshot, model))}"]
+        except UsageError:
+            raise
+        except StepsealError as error:
+            verdict.refusals.append(Refusal(step, str(error)))
+            lines = verdict.lines()
+        if not as_json:
+            say(lines[0], "green" if verdict.passed else "red")
+        verdicts.append(verdict)
+    if as_json:
+        emit_json({"models": [verdict.as_json() for verdict in verdicts]})
+    return 0 if all(verdict.passed for verdict in verdicts) else 1

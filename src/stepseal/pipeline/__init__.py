@@ -1,0 +1,1 @@
+"""The 19 steps, each declared once."""

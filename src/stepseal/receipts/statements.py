@@ -1,0 +1,61 @@
+"""Receipts and model records as in-toto v1 Statements. Only what verifies today is stated."""
+
+import contextlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from stepseal.policy.project import Project
+from stepseal.receipts import store, verify
+from stepseal.storage.digests import digest_file
+from stepseal.storage.text import decode_text
+
+STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
+
+
+@dataclass(frozen=True)
+class Export:
+    kind: str  # receipt or record
+    name: str
+    statement: dict[str, Any] | None = None
+    refusals: list[str] = field(default_factory=list)
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}.{self.kind}.intoto.json"
+
+
+def export_receipt(project: Project, workload: str) -> Export:
+    """The subjects are the inputs, by their exact bytes in this checkout, and the trace."""
+    standing = verify.standing(project, workload)
+    if standing.problem or not (receipt := standing.receipt):
+        return Export("receipt", workload, refusals=[str(standing.problem)])
+    subjects = {path: digest_file(project.root / path) for path in receipt["inputs"]["files"]}
+    subjects[f"{store.FOLDER}/{workload}{store.TRACE_SUFFIX}"] = receipt["trace"]["digest"]
+    return Export("receipt", workload, _statement("receipt", subjects, receipt))
+
+
+def export_record(project: Project, model: str) -> Export:
+    """The subjects are the model's files, by their paths from the record."""
+    from stepseal.gate.verdict import judge
+
+    path, judged = project.record_path(model), None
+    with contextlib.suppress(OSError):
+        judged = path.read_bytes()
+    verdict = judge(project, project.models[model], level="install")
+    if not verdict.passed:
+        return Export("record", model, refusals=verdict.lines())
+    if judged is None or judged != path.read_bytes():
+        return Export("record", model, refusals=[f"{path.name} changed meanwhile; export again"])
+    record = json.loads(decode_text(judged))
+    return Export("record", model, _statement("record", record["files"], record))
+
+
+def _statement(kind: str, subjects: Mapping[str, str], predicate: Any) -> dict[str, Any]:
+    return {
+        "_type": STATEMENT_TYPE,
+        "subject": [{"name": name, "digest": {"sha256": sha}} for name, sha in subjects.items()],
+        "predicateType": f"urn:stepseal:{kind}:v1",
+        "predicate": predicate,
+    }

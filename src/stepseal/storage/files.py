@@ -1,0 +1,172 @@
+"""Today's files, read only from inside the project and only by their exact spelling."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from stepseal.errors import StepsealError
+from stepseal.storage.digests import digest_bytes, digest_file
+from stepseal.storage.paths import PIPELINE_FILE, case_fault, leads_outside
+from stepseal.storage.stat_cache import StatCache
+
+
+class FileFault(StepsealError):
+    """A file is missing, misspelt, unreadable or outside the project."""
+
+
+class FileMissing(FileFault):
+    """Nothing is there, in any spelling."""
+
+
+@cache
+def _ignores_case(root: str) -> bool:
+    return os.path.exists(root + PIPELINE_FILE.upper())
+
+
+@cache
+def _names_in(folder: str) -> set[str]:
+    return set(os.listdir(folder))
+
+
+class Files:
+    """One look at the project: each file is hashed at most once. Paths are from the root."""
+
+    def __init__(self, root: Path, stat_cache: StatCache | None = None) -> None:
+        self.root = root
+        self._prefix = os.path.join(root, "")
+        self._stat_cache = stat_cache
+        self._digests: dict[str, str] = {}
+        self._sound_folders = {""}
+        self._last_read = b"", digest_bytes(b"")
+        self._seen: dict[str, os.stat_result] | None = None
+
+    def watch(self) -> dict[str, os.stat_result]:
+        """A table that gains each file and folder read from now on, as it first stood."""
+        self._seen = {}
+        if self._stat_cache and self._stat_cache.works:
+            self._digests.clear()  # cheap to look up again, and only then is the file seen
+        return self._seen
+
+    def again(self) -> "Files":
+        return Files(self.root, self._stat_cache)
+
+    def digest(self, path: str, most: int | None = None) -> str:
+        digest = self._digests.get(path)
+        if digest is None:
+            status = self._stat_within(path, most)
+            try:
+                digest = self._digests[path] = self._hash(path, status)
+            except OSError as error:
+                raise self._unreadable(path, error) from None
+        return digest
+
+    def read(self, path: str, most: int | None = None) -> bytes:
+        self._stat_within(path, most)
+        try:
+            with open(self._prefix + path, "rb", buffering=0) as file:
+                return file.readall()
+        except OSError as error:
+            raise self._unreadable(path, error) from None
+
+    def read_hashed(self, path: str, most: int | None = None) -> tuple[bytes, str]:
+        """The bytes, and the digest of those very bytes."""
+        data = self.read(path, most)
+        digest = digest_bytes(data)
+        self._digests.setdefault(path, digest)
+        self._last_read = data, digest
+        return data, digest
+
+    def stat(self, path: str) -> os.stat_result:
+        status = self.find(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise FileFault(f"{path} is not a file; name a file")
+        return status
+
+    def find(self, path: str) -> os.stat_result:
+        """The status of a file or a folder."""
+        folder = path.rpartition("/")[0]
+        if folder not in self._sound_folders:
+            self.check_folder(folder, path)
+        status = self._follow(path, path)
+        if self._seen is not None:
+            self._seen.setdefault(path, status)
+        return status
+
+    def names_under(self, folder: str, prefix: str = "") -> Iterator[str]:
+        """Every file and link below a folder, by its path from there."""
+        try:
+            self.find(folder)
+            with os.scandir(self._prefix + folder) as listing:
+                entries = list(listing)
+        except (FileFault, FileNotFoundError, NotADirectoryError):
+            return
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from self.names_under(f"{folder}/{entry.name}", f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name
+
+    def _stat_within(self, path: str, most: int | None) -> os.stat_result:
+        status = self.stat(path)
+        if most is not None and (size := status.st_size) > most:
+            raise FileFault(f"{path} is {size} bytes, over the limit of {most}; make it smaller")
+        return status
+
+    def check_folder(self, folder: str, wanted: str) -> None:
+        """Refuse a folder that is misspelt, or reached by a link that leaves the project."""
+        if folder not in self._sound_folders:
+            self.check_folder(folder.rpartition("/")[0], wanted)
+            self._follow(folder, wanted)
+            self._sound_folders.add(folder)
+
+    def _follow(self, path: str, wanted: str) -> os.stat_result:
+        if leads_outside(path):
+            raise FileFault(f"{wanted} is outside the project; copy it in")
+        full = self._prefix + path
+        try:
+            status = os.lstat(full)
+            # st_reparse_tag marks a Windows junction.
+            if stat.S_ISLNK(status.st_mode) or (sys.platform == "win32" and status.st_reparse_tag):
+                if not os.path.join(os.path.realpath(full), "").startswith(self._prefix):
+                    raise FileFault(f"{path} is a link that leaves the project; copy the file in")
+                status = os.stat(full)
+            if _ignores_case(self._prefix):
+                folder, name = os.path.split(full)
+                if name not in _names_in(folder):
+                    _names_in(folder).update(os.listdir(folder))
+                    self._check_spelling(wanted)
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            self._check_spelling(wanted)
+            raise FileMissing(f"{wanted} is missing") from None
+        except OSError as error:
+            raise self._unreadable(wanted, error) from None
+        return status
+
+    def _check_spelling(self, path: str) -> None:
+        if spelt := case_fault(self.root, path):
+            raise FileFault(f"{path} is spelt {spelt} on disk; make the letter case agree")
+
+    def _hash(self, path: str, status: os.stat_result) -> str:
+        remembered = self._stat_cache
+        if remembered is None:
+            data, known = self._last_read
+            if len(data) == status.st_size:
+                # Most likely a built model's source, and comparing is quicker than hashing.
+                with open(self._prefix + path, "rb", buffering=0) as file:
+                    if file.readall() == data:
+                        return known
+            return digest_file(self._prefix + path)
+        if digest := remembered.get(path, status):
+            return digest
+        settled = remembered.may_remember(status)
+        digest = digest_file(self._prefix + path)
+        if settled:
+            remembered.put(path, status, digest)
+        return digest
+
+    @staticmethod
+    def _unreadable(path: str, error: OSError) -> FileFault:
+        return FileFault(f"{path} can't be read ({error.strerror}); check its permissions")

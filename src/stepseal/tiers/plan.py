@@ -1,0 +1,169 @@
+"""Which checks a project has, and in what order they may run."""
+
+import re
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from stepseal.errors import UsageError
+from stepseal.install.installed import has_model_files
+from stepseal.policy.project import Project
+from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE
+from stepseal.tiers.check import DEFAULT_TIMEOUT, TIERS, TRACKED_FILES, USER_FOLDER, Check
+from stepseal.tiers.task_checks import task_checks
+from stepseal.tiers.task_files import load_tasks
+
+_BUILT_IN = "stepseal"
+
+
+def all_checks(project: Project) -> dict[str, Check]:
+    """Every check by name, lower tiers first. Raises UsageError for a faulty declaration."""
+    tiers = project.settings.get("tiers") or {}
+    declared = [
+        _from_settings(name, tier, entry)
+        for tier in TIERS
+        for name, entry in (tiers.get(tier) or {}).items()
+    ]
+    declared += task_checks(project.root, load_tasks(project.root))
+    checks = _by_name(sorted(declared, key=_rank))
+    for check in _built_in(project):
+        name = f"{_BUILT_IN}:{check.name}" if check.name in checks else check.name
+        checks[name] = replace(check, name=name)
+    checks = {each.name: _resolved(each, checks) for each in sorted(checks.values(), key=_rank)}
+    _refuse_cycles(checks)
+    return checks
+
+
+def checks_of_tier(project: Project, checks: dict[str, Check], tier: str) -> list[Check]:
+    chosen = [check for check in checks.values() if _rank(check) <= TIERS.index(tier)]
+    # The audit of a game with nothing installed would be a pass about nothing.
+    if all(check.built_in == "audit" for check in chosen) and not (
+        chosen and has_model_files(project)
+    ):
+        raise UsageError(
+            f"{PIPELINE_FILE}: the tier {tier} has no checks; add one under `tiers: {tier}:`, "
+            "or give a task in tasks/ a tier"
+        )
+    return chosen
+
+
+def with_needs(checks: dict[str, Check], name: str) -> list[Check]:
+    """One check and all that it needs."""
+    names = [find_check(checks, name).name]
+    for each in names:
+        names += [need for need in checks[each].needs if need not in names]
+    return [check for check in checks.values() if check.name in names]
+
+
+def find_check(checks: dict[str, Check], name: str) -> Check:
+    by_address = {check.address: check for check in checks.values()}
+    if found := checks.get(name) or by_address.get(name):
+        return found
+    known = f"the checks are {', '.join(checks)}" if checks else "add it under `tiers:`"
+    raise UsageError(f"{PIPELINE_FILE}: there is no check called {name}; {known}")
+
+
+def stages(checks: list[Check]) -> list[list[Check]]:
+    """Groups to run one after another. Within a group only `needs` limits what runs at once."""
+    groups: list[list[Check]] = []
+    for tier in TIERS:
+        waiting = {check.name: check for check in checks if check.tier == tier}
+        while waiting:
+            group = []
+            while ready := [each for each in _ready(waiting) if not each.alone]:
+                group += [waiting.pop(each.name) for each in ready]
+            groups.append(group or [waiting.pop(_ready(waiting)[0].name)])
+    return groups
+
+
+def _ready(waiting: dict[str, Check]) -> list[Check]:
+    return [check for check in waiting.values() if waiting.keys().isdisjoint(check.needs)]
+
+
+def _rank(check: Check) -> int:
+    return TIERS.index(check.tier)
+
+
+def _from_settings(name: str, tier: str, entry: dict[str, Any]) -> Check:
+    return Check(
+        name=name,
+        tier=tier,
+        origin=PIPELINE_FILE,
+        run=tuple(entry["run"]),
+        inputs=tuple(entry.get("inputs", ())),
+        outputs=tuple(entry.get("outputs", ())),
+        expect=entry.get("expect"),
+        forbid=entry.get("forbid"),
+        timeout=entry.get("timeout", DEFAULT_TIMEOUT),
+        env=entry.get("env", {}),
+        needs=tuple(entry.get("needs", ())),
+        alone=entry.get("alone", False),
+        hint=entry.get("hint"),
+    )
+
+
+def _by_name(declared: list[Check]) -> dict[str, Check]:
+    """A name that a lower tier has taken gets its tier in front, as in full:unit."""
+    checks: dict[str, Check] = {}
+    by_address: dict[str, Check] = {}
+    for check in declared:
+        if check.name in (USER_FOLDER, TRACKED_FILES):
+            raise _fault(check, "has the name of a built-in check; rename it")
+        name = check.address if check.name in checks else check.name
+        if other := by_address.get(check.address) or checks.get(name):
+            raise _fault(check, f"is also in {other.origin}; rename one")
+        checks[name] = by_address[check.address] = replace(check, name=name)
+        _refuse_bad_expressions(check)
+    return checks
+
+
+def _refuse_bad_expressions(check: Check) -> None:
+    for key, pattern in (("expect", check.expect), ("forbid", check.forbid)):
+        try:
+            re.compile(pattern or "")
+        except re.error as error:
+            raise _fault(
+                check,
+                f"has `{key}: {pattern}`, which is not a regular expression ({error}); "
+                "put a backslash before any of ()[]*+? that is meant as text",
+            ) from None
+
+
+def _resolved(check: Check, checks: dict[str, Check]) -> Check:
+    """Each need as a check's full name. The nearest tier wins when several have the name."""
+    reachable = TIERS[_rank(check) :: -1]
+    needs = []
+    for name in check.needs:
+        spellings = [*(f"{tier}:{name}" for tier in reachable), name]
+        need = next((checks[each] for each in spellings if each in checks), None)
+        if need is None:
+            raise _fault(check, f"needs {name}, which is not a check; name one, or add it")
+        if need.tier not in reachable:
+            raise _fault(check, f"needs {name} of the higher tier {need.tier}; move one of them")
+        needs.append(need.name)
+    return replace(check, needs=tuple(needs))
+
+
+def _refuse_cycles(checks: dict[str, Check]) -> None:
+    try:
+        TopologicalSorter({name: check.needs for name, check in checks.items()}).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        raise _fault(
+            checks[circle[0]], f"needs itself ({' -> '.join(circle)}); remove one of these needs"
+        ) from None
+
+
+def _fault(check: Check, what: str) -> UsageError:
+    return UsageError(f"{check.origin}: the check {check.name} {what}")
+
+
+def _built_in(project: Project) -> list[Check]:
+    workloads = [f"workload:{name}" for name in project.settings.get("workloads") or {}]
+    has_models = project.models or (project.root / LEGACY_FILE).exists()
+    in_every_tier = [name for name, due in (("audit", has_models), ("verify", workloads)) if due]
+    checks = [Check(name, "fast", _BUILT_IN, built_in=name) for name in in_every_tier]
+    # Alone, since a workload may measure time.
+    return checks + [
+        Check(name, "full", _BUILT_IN, alone=True, built_in=name) for name in workloads
+    ]

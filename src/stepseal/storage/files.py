@@ -1,6 +1,8 @@
 """Today's files, read only from inside the project and only by their exact spelling."""
 
+import contextlib
 import os
+import shutil
 import stat
 import sys
 from collections.abc import Iterator
@@ -19,6 +21,32 @@ class FileFault(StepsealError):
 
 class FileMissing(FileFault):
     """Nothing is there, in any spelling."""
+
+
+def remove_tree(folder: Path, *, ignore_errors: bool = False) -> None:
+    """Delete a folder, read-only contents too. A link, a file or a missing path is left alone."""
+    if _is_link(folder) or not folder.is_dir():
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        _make_writable(folder)
+        shutil.rmtree(folder, ignore_errors=ignore_errors)
+
+
+def _make_writable(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        if not _is_link(path):
+            path.chmod(stat.S_IRWXU)
+            for child in path.iterdir():
+                _make_writable(child)
+
+
+def _is_link(path: Path) -> bool:
+    return path.is_symlink() or (path.exists() and _is_junction(path.lstat()))
+
+
+def _is_junction(status: os.stat_result) -> bool:
+    return sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
 
 
 @cache

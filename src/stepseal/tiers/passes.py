@@ -4,9 +4,9 @@ import contextlib
 import json
 import os
 from dataclasses import asdict, dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 
+from stepseal.commands.inputs import Inputs, differences, named_scripts
 from stepseal.errors import StepsealError
 from stepseal.policy.project import Project
 from stepseal.process.programs import MissingProgram, find_program, with_own_scripts
@@ -15,11 +15,6 @@ from stepseal.storage.digests import digest_bytes, digest_file
 from stepseal.storage.patterns import matching_files
 from stepseal.tiers.check import Check
 from stepseal.tiers.plan import all_checks, find_check
-
-_SCRIPT_SUFFIXES = (
-    *(".py", ".gd", ".sh", ".js", ".mjs", ".cjs", ".ts", ".lua", ".rb", ".pl"),
-    *(".ps1", ".bat", ".cmd"),
-)
 
 
 @dataclass(frozen=True)
@@ -40,10 +35,10 @@ class Basis:
         if self.command != now.command:
             return "its command has changed"
         for then, today in ((self.inputs, now.inputs), (self.scripts, now.scripts)):
-            if changed := differing(then, today):
-                return f"{changed[0]} has changed"
-        if changed := differing(self.needs, now.needs):
-            return f"{changed[0]}, which it needs, has changed"
+            if changed := differences(then, today):
+                return f"{min(changed)} has changed"
+        if changed := differences(self.needs, now.needs):
+            return f"{min(changed)}, which it needs, has changed"
         return None
 
 
@@ -90,31 +85,17 @@ def basis_of(root: Path, check: Check, needs: dict[str, Basis]) -> Basis:
 
 
 def digests_of(root: Path, patterns: tuple[str, ...], key: str) -> dict[str, str]:
-    digests: dict[str, str] = {}
-    for pattern in patterns:
-        # A pipe would block the read, and a broken link has no bytes.
-        files = [path for path in matching_files(root, pattern) if os.path.isfile(root / path)]
-        if not files:
-            raise StepsealError(
-                f"its {key} pattern '{pattern}' matches no file; correct it, or make the file"
-            )
-        digests |= {path: digest_file(root / path) for path in files if path not in digests}
-    return digests
-
-
-def differing(before: dict[str, str], after: dict[str, str]) -> list[str]:
-    return sorted(name for name in before | after if before.get(name) != after.get(name))
+    found = Inputs.read(root, patterns)
+    if found.unmatched:
+        raise StepsealError(
+            f"its {key} pattern '{found.unmatched[0]}' matches no file; "
+            "correct it, or make the file"
+        )
+    return found.files
 
 
 def _scripts(root: Path, check: Check) -> list[str]:
-    words = [word.removeprefix("res://") for word in check.run]
-    named = [word for word in words if word.lower().endswith(_SCRIPT_SUFFIXES)]
-    after = dict(pairwise(words))
-    if game := after.get("--path"):  # Godot finds a script from there
-        named += [f"{game}/{word}" for word in named]
-    if module := after.get("-m", "").replace(".", "/"):
-        named += [f"{module}.py", f"{module}/__main__.py"]
-    named += filter(_is_own_program, words[:1])
+    named = [*named_scripts(root, check.run), *filter(_is_own_program, check.run[:1])]
     made = {path for pattern in check.outputs for path in matching_files(root, pattern)}
     return [word for word in named if os.path.isfile(root / word) and word not in made]
 

@@ -1,0 +1,54 @@
+"""A command to run, and what came of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+# Holds the project's root inside a check, so that a check can't start a tier of its own project.
+RUNNING_VARIABLE = "STEPSEAL_TIER_ROOT"
+# Names the file that a command with `must_finish` makes last of all, which no early exit does.
+FINISHED_VARIABLE = "STEPSEAL_FINISHED"
+
+MAX_RESULTS = 4 << 20  # bytes
+MAX_CAPTURES = 32
+
+
+@dataclass(frozen=True)
+class Harness:
+    """Marks a workload's command, which reports through $STEPSEAL_RESULTS and the like."""
+
+    folder: str  # for those files; made new for the run, and removed afterwards
+    capture_limit: int | None = None  # bytes for each capture; None when none are wanted
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: tuple[str, ...]
+    cwd: str
+    env: dict[str, str]
+    home: str  # the folder that stands in for the user's home
+    timeout: float
+    expect: str | None = None  # a regular expression that the output must hold
+    forbid: str | None = None  # one that it must not
+    must_finish: bool = False  # see FINISHED_VARIABLE
+    log: str | None = None  # where to follow the output while it runs
+    reads: tuple[str, ...] = ()  # every file that it declares; empty when that is not known
+    outputs: tuple[str, ...] = ()  # patterns
+    harness: Harness | None = None
+
+
+@dataclass(frozen=True)
+class CommandResult:
+    failure: str | None = None  # why it did not pass
+    output: str = ""
+    code: int = 0
+    timed_out: bool = False
+    missing_program: bool = False
+    seconds: float = 0
+    # A harness's files. One that is over its limit comes back one byte longer than the limit.
+    results: bytes | None = None
+    measurements: bytes | None = None
+    captures: dict[str, bytes] = field(default_factory=dict)
+
+
+# `run_command`, or something that calls it on another machine.
+Runner = Callable[[Command], CommandResult]

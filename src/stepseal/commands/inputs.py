@@ -1,0 +1,146 @@
+"""The files that a command reads, and their digests."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from stepseal.errors import StepsealError
+from stepseal.storage.digests import digest_file
+from stepseal.storage.paths import inside, is_plain_relative
+from stepseal.storage.patterns import matching_files
+
+_SCRIPT_SUFFIXES = (
+    *(".py", ".gd", ".sh", ".js", ".mjs", ".cjs", ".ts", ".lua", ".rb", ".pl"),
+    *(".ps1", ".bat", ".cmd", ".c", ".cpp", ".cs", ".rs"),
+)
+_CHUNK = 1 << 20
+_UNPRINTABLE = bytes(sorted({*range(32), 127} - set(b"\b\t\n\f\r\x1a\x1b")))
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The files that `patterns` matched at one moment."""
+
+    root: Path
+    patterns: Sequence[str]
+    files: dict[str, str]  # path -> SHA-256
+    unmatched: tuple[str, ...] = ()  # the patterns that matched no file
+    portable: bool = False  # the digests get committed, so they come from `portable_digest`
+    ignore: Callable[[str], bool] | None = None
+
+    @classmethod
+    def read(
+        cls,
+        root: Path,
+        patterns: Sequence[str],
+        *,
+        portable: bool = False,
+        ignore: Callable[[str], bool] | None = None,
+    ) -> "Inputs":
+        def counts(path: str) -> bool:
+            # A pipe would block the read. A broken link has no bytes, which evidence must not hide.
+            broken = portable and not os.path.exists(root / path)
+            return (broken or os.path.isfile(root / path)) and not (ignore and ignore(path))
+
+        found = {each: list(filter(counts, matching_files(root, each))) for each in patterns}
+        paths = sorted({path for matched in found.values() for path in matched})
+        files = {path: _digest(root, path, portable) for path in paths}
+        unmatched = tuple(pattern for pattern, matched in found.items() if not matched)
+        return cls(root, patterns, files, unmatched, portable, ignore)
+
+    def changes(self, *, new_files: bool = False) -> dict[str, str]:
+        """How each file differs now. New files count only if asked: Godot writes some itself."""
+        if new_files:
+            now = self.read(self.root, self.patterns, portable=self.portable, ignore=self.ignore)
+            return differences(self.files, now.files)
+        present = (path for path in self.files if os.path.isfile(self.root / path))
+        today = {path: _digest(self.root, path, self.portable) for path in present}
+        return differences(self.files, today)
+
+    def drop_bytecode(self, known: Mapping[str, str] | None = None) -> None:
+        """Python would run an old .pyc after an edit that keeps a file's size and second.
+
+        A file that still has its digest in `known` keeps its bytecode.
+        """
+        stems: dict[Path, set[str]] = {}
+        for path, digest in self.files.items():
+            if path.endswith(".py") and (known or {}).get(path) != digest:
+                source = self.root / path
+                stems.setdefault(source.parent, set()).add(source.stem)
+        for folder, names in stems.items():
+            for compiled in folder.glob("__pycache__/*.pyc"):
+                if compiled.name.partition(".")[0] in names:
+                    with contextlib.suppress(FileNotFoundError if self.portable else OSError):
+                        compiled.unlink()
+
+
+def differences(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
+    """For each name that differs, in order: was added, changed or was removed."""
+    return {
+        name: "was added" if name not in before else "changed" if name in after else "was removed"
+        for name in sorted(before.keys() | after.keys())
+        if before.get(name) != after.get(name)
+    }
+
+
+def named_scripts(root: Path, argv: Sequence[str]) -> list[str]:
+    """The scripts and source files that a command names, whether or not they are its inputs."""
+    words = [word.removeprefix("res://") for word in argv]
+    named = [word for word in words if word.lower().endswith(_SCRIPT_SUFFIXES)]
+    after = dict(pairwise(words))
+    if game := after.get("--path"):  # Godot finds a script from there
+        named += [f"{game}/{word}" for word in named]
+    if module := after.get("-m", "").replace(".", "/"):
+        named += [f"{module}.py", f"{module}/__main__.py"]
+    return [word for word in named if os.path.isfile(root / word)]
+
+
+def is_safe_to_write(path: str) -> bool:
+    """For a path from evidence or a worker: it stays in its folder, and out of git's own files."""
+    return is_plain_relative(path) and ".git" not in path.lower().split("/")
+
+
+def portable_digest(chunks: Iterable[bytes]) -> str:
+    """SHA-256, with CRLF read as LF in just those files that git's autocrlf would convert."""
+    exact, as_text = hashlib.sha256(), hashlib.sha256()
+    binary, printable, unprintable = False, 0, 0
+    for chunk in chunks:
+        exact.update(chunk)
+        if binary:
+            continue
+        text = chunk.replace(b"\r\n", b"\n")
+        binary = b"\0" in text or b"\r" in text
+        as_text.update(text)
+        plain = len(text.translate(None, _UNPRINTABLE))
+        printable += plain - text.count(b"\n")
+        unprintable += len(text) - plain
+    return (exact if binary or printable >> 7 < unprintable else as_text).hexdigest()
+
+
+def portable_file_digest(root: Path, path: str) -> str:
+    """Refuses a file outside the project, which another checkout would not have."""
+    if os.path.isabs(path):
+        raise StepsealError(
+            f"the input {path} is an absolute path; give it from the project's root"
+        )
+    if not is_safe_to_write(path) or inside(root, path) is None:
+        raise StepsealError(f"the input {path} leads outside the project; copy it in")
+    try:
+        return portable_digest(_chunks(root / path))
+    except OSError as error:
+        raise StepsealError(f"the input {path} can't be read ({error.strerror})") from None
+
+
+def _digest(root: Path, path: str, portable: bool) -> str:
+    return portable_file_digest(root, path) if portable else digest_file(root / path)
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    """No chunk ends in the middle of a CRLF."""
+    with open(path, "rb") as file:
+        while chunk := file.read(_CHUNK):
+            yield chunk + file.read(1) if chunk.endswith(b"\r") else chunk

@@ -10,7 +10,7 @@ from support.tiers import command_line, declare, pids_in, python, write
 from support.world import World
 
 from stepseal.graph.cluster import connection, opened
-from stepseal.graph.cluster.jobs import Job
+from stepseal.graph.cluster.calls import Call
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +24,7 @@ def test_local_listens_on_loopback_alone_and_leaves_nothing():
     before, children = listening(), psutil.Process().children()
     with opened("local", 2) as cluster:
         assert cluster.slots() == 2
-        assert cluster.call(Job("builtins:callable", ()), bytes)[0] is False
+        assert cluster.call(Call("builtins:callable", ()), bytes)[0] is False
         assert {address.ip for address in listening() - before} == {"127.0.0.1"}
     assert listening() == before
     left = [child.cmdline() for child in set(psutil.Process().children()) - set(children)]

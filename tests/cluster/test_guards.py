@@ -6,8 +6,7 @@ from support.world import World
 from stepseal.build.local import project_store
 from stepseal.build.request import Ref, Request, Result
 from stepseal.errors import UsageError
-from stepseal.graph.cluster import checks, connection, steps
-from stepseal.graph.cluster import workers as roster
+from stepseal.graph.cluster import commands, connection, steps, workers
 from stepseal.graph.cluster.address import scheduler_address
 from stepseal.graph.cluster.versions import software
 from stepseal.storage.digests import digest_bytes
@@ -55,7 +54,7 @@ def test_a_missing_extra_is_one_line(tmp_path, monkeypatch):
     ],
 )
 def test_a_worker_is_examined(address, answer, refusal):
-    found = roster._examined(address, 1, answer).refusal
+    found = workers._examined(address, 1, answer).refusal
     assert refusal in found if refusal else found is None
 
 
@@ -94,8 +93,8 @@ def test_the_parent_verifies_what_comes_back(tmp_path, result, files, fault):
 
 
 def test_a_worker_may_send_back_only_declared_outputs():
-    output = checks.Output(DATA, digest_bytes(DATA), False)
-    assert checks._are_sound({"out/a.bin": output}, ["out"])
-    assert not checks._are_sound({"pipeline.yaml": output}, ["out"])
-    assert not checks._are_sound({"../out/a.bin": output}, ["../out"])
-    assert not checks._are_sound({"out/a.bin": output._replace(data=b"other")}, ["out"])
+    output = commands.Output(DATA, digest_bytes(DATA), False)
+    assert commands._are_sound({"out/a.bin": output}, ["out"])
+    assert not commands._are_sound({"pipeline.yaml": output}, ["out"])
+    assert not commands._are_sound({"../out/a.bin": output}, ["../out"])
+    assert not commands._are_sound({"out/a.bin": output._replace(data=b"other")}, ["out"])

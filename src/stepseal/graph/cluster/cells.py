@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from stepseal.errors import StepsealError
+from stepseal.graph.cluster.calls import Call, ClusterError, Slot, Unfit
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.copies import copy_of, guard_of, lay_out
-from stepseal.graph.cluster.jobs import ClusterError, Job, Lane, Unfit
 from stepseal.graph.cluster.versions import difference
 from stepseal.policy.project import Project
 from stepseal.receipts import campaign, values
@@ -33,7 +33,7 @@ class Setup:
     guard: dict[str, list[str]]
 
 
-# On a worker: the campaign that this lane's copy has been prepared for.
+# On a worker: the campaign that this slot's copy has been prepared for.
 _prepared: dict[Path, str] = {}
 
 
@@ -45,9 +45,9 @@ def spread_over(project: Project, cluster: Cluster) -> Spread:
 
         def execute(request: Request) -> Result:
             env = dict(request.env.items() - bench.site.env.items())
-            job = Job(f"{__name__}:do_cell", (setup, replace(request, env=env)), tools=token)
+            call = Call(f"{__name__}:do_cell", (setup, replace(request, env=env)), tools=token)
             try:
-                result, worker = cluster.call(job, copy.read)
+                result, worker = cluster.call(call, copy.read)
             except ClusterError as error:
                 raise NotComparable(str(error)) from None
             except StepsealError as error:
@@ -63,12 +63,12 @@ def spread_over(project: Project, cluster: Cluster) -> Spread:
     return spread
 
 
-def do_cell(lane: Lane, setup: Setup, request: Request) -> Result:
+def do_cell(slot: Slot, setup: Setup, request: Request) -> Result:
     """On a worker, with the same guard and the same watch on the inputs as on the parent."""
-    root = lane.folder / "workload"
+    root = slot.folder / "workload"
     is_new = _prepared.pop(root, None) != setup.token
     if is_new:
-        lay_out(lane, setup.copy, root)
+        lay_out(slot, setup.copy, root)
     project, space = Project(root, setup.guard), Workspace(root, setup.workload.name)
     space.kept.mkdir(parents=True, exist_ok=True)
     with campaign.bench_for(

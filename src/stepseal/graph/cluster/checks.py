@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from stepseal.graph.cluster.calls import Call, ClusterError, Slot, Unfit
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.copies import ChangedMeanwhile, Listing, copy_of, guard_of, lay_out
-from stepseal.graph.cluster.jobs import ClusterError, Job, Lane, Unfit
 from stepseal.policy.project import Project
 from stepseal.process.programs import MissingProgram, find_program, with_own_scripts
 from stepseal.receipts.cell import remove_tree
@@ -57,9 +57,9 @@ class ClusterChecks:
         project = self._project
         copy = copy_of(project, project.root, set(request.reads))
         arguments = (replace(request, reads=()), copy.digest, guard_of(project))
-        job = Job(f"{__name__}:do_check", arguments, tools=f"check {request.argv[0]}")
+        call = Call(f"{__name__}:do_check", arguments, tools=f"check {request.argv[0]}")
         try:
-            return self._cluster.call(job, copy.read)
+            return self._cluster.call(call, copy.read)
         except ChangedMeanwhile:  # by a check that runs here; this one has not started yet
             if tries == 1:
                 raise
@@ -85,12 +85,12 @@ class ClusterChecks:
         return sorted(changed & {*request.reads, *(tracked or ())})
 
 
-def do_check(lane: Lane, request: Request, copy: str, guard: dict[str, list[str]]) -> Answer:
+def do_check(slot: Slot, request: Request, copy: str, guard: dict[str, list[str]]) -> Answer:
     """On a worker."""
-    folder = lane.folder / "check"
+    folder = slot.folder / "check"
     root = folder / "project"
     try:
-        listing = lay_out(lane, copy, root)
+        listing = lay_out(slot, copy, root)
         _require_program(request, root)
         watches = start_watches(Project(root, guard), folder, [])
         env = request.env | {RUNNING_VARIABLE: str(root)}

@@ -1,4 +1,4 @@
-"""Gives a job to a worker, sends the files that it lacks, and turns to another if it goes."""
+"""Gives a call to a worker, sends the files that it lacks, and turns to another if it goes."""
 
 import os
 import pickle
@@ -11,15 +11,15 @@ from typing import Any
 from stepseal.errors import StepsealError
 from stepseal.graph.cluster import serving
 from stepseal.graph.cluster.address import scheduler_address
+from stepseal.graph.cluster.calls import Call, ClusterError
 from stepseal.graph.cluster.connection import connected, require_dask, root_cause, wait_on
-from stepseal.graph.cluster.jobs import ClusterError, Job
 from stepseal.graph.cluster.versions import software
-from stepseal.graph.cluster.workers import Member, Roster
+from stepseal.graph.cluster.workers import RemoteWorker, WorkerList
 from stepseal.process.parallel import every_core
 
 Files = Callable[[str], bytes]  # by digest
 
-_TRIES = 3  # a job that ends this many workers is taken to be the cause
+_TRIES = 3  # a call that ends this many workers is taken to be the cause
 _MOST_SENDINGS = 5
 _BYTES_A_MESSAGE = 32 << 20
 
@@ -38,31 +38,31 @@ class Cluster:
         self._local_slots = local_slots or every_core()
         self._open = ExitStack()
         self._client: Any = None
-        self._roster: Roster | StepsealError | None = None
+        self._list: WorkerList | StepsealError | None = None
         self._turn = threading.Lock()
 
     def slots(self) -> int:
-        """How many jobs the workers can do at once."""
+        """How many calls the workers can do at once."""
         return self._workers().slots()
 
-    def call(self, job: Job, files: Files) -> tuple[Any, str]:
-        """What the job returned, and the name of the worker. The job's own faults are raised."""
-        roster, losses = self._workers(), 0
+    def call(self, call: Call, files: Files) -> tuple[Any, str]:
+        """What the call returned, and the name of the worker. The call's own faults are raised."""
+        workers, losses = self._workers(), 0
         while losses < _TRIES:
-            member = roster.take(job)
+            worker = workers.take(call)
             try:
-                how, value = self._offer(member, job, files)
+                how, value = self._offer(worker, call, files)
             except _Lost as loss:
-                how, value = "lost", f"{member.label}: {loss}"
-                roster.has(member, now=True)
+                how, value = "lost", f"{worker.label}: {loss}"
+                workers.has(worker, now=True)
             finally:
-                roster.give_back(member)
+                workers.give_back(worker)
             if how == "done":
-                return value, member.label
+                return value, worker.label
             if how == "failed":
                 raise StepsealError(value)
             if how == "unfit":
-                roster.refuse(member, job.tools, value)
+                workers.refuse(worker, call.tools, value)
             else:
                 losses += 1
         if how == "died":
@@ -71,44 +71,44 @@ class Cluster:
 
     def close(self) -> None:
         with self._turn:
-            self._roster = None
+            self._list = None
             self._open.close()
 
-    def _workers(self) -> Roster:
+    def _workers(self) -> WorkerList:
         with self._turn:
-            if self._roster is None:
+            if self._list is None:
                 try:
                     connection = connected(self.address, self._local_slots)
                     self._client = self._open.enter_context(connection)
-                    self._roster = Roster(self._client, self.address)
+                    self._list = WorkerList(self._client, self.address)
                 except StepsealError as error:
-                    self._roster = error  # so that the next caller need not wait to learn the same
-            if isinstance(self._roster, StepsealError):
-                raise self._roster
-            return self._roster
+                    self._list = error  # so that the next caller need not wait to learn the same
+            if isinstance(self._list, StepsealError):
+                raise self._list
+            return self._list
 
-    def _offer(self, member: Member, job: Job, files: Files) -> tuple[str, Any]:
-        message = pickle.dumps((software(), job))
+    def _offer(self, worker: RemoteWorker, call: Call, files: Files) -> tuple[str, Any]:
+        message = pickle.dumps((software(), call))
         for _ in range(_MOST_SENDINGS):
             asked = time.monotonic()
-            how, value = pickle.loads(self._wait(member, lambda: self._submit(member, message)))
+            how, value = pickle.loads(self._wait(worker, lambda: self._submit(worker, message)))
             if how != "lacking":
                 return how, value
-            self._send(member, value, files, asked)
+            self._send(worker, value, files, asked)
         return "unfit", "it does not keep the files that it is sent"
 
-    async def _submit(self, member: Member, message: bytes) -> bytes:
+    async def _submit(self, worker: RemoteWorker, message: bytes) -> bytes:
         key = f"stepseal-{os.urandom(16).hex()}"
-        future = self._client.submit(serving.attend, message, key=key, workers=[member.address])
+        future = self._client.submit(serving.answer, message, key=key, workers=[worker.address])
         try:
             return await future
         finally:
             future.release()
 
-    def _send(self, member: Member, digests: list[str], files: Files, asked: float) -> None:
-        with member.sending:
-            # Another job may have sent a shared file since this one was told that it was missing.
-            due = [digest for digest in digests if member.sent.get(digest, asked) <= asked]
+    def _send(self, worker: RemoteWorker, digests: list[str], files: Files, asked: float) -> None:
+        with worker.sending:
+            # Another call may have sent a shared file since this one was told that it was missing.
+            due = [digest for digest in digests if worker.sent.get(digest, asked) <= asked]
             while due:
                 batch: dict[str, bytes] = {}
                 size = 0
@@ -116,22 +116,22 @@ class Cluster:
                     digest = due.pop()
                     batch[digest] = files(digest)
                     size += len(batch[digest])
-                self._deliver(member, list(batch.values()))
-                member.sent |= dict.fromkeys(batch, time.monotonic())
+                self._deliver(worker, list(batch.values()))
+                worker.sent |= dict.fromkeys(batch, time.monotonic())
                 with self._turn:
                     self.bytes_sent += size
 
-    def _deliver(self, member: Member, files: list[bytes]) -> None:
+    def _deliver(self, worker: RemoteWorker, files: list[bytes]) -> None:
         run = self._client.run
-        self._wait(member, lambda: run(serving.receive, files, workers=[member.address]))
+        self._wait(worker, lambda: run(serving.receive, files, workers=[worker.address]))
 
-    def _wait(self, member: Member, start: Callable[[], Awaitable[Any]]) -> Any:
-        def require_member() -> None:
-            if not self._workers().has(member):
+    def _wait(self, worker: RemoteWorker, start: Callable[[], Awaitable[Any]]) -> Any:
+        def require_worker() -> None:
+            if not self._workers().has(worker):
                 raise _Lost("it left the cluster")
 
         try:
-            return wait_on(self._client, start, require_member)
+            return wait_on(self._client, start, require_worker)
         except (_Lost, StepsealError):
             raise
         except Exception as error:  # Dask has a dozen kinds for a lost worker or scheduler

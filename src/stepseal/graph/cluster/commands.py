@@ -12,9 +12,9 @@ from stepseal.commands.command import RUNNING_VARIABLE, Command, CommandResult
 from stepseal.commands.inputs import is_safe_to_write
 from stepseal.commands.runner import run_command
 from stepseal.commands.watches import start_watches, touched_user_folders, tracked_paths
+from stepseal.graph.cluster.calls import Call, ClusterError, Slot, Unfit
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.copies import ChangedMeanwhile, Listing, copy_of, guard_of, lay_out
-from stepseal.graph.cluster.jobs import ClusterError, Job, Lane, Unfit
 from stepseal.policy.project import Project
 from stepseal.process.programs import MissingProgram, find_program, with_own_scripts
 from stepseal.storage.atomic import write_if_changed
@@ -55,9 +55,9 @@ class ClusterRunner:
         project = self._project
         copy = copy_of(project, project.root, set(command.reads))
         arguments = (replace(command, reads=()), copy.digest, guard_of(project))
-        job = Job(f"{__name__}:do_check", arguments, tools=f"check {command.argv[0]}")
+        call = Call(f"{__name__}:do_check", arguments, tools=f"check {command.argv[0]}")
         try:
-            return self._cluster.call(job, copy.read)
+            return self._cluster.call(call, copy.read)
         except ChangedMeanwhile:  # by a check that runs here; this one has not started yet
             if tries == 1:
                 raise
@@ -83,12 +83,12 @@ class ClusterRunner:
         return sorted(changed & {*command.reads, *(tracked or ())})
 
 
-def do_check(lane: Lane, command: Command, copy: str, guard: dict[str, list[str]]) -> Answer:
+def do_check(slot: Slot, command: Command, copy: str, guard: dict[str, list[str]]) -> Answer:
     """On a worker."""
-    folder = lane.folder / "check"
+    folder = slot.folder / "check"
     root = folder / "project"
     try:
-        listing = lay_out(lane, copy, root)
+        listing = lay_out(slot, copy, root)
         _require_program(command, root)
         watches = start_watches(Project(root, guard), folder, [])
         env = command.env | {RUNNING_VARIABLE: str(root)}

@@ -12,7 +12,7 @@ from typing import Any
 from stepseal.errors import UsageError
 from stepseal.graph.cluster import serving
 from stepseal.graph.cluster.address import LOCAL
-from stepseal.graph.cluster.jobs import ClusterError
+from stepseal.graph.cluster.calls import ClusterError
 from stepseal.process.child import stop_if_interrupted
 
 CONNECT_SECONDS = 10

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stepseal import process
-from stepseal.graph.cluster.jobs import ClusterError, Lane
+from stepseal.graph.cluster.calls import ClusterError, Slot
 from stepseal.policy.project import Project
 from stepseal.receipts.cell import remove_tree
 from stepseal.storage.digests import digest_bytes
@@ -29,7 +29,7 @@ class ChangedMeanwhile(ClusterError):
 
 @dataclass(frozen=True)
 class Copy:
-    """Its listing travels by digest too, so a job is small however large the project is."""
+    """Its listing travels by digest too, so a call is small however large the project is."""
 
     root: Path
     listing: bytes
@@ -71,15 +71,15 @@ def copy_of(project: Project, root: Path, inputs: Collection[str]) -> Copy:
     return Copy(root, json.dumps(listing).encode(), paths)
 
 
-def lay_out(lane: Lane, copy: str, root: Path) -> Listing:
+def lay_out(slot: Slot, copy: str, root: Path) -> Listing:
     """On a worker. `root` then holds the copy with that digest, and nothing else."""
-    listing = json.loads(lane.read(copy))
-    lane.require(digest for digest, _ in listing.values())
+    listing = json.loads(slot.read(copy))
+    slot.require(digest for digest, _ in listing.values())
     remove_tree(root)
     root.mkdir(parents=True)
     for path, (digest, executable) in listing.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(lane.read(digest))
+        (root / path).write_bytes(slot.read(digest))
         if executable:
             (root / path).chmod(0o755)
     return listing

@@ -1,4 +1,4 @@
-"""What runs inside a Dask worker. Each job goes to a warm child, so a crash costs only that job."""
+"""What runs inside a Dask worker. Each call goes to a warm child, so a crash costs only that."""
 
 import asyncio
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from stepseal.errors import StepsealError
-from stepseal.graph.cluster.jobs import Job, Lacking, Lane, Unfit
+from stepseal.graph.cluster.calls import Call, Lacking, Slot, Unfit
 from stepseal.graph.cluster.versions import difference, software
 from stepseal.process import Worker, WorkerDied
 from stepseal.storage.objects import ObjectStore
@@ -19,7 +19,7 @@ from stepseal.storage.objects import ObjectStore
 _NANNY_SETS = ("PYTHONHASHSEED", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 # By worker's folder, then by environment.
-_idle: dict[str, dict[str, list[tuple[Worker, Lane]]]] = defaultdict(lambda: defaultdict(list))
+_idle: dict[str, dict[str, list[tuple[Worker, Slot]]]] = defaultdict(lambda: defaultdict(list))
 
 
 def introduce(dask_worker: Any) -> dict[str, Any]:
@@ -32,15 +32,15 @@ async def receive(files: list[bytes], dask_worker: Any) -> None:
     await asyncio.to_thread(lambda: [store.put(data) for data in files])
 
 
-def attend(message: bytes) -> bytes:
-    """Pickled both ways, so that Dask never looks for its own keys inside a job."""
+def answer(message: bytes) -> bytes:
+    """Pickled both ways, so that Dask never looks for its own keys inside a call."""
     from distributed import get_worker
 
-    expected, job = pickle.loads(message)
+    expected, call = pickle.loads(message)
     try:
         if other := difference(software(), expected):  # it may have restarted at the same address
             raise Unfit(other)
-        reply = "done", _call(get_worker(), job)
+        reply = "done", _call(get_worker(), call)
     except Lacking as error:
         reply = "lacking", error.digests
     except (Unfit, OSError) as error:
@@ -58,12 +58,12 @@ def end_children(dask_worker: Any) -> None:
             child.close()
 
 
-def _call(dask_worker: Any, job: Job) -> Any:
-    idle = _idle[dask_worker.local_directory][repr(sorted(job.env.items()))]
+def _call(dask_worker: Any, call: Call) -> Any:
+    idle = _idle[dask_worker.local_directory][repr(sorted(call.env.items()))]
     try:
-        child, lane = idle.pop()
+        child, slot = idle.pop()
     except IndexError:
-        child, lane = _new_child(dask_worker, job)
+        child, slot = _new_child(dask_worker, call)
     task, finished = dask_worker.state.tasks[dask_worker.get_current_task()], threading.Event()
 
     def end_if_unwanted() -> None:
@@ -74,16 +74,16 @@ def _call(dask_worker: Any, job: Job) -> Any:
 
     threading.Thread(target=end_if_unwanted, daemon=True).start()
     try:
-        return child.call(job.target, lane, *job.arguments, timeout=job.timeout)
+        return child.call(call.target, slot, *call.arguments, timeout=call.timeout)
     finally:
         finished.set()
-        idle.append((child, lane))
+        idle.append((child, slot))
 
 
-def _new_child(dask_worker: Any, job: Job) -> tuple[Worker, Lane]:
-    folder = Path(tempfile.mkdtemp(prefix="lane-", dir=dask_worker.local_directory)).resolve()
+def _new_child(dask_worker: Any, call: Call) -> tuple[Worker, Slot]:
+    folder = Path(tempfile.mkdtemp(prefix="slot-", dir=dask_worker.local_directory)).resolve()
     unset = dict.fromkeys(_NANNY_SETS if dask_worker.nanny else ())
-    return Worker({**unset, **job.env}, folder), Lane(_store(dask_worker), folder)
+    return Worker({**unset, **call.env}, folder), Slot(_store(dask_worker), folder)
 
 
 def _store(dask_worker: Any) -> ObjectStore:

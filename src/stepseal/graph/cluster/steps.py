@@ -10,8 +10,8 @@ from stepseal.build.local import ONE_THREAD, STEP_SECONDS, project_store
 from stepseal.build.request import Request, Result
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.table import MAKERS
+from stepseal.graph.cluster.calls import Call, ClusterError, Slot, Unfit
 from stepseal.graph.cluster.cluster import Cluster
-from stepseal.graph.cluster.jobs import ClusterError, Job, Lane, Unfit
 from stepseal.graph.cluster.versions import difference
 from stepseal.policy.project import Project
 from stepseal.sources.kits import Recipe, read_recipe
@@ -27,11 +27,11 @@ class ClusterExecutor:
     def run(self, request: Request) -> Result:
         recipe, tools = self._outside_tools(request)
         arguments = (request, recipe, tools)
-        job = Job(
+        call = Call(
             f"{__name__}:do_step", arguments, STEP_SECONDS, ONE_THREAD, repr(tools), request.model
         )
         try:
-            (result, files), worker = self._cluster.call(job, self._stored)
+            (result, files), worker = self._cluster.call(call, self._stored)
             if fault := next(faults_of(request, result, files), None):
                 raise ClusterError(f"the worker {worker} {fault}; take it out of the cluster")
         except (ClusterError, UsageError) as error:
@@ -68,14 +68,14 @@ class ClusterExecutor:
 
 
 def do_step(
-    lane: Lane, request: Request, recipe: Recipe | None, tools: dict[str, str]
+    slot: Slot, request: Request, recipe: Recipe | None, tools: dict[str, str]
 ) -> tuple[Result, dict[str, bytes]]:
     """On a worker. Gives the result, and those of its files that the parent has not got."""
     if recipe:
         _require_tools(recipe, tools)
-    lane.require(_given(request))
-    result = execute(request, lane.store)
-    return result, {digest: lane.read(digest) for digest in _named(result) - _given(request)}
+    slot.require(_given(request))
+    result = execute(request, slot.store)
+    return result, {digest: slot.read(digest) for digest in _named(result) - _given(request)}
 
 
 def faults_of(request: Request, result: Result, files: dict[str, bytes]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The workers that may be given jobs, and which one gets the next."""
+"""The workers that may be given calls, and which one gets the next."""
 
 import sys
 import threading
@@ -8,8 +8,8 @@ from typing import Any
 
 from stepseal.graph.cluster import serving
 from stepseal.graph.cluster.address import is_private
+from stepseal.graph.cluster.calls import Call, ClusterError
 from stepseal.graph.cluster.connection import root_cause, wait_on
-from stepseal.graph.cluster.jobs import ClusterError, Job
 from stepseal.graph.cluster.versions import difference, software
 from stepseal.process.child import stop_if_interrupted
 from stepseal.storage.text import one_line
@@ -19,14 +19,14 @@ _SECONDS_BETWEEN_LOOKS = 1
 
 
 @dataclass(eq=False)
-class Member:
+class RemoteWorker:
     address: str
     name: str
     slots: int
     busy: int = 0
-    given: int = 0  # groups and lone jobs so far
+    given: int = 0  # groups and lone calls so far
     refusal: str | None = None
-    unfit: dict[str, str] = field(default_factory=dict)  # a job's `tools` -> why it is refused
+    unfit: dict[str, str] = field(default_factory=dict)  # a call's `tools` -> why it is refused
     sent: dict[str, float] = field(default_factory=dict)  # digest -> when it arrived
     sending: threading.Lock = field(default_factory=threading.Lock)
 
@@ -38,50 +38,50 @@ class Member:
         return self.refusal or self.unfit.get(tools)
 
 
-class Roster:
-    """Workers may come and go at any time. Each is examined before its first job."""
+class WorkerList:
+    """Workers may come and go at any time. Each is examined before its first call."""
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
-        self._members: dict[str, Member] = {}
-        self._homes: dict[str, Member] = {}  # by group
+        self._workers: dict[str, RemoteWorker] = {}
+        self._homes: dict[str, RemoteWorker] = {}  # by group
         self._looked = float("-inf")
         self._none_since: float | None = None
         self._turn = threading.RLock()
 
     def slots(self) -> int:
-        return sum(member.slots for member in self._fit_for(""))
+        return sum(worker.slots for worker in self._fit_for(""))
 
-    def take(self, job: Job) -> Member:
+    def take(self, call: Call) -> RemoteWorker:
         """The caller gives it back."""
-        fit = self._fit_for(job.tools)
+        fit = self._fit_for(call.tools)
         with self._turn:
-            member = self._homes.get(job.group or "")
-            if member not in fit:
-                member = min(fit, key=lambda each: (each.busy / each.slots, each.given))
-                member.given += 1
-            if job.group:
-                self._homes[job.group] = member
-            member.busy += 1
-            return member
+            worker = self._homes.get(call.group or "")
+            if worker not in fit:
+                worker = min(fit, key=lambda each: (each.busy / each.slots, each.given))
+                worker.given += 1
+            if call.group:
+                self._homes[call.group] = worker
+            worker.busy += 1
+            return worker
 
-    def give_back(self, member: Member) -> None:
+    def give_back(self, worker: RemoteWorker) -> None:
         with self._turn:
-            member.busy -= 1
+            worker.busy -= 1
 
-    def has(self, member: Member, *, now: bool = False) -> bool:
-        return member in self._present(now)
+    def has(self, worker: RemoteWorker, *, now: bool = False) -> bool:
+        return worker in self._present(now)
 
-    def refuse(self, member: Member, tools: str, reason: str) -> None:
+    def refuse(self, worker: RemoteWorker, tools: str, reason: str) -> None:
         with self._turn:
-            if tools not in member.unfit:
-                member.unfit[tools] = reason
-                _announce(member, reason)
+            if tools not in worker.unfit:
+                worker.unfit[tools] = reason
+                _announce(worker, reason)
 
-    def _fit_for(self, tools: str) -> list[Member]:
+    def _fit_for(self, tools: str) -> list[RemoteWorker]:
         while True:
             present = self._present()
-            if fit := [member for member in present if not member.refusal_for(tools)]:
+            if fit := [worker for worker in present if not worker.refusal_for(tools)]:
                 self._none_since = None
                 return fit
             if present:
@@ -102,7 +102,7 @@ class Roster:
         time.sleep(0.2)
         stop_if_interrupted()
 
-    def _present(self, now: bool = False) -> list[Member]:
+    def _present(self, now: bool = False) -> list[RemoteWorker]:
         with self._turn:
             if now or time.monotonic() - self._looked > _SECONDS_BETWEEN_LOOKS:
                 try:
@@ -112,19 +112,19 @@ class Roster:
                         f"the scheduler at {self._address} is gone ({root_cause(error)}); "
                         "start it again"
                     ) from None
-            return list(self._members.values())
+            return list(self._workers.values())
 
     def _look(self) -> None:
         client = self._client
         if client.status != "running":
             raise ConnectionError("the connection has closed")
         slots = wait_on(client, client.nthreads)
-        members = {address: each for address, each in self._members.items() if address in slots}
-        new = [address for address in slots if address not in members]
+        workers = {address: each for address, each in self._workers.items() if address in slots}
+        new = [address for address in slots if address not in workers]
         for address, answer in sorted(self._introductions(new).items()):
             if not isinstance(answer, OSError):  # such a worker has just left
-                members[address] = _examined(address, slots[address], answer)
-        self._members, self._looked = members, time.monotonic()
+                workers[address] = _examined(address, slots[address], answer)
+        self._workers, self._looked = workers, time.monotonic()
 
     def _introductions(self, addresses: list[str]) -> dict[str, Any]:
         answers: dict[str, Any] = dict.fromkeys(addresses)
@@ -136,18 +136,18 @@ class Roster:
         return answers
 
 
-def _examined(address: str, slots: int, answer: Any) -> Member:
-    member = Member(address, address, slots)
+def _examined(address: str, slots: int, answer: Any) -> RemoteWorker:
+    worker = RemoteWorker(address, address, slots)
     if not is_private(address):
-        member.refusal = "it is beyond this machine, and has no TLS"
+        worker.refusal = "it is beyond this machine, and has no TLS"
     elif isinstance(answer, dict):
-        member.name, member.refusal = answer["name"], difference(answer["software"], software())
+        worker.name, worker.refusal = answer["name"], difference(answer["software"], software())
     else:
-        member.refusal = f"it can't load stepseal ({root_cause(answer)})"
-    if member.refusal:
-        _announce(member, member.refusal)
-    return member
+        worker.refusal = f"it can't load stepseal ({root_cause(answer)})"
+    if worker.refusal:
+        _announce(worker, worker.refusal)
+    return worker
 
 
-def _announce(member: Member, reason: str) -> None:
-    print(one_line(f"refused the worker {member.label}: {reason}"), file=sys.stderr, flush=True)
+def _announce(worker: RemoteWorker, reason: str) -> None:
+    print(one_line(f"refused the worker {worker.label}: {reason}"), file=sys.stderr, flush=True)

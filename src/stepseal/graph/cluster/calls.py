@@ -10,15 +10,15 @@ from stepseal.storage.objects import ObjectStore
 
 
 class ClusterError(StepsealError):
-    """The cluster could not do a job. That says nothing about the model or check in question."""
+    """The cluster could not do a call. That says nothing about the model or check in question."""
 
 
 class Unfit(StepsealError):
-    """On a worker: this machine lacks a tool that the job needs, or has another version."""
+    """On a worker: this machine lacks a tool that the call needs, or has another version."""
 
 
 class Lacking(StepsealError):
-    """On a worker: the job can start once these files have been sent."""
+    """On a worker: the call can start once these files have been sent."""
 
     def __init__(self, digests: list[str]) -> None:
         super().__init__(f"{len(digests)} files are missing")
@@ -26,20 +26,20 @@ class Lacking(StepsealError):
 
 
 @dataclass(frozen=True)
-class Job:
-    """A call of `target(lane, *arguments)` in a child process of a worker."""
+class Call:
+    """A call of `target(slot, *arguments)` in a child process of a worker."""
 
     target: str  # module:function
     arguments: tuple[Any, ...]
     timeout: float | None = None
     env: Mapping[str, str] = field(default_factory=dict)
-    tools: str = ""  # a worker that is unfit for one job is unfit for all with the same `tools`
-    group: str | None = None  # a group's jobs stay on one worker, which has their files
+    tools: str = ""  # a worker that is unfit for one call is unfit for all with the same `tools`
+    group: str | None = None  # a group's calls stay on one worker, which has their files
 
 
 @dataclass(frozen=True)
-class Lane:
-    """What a job has on the worker: the files that were sent, and a folder to itself."""
+class Slot:
+    """What a call has on the worker: the files that were sent, and a folder to itself."""
 
     store: ObjectStore
     folder: Path

@@ -7,10 +7,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def and_more(count: int) -> str:
+    return f"and {count:,} more"
+
+
 def shortened(items: Iterable[str], most: int) -> list[str]:
     """The first `most` items, then one that says how many are left out."""
     listed = list(items)
-    return listed if len(listed) <= most else [*listed[:most], f"and {len(listed) - most:,} more"]
+    return listed if len(listed) <= most else [*listed[:most], and_more(len(listed) - most)]
 
 
 def listing(items: Iterable[str], most: int = 5) -> str:

@@ -58,3 +58,10 @@ def test_windows_give_what_one_search_of_the_whole_would(monkeypatch):
         pieces = [data[i : i + size] for i in range(0, len(data), size)]
         expected = {each for each in patterns if re.search(each, text, re.MULTILINE)}
         assert found(patterns, *pieces) == expected, text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_a_pattern_means_letters_and_not_bytes(encoding):
+    patterns = ["(?i)échec", r"^\w+: 3$"]
+    assert found(patterns, "ÉCHEC: 3\n".encode(encoding)) == set(patterns)
+    assert not found(patterns, "RÉUSSI: 4\n".encode(encoding))

@@ -16,6 +16,7 @@ from stepseal.gltf import limits
 from stepseal.gltf.container import GltfError
 from stepseal.gltf.validate import Issue, Report, validate_bytes
 from stepseal.storage.paths import case_fault
+from stepseal.wording import and_more
 
 _MOST_LINES = 20  # of each severity, for one file
 
@@ -117,6 +118,6 @@ def _show(file: str, report: Report) -> None:
         for issue in issues[:_MOST_LINES]:
             say(f"  {word} {issue}".replace("\n", " "), style)
         if len(issues) > _MOST_LINES:
-            say(f"  and {len(issues) - _MOST_LINES:,} more; --json lists them", "dim")
+            say(f"  {and_more(len(issues) - _MOST_LINES)}; --json lists them", "dim")
     for reference in report.references:
         say(f"  uses {reference}".replace("\n", " "), "dim")

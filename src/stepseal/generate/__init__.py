@@ -1,4 +1,9 @@
-"""Runs kits, each from a scratch copy of its own bytes, in warm child processes."""
+"""Runs kits, each from a scratch copy of its own bytes, in warm child processes.
+
+`service` has the functions below, and lends each call a `KitRunner` from `runner`. The kit runs in
+`child`, inside a Python worker or Blender, or as an outside `command`. `values` applies a spec to
+the kit's knobs, `ranges` tries their ends, and `explain` turns a kit's exception into one line.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

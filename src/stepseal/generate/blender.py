@@ -1,4 +1,4 @@
-"""A headless Blender that stays warm between jobs."""
+"""A headless Blender that stays warm between calls."""
 
 import contextlib
 import json
@@ -76,11 +76,11 @@ class Blender:
     def alive(self) -> bool:
         return self._child.poll() is None
 
-    def call(self, job: dict[str, Any], timeout: float) -> dict[str, Any]:
+    def call(self, arguments: dict[str, Any], timeout: float) -> dict[str, Any]:
         try:
             self.version = self.version or self._reply(_START_SECONDS)["version"]
             with contextlib.suppress(OSError, ValueError):  # The reader will see that it ended.
-                self._child.stdin.write(json.dumps(job).encode() + b"\n")
+                self._child.stdin.write(json.dumps(arguments).encode() + b"\n")
                 self._child.stdin.flush()
             return self._reply(timeout)
         except BaseException:
@@ -106,7 +106,7 @@ class Blender:
             raise process.WorkerDied(ending)
         errors = [line for line in self._printed if "Error" in line] or list(self._printed) or [""]
         raise StepsealError(
-            f"{ending} before its first job ({one_line(errors[-1])}); version 3.1 or later is "
+            f"{ending} before its first call ({one_line(errors[-1])}); version 3.1 or later is "
             f"needed: {_HOW_TO_GET}"
         )
 

@@ -1,4 +1,4 @@
-"""The script that Blender runs: a job a line on standard input, until that closes."""
+"""The script that Blender runs: a call a line on standard input, until that closes."""
 
 import importlib.util
 import json
@@ -19,7 +19,7 @@ def _import_stepseal() -> None:
 
 def serve() -> None:
     sys.dont_write_bytecode = True
-    jobs, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
+    calls, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def reply(value: object) -> None:
@@ -30,7 +30,7 @@ def serve() -> None:
     import bpy
 
     _import_stepseal()
-    from stepseal.generate.child import run_job
+    from stepseal.generate.child import run_kit
 
     # What Blender and the kit print from here on must not land inside a reply.
     sys.stdout.flush()
@@ -38,8 +38,8 @@ def serve() -> None:
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
     reply({"version": ".".join(map(str, bpy.app.version))})
-    for line in jobs:
-        reply(run_job(json.loads(line)))
+    for line in calls:
+        reply(run_kit(json.loads(line)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""One job on a kit, inside a worker or inside Blender. Jobs and replies are plain JSON."""
+"""One call on a kit, inside a worker or inside Blender. Calls and replies are plain JSON."""
 
 import faulthandler
 import json
@@ -16,52 +16,52 @@ from stepseal.kit._knobs import Knob, fault_of
 
 Json = dict[str, Any]
 
-# Names in the job's scratch folder.
+# Names in the call's scratch folder.
 COPY, OUTPUT, STACK, VALUES = "project", "made", "stack.txt", "values.json"
 
 
 def ready() -> None:
-    """Called before each job, so that starting the worker counts against no kit's time."""
+    """Called before each call, so that starting the worker counts against no kit's time."""
 
 
-def run_job(job: Json) -> Json:
+def run_kit(call: Json) -> Json:
     """Describes the kit, and builds if there is a spec. The reply has `description` or `error`."""
-    copy = os.path.join(job["scratch"], COPY)
-    with open(os.path.join(job["scratch"], STACK), "wb") as stack:
+    copy = os.path.join(call["scratch"], COPY)
+    with open(os.path.join(call["scratch"], STACK), "wb") as stack:
         # If this process dies or is killed, the parent learns the kit's line from this file.
         faulthandler.enable(stack, all_threads=False)
-        faulthandler.dump_traceback_later(job["timeout"] * 0.9, file=stack)
+        faulthandler.dump_traceback_later(call["timeout"] * 0.9, file=stack)
         try:
-            with sandboxed(copy, job["kit"], job["files"]) as finder:
-                if job["blender"]:
+            with sandboxed(copy, call["kit"], call["files"]) as finder:
+                if call["blender"]:
                     _reset_blender()
-                return {"description": _work(finder.import_kit(), job)}
+                return {"description": _work(finder.import_kit(), call)}
         except BaseException as error:
-            return {"error": explain(error, job["kit"], job["files"])}
+            return {"error": explain(error, call["kit"], call["files"])}
         finally:
             faulthandler.cancel_dump_traceback_later()
             faulthandler.disable()
 
 
-def _work(kit: ModuleType, job: Json) -> Json:
+def _work(kit: ModuleType, call: Json) -> Json:
     description = _describe(kit)
-    spec = job["spec"]
+    spec = call["spec"]
     if spec is None:
         return description
     if faults := spec_faults(description, spec):
         raise StepsealError(faults[0])
     base = getattr(kit, "BASES", {}).get(base_name(description, spec), {})
     values = nested_values(description, base, knob_values(description, spec))
-    output = os.path.join(job["scratch"], OUTPUT, "model.glb")
+    output = os.path.join(call["scratch"], OUTPUT, "model.glb")
     if hasattr(kit, "COMMAND"):
-        _write(os.path.join(job["scratch"], VALUES), _as_json(values))
+        _write(os.path.join(call["scratch"], VALUES), _as_json(values))
         return description
     made = kit.build(values)
     if isinstance(made, Model):
         _write(output, made.glb())
     elif isinstance(made, bytes | bytearray):
         _write(output, bytes(made))
-    elif job["blender"] and not isinstance(made, Shape):
+    elif call["blender"] and not isinstance(made, Shape):
         _export_scene(output, getattr(kit, "EXPORT", {}))
     else:
         fix = "add it to a Model with model.part(name, shape), and return that"

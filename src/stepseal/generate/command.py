@@ -27,8 +27,8 @@ def run_command(kit: Bundle, command: Sequence[str], scratch: Path, timeout: flo
         scratch / COPY / posixpath.dirname(kit.entry),
         scratch / OUTPUT / f"model.{kind}",
     )
-    words = {"values": scratch / VALUES, "glb": output, "gltf": output}
-    argv = [_PLACEHOLDER.sub(lambda found: str(words[found[1]]), word) for word in command]
+    paths = {"values": scratch / VALUES, "glb": output, "gltf": output}
+    argv = [_PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word) for word in command]
     if kit.path_of(argv[0]) in kit.files:
         (folder / argv[0]).chmod(0o755)
         argv[0] = str(folder / argv[0])
@@ -60,7 +60,7 @@ def command_version(argv: Sequence[str]) -> dict[str, str]:
 def _last_words(output: str) -> str:
     lines = [line.strip() for line in output.splitlines() if line.strip()] or ["it printed nothing"]
     errors = [line for line in lines if re.search(r"error|fatal|exception", line, re.IGNORECASE)]
-    words = (errors or lines)[-1][:400]
-    if re.search(r"no such file|ENOENT|cannot find|no module named", words, re.IGNORECASE):
-        return f"{words}; {LIST_IT}"
-    return words
+    message = (errors or lines)[-1][:400]
+    if re.search(r"no such file|ENOENT|cannot find|no module named", message, re.IGNORECASE):
+        return f"{message}; {LIST_IT}"
+    return message

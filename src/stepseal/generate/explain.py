@@ -24,19 +24,19 @@ def explain(error: BaseException, kit_path: str, files: Collection[str]) -> str:
         return f"{where}: the kit called sys.exit({error.code!r}); return from build instead"
     if isinstance(error, SyntaxError) and error.filename in files:
         return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}"
-    words = str(error)
+    message = str(error)
     if isinstance(error, ImportError) and error.path:
-        words = words.replace(f" ({error.path})", "")  # records hold no absolute path
-    text = f"{where}: {type(error).__name__}: {words}".removesuffix(": ")
-    return "; ".join(filter(None, [text, _fix(error, words)]))
+        message = message.replace(f" ({error.path})", "")  # records hold no absolute path
+    text = f"{where}: {type(error).__name__}: {message}".removesuffix(": ")
+    return "; ".join(filter(None, [text, _fix(error, message)]))
 
 
-def _fix(error: BaseException, words: str) -> str | None:
-    if isinstance(error, FileNotFoundError) or "No such file" in words:
+def _fix(error: BaseException, message: str) -> str | None:
+    if isinstance(error, FileNotFoundError) or "No such file" in message:
         return LIST_IT
     if isinstance(error, ModuleNotFoundError):
         return "install it, or list it in FILES = [...] if it is this project's"
-    if wanted := re.match(r"cannot import name '(\w+)' from 'stepseal(\.kit)?'", words):
+    if wanted := re.match(r"cannot import name '(\w+)' from 'stepseal(\.kit)?'", message):
         return _import_fix(wanted[1])
     if isinstance(error, NameError) and error.name in api.__all__:
         return _import_fix(str(error.name))
@@ -45,7 +45,7 @@ def _fix(error: BaseException, words: str) -> str | None:
             return fix_for(error.name, api.__all__)
         if type(error.obj).__module__.startswith(api.__name__):
             return fix_for(error.name, [name for name in dir(error.obj) if name[0] != "_"])
-    if isinstance(error, TypeError) and (called := re.match(r"([\w.]+)\(\) ", words)):
+    if isinstance(error, TypeError) and (called := re.match(r"([\w.]+)\(\) ", message)):
         return _usage(called[1])
     return None
 

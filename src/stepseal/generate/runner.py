@@ -1,6 +1,7 @@
-"""One lane of kit work: a warm Python and, once a kit needs it, a warm Blender."""
+"""Runs one kit at a time, in a warm Python and, once a kit needs it, a warm Blender."""
 
 import os
+import posixpath
 import re
 import tempfile
 import threading
@@ -18,6 +19,7 @@ from stepseal.gltf.bundle import Bundle
 from stepseal.process import Worker, WorkerDied, WorkerTimedOut
 from stepseal.sources.kit_source import plain_tables
 from stepseal.sources.kits import uses_blender
+from stepseal.storage.paths import leads_outside
 from stepseal.storage.text import one_line
 
 Json = dict[str, Any]
@@ -57,7 +59,7 @@ class KitRunner:
             return _collect(kit, output, entry_name), outside
 
     def close(self) -> None:
-        """Ends the children, and any job under way. The next call starts new ones."""
+        """Ends the children, and any call under way. The next call starts new ones."""
         self._worker.close()
         if blender := self._blender:
             blender.close()
@@ -90,18 +92,21 @@ class KitRunner:
     def _run(self, kit: Bundle, spec: Json | None, scratch: Path) -> tuple[Json, dict[str, str]]:
         self._restart_if_environment_changed()
         limit, outside = self._limit(kit), {}
-        job = {"scratch": str(scratch), "kit": kit.entry, "files": list(kit.files), "spec": spec}
-        job_in_blender = uses_blender(kit.entry, dict(kit.files))
-        whole_job = {**job, "timeout": limit, "blender": job_in_blender}
+        call: Json = {
+            "scratch": str(scratch),
+            "kit": kit.entry,
+            "files": list(kit.files),
+            "spec": spec,
+        }
+        in_blender = uses_blender(kit.entry, dict(kit.files))
+        call |= {"timeout": limit, "blender": in_blender}
         try:
-            if job_in_blender:
+            if in_blender:
                 blender = self._warm_blender(kit)
-                reply, outside = blender.call(whole_job, limit), {"blender": blender.version}
+                reply, outside = blender.call(call, limit), {"blender": blender.version}
             else:
                 self._worker.call("stepseal.generate.child:ready", timeout=120)
-                reply = self._worker.call(
-                    "stepseal.generate.child:run_job", whole_job, timeout=limit
-                )
+                reply = self._worker.call("stepseal.generate.child:run_kit", call, timeout=limit)
         except WorkerTimedOut:
             raise StepsealError(
                 f"{_last_line(kit, scratch)}: the kit was still running after {limit:g} s; "
@@ -147,11 +152,32 @@ def _without_scratch(message: str, scratch: Path) -> str:
 
 
 def _collect(kit: Bundle, output: Path, entry_name: str) -> Bundle:
-    from stepseal.generate.collect import collect
-
     try:
-        return collect(output, entry_name)
+        return _read_model(output, entry_name)
     except (StepsealError, OSError) as error:
         raise StepsealError(
             f"{kit.entry}: the model that it wrote can't be used: {error}"
         ) from None
+
+
+def _read_model(output: Path, entry_name: str) -> Bundle:
+    """The file that a kit wrote, with all that it references."""
+    from stepseal.gltf.container import parse
+    from stepseal.gltf.references import references
+
+    data = output.read_bytes()
+    container = parse(data)
+    files = {}
+    for reference in references(container.document):
+        path = posixpath.normpath(reference)
+        if leads_outside(path) or ":" in path or not (output.parent / path).is_file():
+            raise StepsealError(f"it refers to {reference}; write that file beside it, or embed it")
+        files[path] = (output.parent / path).read_bytes()
+    if container.is_glb != entry_name.lower().endswith(".gltf"):
+        return Bundle(entry_name, {**files, entry_name: data})
+
+    from stepseal.gltf.asset import load
+    from stepseal.gltf.rewrite import rewrite
+
+    written = Bundle(output.name, {**files, output.name: data})
+    return rewrite(load(written), {}, entry=entry_name)

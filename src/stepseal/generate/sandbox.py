@@ -1,6 +1,6 @@
 """Imports a kit from its scratch copy, and puts the interpreter back afterwards.
 
-This keeps builds honest and jobs apart. It is no defence against a hostile kit.
+This keeps builds honest and calls apart. It is no defence against a hostile kit.
 """
 
 import contextlib

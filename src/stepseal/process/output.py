@@ -15,23 +15,13 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _CONTROL_CODE = re.compile(r"[\x00\x1b]|\\(x1[bB]|033|u001[bB]|x00)")
 # It changes no verdict, and makes the search of a long line take quadratic time.
 _LEADING_ANYTHING = re.compile(r"^\^?\.\*\??(?![+?])")
-_LOCAL_BYTES = "stepseal-local-bytes"
-_LOCAL_ENCODING = "cp1252" if locale.getencoding().lower() == "utf-8" else locale.getencoding()
-
-
-def _read_as_local_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode(_LOCAL_ENCODING, "replace"), error.end
-
-
-codecs.register_error(_LOCAL_BYTES, _read_as_local_text)
+# What Windows programs print. Where the locale is UTF-8, they may still run under Wine or WSL.
+_CODE_PAGE = "cp1252" if locale.getencoding().lower() == "utf-8" else locale.getencoding()
 
 
 def decode_output(data: bytes) -> str:
-    """Any bytes as text with LF line ends: UTF-8 where they are, else the local code page."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and b"\0" in data[:64]:
-        return data.decode("utf-16", "replace").replace("\r\n", "\n")
-    return data.decode("utf-8-sig", _LOCAL_BYTES).replace("\r\n", "\n")
+    """Output as text to show, with LF line ends. To judge it, use `Search`."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 def plain(text: str) -> str:
@@ -54,9 +44,9 @@ class Ends:
         self._left_out = 0
 
     def feed(self, data: bytes) -> None:
-        room = self._head_limit - len(self._head)
-        self._head += data[:room]
-        self._tail += data[room:]
+        space = self._head_limit - len(self._head)
+        self._head += data[:space]
+        self._tail += data[space:]
         excess = max(0, len(self._tail) - self._tail_limit)
         del self._tail[:excess]
         self._left_out += excess
@@ -85,8 +75,8 @@ class Search:
             reading.feed(data, final)
 
     def _ways_to_read(self, start: bytes) -> list["_Reading"]:
-        # A guess at the encoding only adds a reading, so a wrong guess hides nothing.
-        encodings = dict.fromkeys(["utf-8-sig", encoding_of(start), locale.getencoding().lower()])
+        # No encoding is chosen: all are searched, so that none can hide a forbidden word.
+        encodings = dict.fromkeys(["utf-8-sig", encoding_of(start), _CODE_PAGE])
         encodings.pop("utf-8", None)
         readings = [_Reading(each, plain, self._patterns, self.found) for each in encodings]
         raw = {text: each for text, each in self._patterns.items() if _CONTROL_CODE.search(text)}
@@ -103,8 +93,7 @@ class _Reading:
         patterns: dict[str, re.Pattern[str]],
         found: dict[str, str],
     ) -> None:
-        errors = _LOCAL_BYTES if encoding == "utf-8-sig" else "replace"
-        self._decode = codecs.getincrementaldecoder(encoding)(errors).decode
+        self._decode = codecs.getincrementaldecoder(encoding)("replace").decode
         self._clean, self._patterns, self._found = clean, patterns, found
         self._pieces: list[str] = []
         self._unsearched = 0
@@ -119,13 +108,13 @@ class _Reading:
     def _search(self, final: bool) -> None:
         text = self._clean("".join(self._pieces))
         # A match near the end may depend on what follows, so it waits for the next window.
-        settled = len(text) + 1 if final else max(self._start, len(text) - _REACH)
+        final_up_to = len(text) + 1 if final else max(self._start, len(text) - _REACH)
         for typed, pattern in self._patterns.items():
             match = None if typed in self._found else pattern.search(text, self._start)
-            if match and match.start() < settled:
+            if match and match.start() < final_up_to:
                 self._found[typed] = _line_at(text, match.start())
-        keep_from = max(0, settled - _REACH)
-        self._pieces, self._start, self._unsearched = [text[keep_from:]], settled - keep_from, 0
+        keep_from = max(0, final_up_to - _REACH)
+        self._pieces, self._start, self._unsearched = [text[keep_from:]], final_up_to - keep_from, 0
 
 
 def _line_at(text: str, place: int) -> str:

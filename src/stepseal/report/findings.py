@@ -1,15 +1,21 @@
-"""All that a report says, gathered once. It judges as the gate does, and runs no check."""
+"""All that a report says, gathered once, and the phrases that its two forms share.
 
+It judges as the gate does, and runs no check.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from stepseal.gate.facts import Facts, Snapshot
-from stepseal.gate.status import ModelStatus, status_of
+from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.verdict import Verdict, judge_facts
 from stepseal.install.presence import InGame
+from stepseal.pipeline.names import step_label
 from stepseal.policy.project import Model, Project
-from stepseal.receipts.viewing import ReceiptView, load_receipts
+from stepseal.receipts.timings import rounded
+from stepseal.receipts.viewing import Pairs, ReceiptView, load_receipts
 from stepseal.tiers.check import TIERS
 from stepseal.tiers.results import TierResult, latest_runs, now, stored_runs
 
@@ -70,3 +76,33 @@ def gather(project: Project, models: Sequence[Model], level: str) -> Findings:
 
 def _share(good: int, total: int, what: str) -> tuple[str, bool | None]:
     return (f"{good:,} of {total:,} {what}", good == total) if total else ("none", None)
+
+
+def refusal_lines(verdict: Verdict) -> list[tuple[str, str]]:
+    """(steps, reason). One cause often stales many steps, and is said once."""
+    steps = defaultdict(list)
+    for refusal in verdict.refusals:
+        steps[refusal.reason].append(refusal.step)
+    return [(_steps(numbers), reason) for reason, numbers in steps.items()]
+
+
+def caveats(step: StepStatus) -> list[str]:
+    return ["agent"] * bool(step.agent) + ["signed" if step.signed else "unsigned"]
+
+
+def speed_line(pairs: Pairs) -> str:
+    median, least, most = (rounded(pairs.speedup[key]) for key in ("median", "least", "most"))
+    claims = [
+        f"; claimed at least {pairs.min_speedup:g}" if pairs.min_speedup else "",
+        f"; claimed a slowdown of at most {pairs.max_slowdown:g}" if pairs.max_slowdown else "",
+    ]
+    spread = f"{least} to {most} over {len(pairs.seconds)} pairs"
+    return f"median speed-up {median} ({spread}){''.join(claims)}"
+
+
+def _steps(numbers: list[int]) -> str:
+    if len(numbers) <= 3:
+        return ", ".join(map(step_label, numbers))
+    if numbers == list(range(numbers[0], numbers[-1] + 1)):
+        return f"steps {numbers[0]} to {numbers[-1]}"
+    return f"steps {', '.join(map(str, numbers))}"

@@ -3,9 +3,9 @@
 import re
 
 from stepseal.gate.verdict import Verdict
-from stepseal.report.findings import Findings
-from stepseal.report.words import caveats, refusal_lines, speed_line
+from stepseal.report.findings import Findings, caveats, refusal_lines, speed_line
 from stepseal.storage.text import one_line
+from stepseal.wording import and_more, shortened
 
 _MOST_LISTED = 10
 _LONGEST = 300
@@ -13,7 +13,7 @@ _LONGEST = 300
 
 def markdown_summary(findings: Findings) -> str:
     lines = [f"## stepseal report on {_text(findings.name)}", ""]
-    lines += [f"- **{topic}:** {words}" for topic, words, _ in findings.headlines()]
+    lines += [f"- **{topic}:** {text}" for topic, text, _ in findings.headlines()]
     sections = {
         "Refused": [_refusal(each.verdict) for each in findings.refused],
         "Failed checks": [
@@ -32,16 +32,14 @@ def markdown_summary(findings: Findings) -> str:
         "Reviews": _reviews(findings),
     }
     for heading, entries in sections.items():
-        if entries:
-            lines += ["", f"### {heading}", "", *(f"- {each}" for each in entries[:_MOST_LISTED])]
-        if len(entries) > _MOST_LISTED:
-            lines.append(f"- and {len(entries) - _MOST_LISTED:,} more")
+        if shown := shortened(entries, _MOST_LISTED):
+            lines += ["", f"### {heading}", "", *(f"- {each}" for each in shown)]
     return "\n".join(lines) + "\n"
 
 
 def _refusal(verdict: Verdict) -> str:
     (steps, reason), *others = refusal_lines(verdict)
-    more = f" (and {len(others)} more)" if others else ""
+    more = f" ({and_more(len(others))})" if others else ""
     return f"{_text(verdict.model)}: {steps}: {_text(reason)}{more}"
 
 

@@ -5,15 +5,14 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from stepseal.receipts.viewing import ReceiptView
-from stepseal.report.findings import Findings, Judged
+from stepseal.report.findings import Findings, Judged, caveats, refusal_lines, speed_line
 from stepseal.report.markup import el, picture, tag, tone
 from stepseal.report.plot import plot_pairs
-from stepseal.report.words import caveats, refusal_lines, speed_line
 from stepseal.tiers.results import CheckResult, TierResult
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MARKS = {"passed": "✓", "does_not_apply": "-", "unread": "?", "stale": "~", "failed": "✕"}
-_VOUCHED = {13: "Read", 14: "Compared", 19: "Approved"}
+_REVIEWED = {13: "Read", 14: "Compared", 19: "Approved"}
 
 
 def html_page(findings: Findings, thumbnails: Sequence[bytes | None]) -> bytes:
@@ -27,8 +26,8 @@ def html_page(findings: Findings, thumbnails: Sequence[bytes | None]) -> bytes:
         el("style", Path(__file__).with_name("report.css").read_text("utf-8")),
     )
     headlines = [
-        el(f"a.{tone(good)}", el("small", topic), words, href=f"#{topic.lower()}")
-        for topic, words, good in findings.headlines()
+        el(f"a.{tone(good)}", el("small", topic), text, href=f"#{topic.lower()}")
+        for topic, text, good in findings.headlines()
     ]
     body = el(
         "body",
@@ -71,14 +70,14 @@ def _model(judged: Judged, thumbnail: bytes | None) -> Element:
         )
         for step in status.steps
     ]
-    vouched = [
+    reviews = [
         el(
             "p.faint",
-            f"{_VOUCHED[step.number]} by {step.by} ",
+            f"{_REVIEWED[step.number]} by {step.by} ",
             [tag(w, None) for w in caveats(step)],
         )
         for step in status.steps
-        if step.by and step.state == "passed" and step.number in _VOUCHED
+        if step.by and step.state == "passed" and step.number in _REVIEWED
     ]
     refusals = [el("li", el("b", where), f": {why}") for where, why in refusal_lines(verdict)]
     return el(
@@ -91,7 +90,7 @@ def _model(judged: Judged, thumbnail: bytes | None) -> Element:
             el("h3", model.name, " ", tag("PASS" if verdict.passed else "REFUSED", verdict.passed)),
             el("p.faint", " · ".join(word for word in about if word)),
             el("p.dots", dots),
-            vouched,
+            reviews,
             refusals and el("ul", refusals),
         ),
     )

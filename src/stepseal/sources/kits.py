@@ -12,10 +12,10 @@ from typing import Any
 
 from stepseal.errors import StepsealError
 from stepseal.policy.project import Project
-from stepseal.sources.family_table import checked_family
-from stepseal.sources.kit_source import imports_blender, imports_of, plain_tables
+from stepseal.sources.kit_source import checked_family, imports_blender, imports_of, plain_tables
 from stepseal.sources.specs import digest_spec, parse_spec, read_spec_bytes
 from stepseal.storage.digests import digest_bytes, digest_table
+from stepseal.storage.paths import leads_outside
 from stepseal.storage.text import decode_text
 
 _CONTROL_CODES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -155,7 +155,7 @@ def _beside(kit_path: str, name: str) -> str | None:
     """The project path of a name that is relative to the kit; None if it leaves the project."""
     name = name.replace("\\", "/")
     path = posixpath.normpath(posixpath.join(posixpath.dirname(kit_path), name))
-    return None if path.split("/")[0] in ("..", "") or name[1:2] == ":" else path
+    return None if leads_outside(path) or name[1:2] == ":" else path
 
 
 def _declared_files(root: Path, kit_path: str, source: bytes) -> Iterator[str]:

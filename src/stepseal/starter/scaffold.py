@@ -6,18 +6,19 @@ from pathlib import Path
 
 from stepseal.errors import UsageError
 from stepseal.policy.load import load_project
-from stepseal.starter.policy_text import policy_text, template
 from stepseal.starter.suggest import (
     Budget,
     choose_game_dir,
     choose_install_to,
     choose_work_dir,
+    policy_text,
     suggest_budgets,
+    template,
 )
 from stepseal.starter.survey import Survey, find_engine, survey
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
-from stepseal.storage.text import encoding_of
+from stepseal.storage.text import encode_after, encoding_of
 
 _FOLDERS = ("tasks", "kernels", "evidence", "tests")
 _IGNORED = (f"{CACHE_FOLDER}/", "__pycache__/")
@@ -106,8 +107,7 @@ def _attributes() -> list[str]:
 def _append_missing(path: Path, lines: list[str]) -> bool:
     """In the file's own encoding and line ends. It may be a link, so it is not replaced."""
     data = path.read_bytes() if path.exists() else b""
-    encoding = encoding_of(data)
-    text = data.decode(encoding, "replace")
+    text = data.decode(encoding_of(data), "replace")
     present = {" ".join(line.split()) for line in text.splitlines()}
     missing = [line for line in lines if line not in present]
     if missing:
@@ -115,5 +115,5 @@ def _append_missing(path: Path, lines: list[str]) -> bool:
         gap = "" if not text else end if text.endswith("\n") else end * 2
         added = gap + end.join(["# stepseal", *missing]) + end
         with open(path, "ab") as file:
-            file.write(added.encode(encoding).removeprefix("".encode(encoding)))
+            file.write(encode_after(data, added))
     return bool(missing)

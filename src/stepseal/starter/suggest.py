@@ -1,9 +1,13 @@
-"""Folders, classes and budgets that fit what a survey found."""
+"""The pipeline.yaml that a project starts with: folders and budgets that fit the survey."""
 
 import itertools
+import json
 import os
+import re
 from collections import Counter
+from importlib.resources import files
 from pathlib import Path
+from string import Template
 from typing import NamedTuple
 
 from stepseal.sources.imported import common_folder
@@ -12,6 +16,9 @@ from stepseal.storage.paths import folded, is_within
 
 _ROUND = (10, 15, 20, 25, 30, 40, 50, 60, 80)
 _OUTSIZE = 4  # times the triangles of an ordinary large prop
+_GAME_DIR = """
+# The game has models elsewhere too, so the audit judges all of it but addons/.
+game_dir: {}"""
 
 
 class Budget(NamedTuple):
@@ -90,3 +97,39 @@ def suggest_budgets(found: Survey) -> list[Budget]:
 def _round_up(count: int) -> int:
     steps = (step * 10**power for power in itertools.count() for step in _ROUND)
     return next(step for step in steps if step >= count)
+
+
+def template(name: str) -> str:
+    return (files("stepseal.starter") / "template" / f"{name}.txt").read_text(encoding="utf-8")
+
+
+def policy_text(
+    install_to: str,
+    game_dir: str | None,
+    work_dir: str,
+    engine: str | None,
+    budgets: list[Budget],
+    example: bool,
+) -> str:
+    entries = Template(template("example.yaml" if example else "entries.yaml"))
+    return Template(template("pipeline.yaml")).substitute(
+        install_to=_scalar(install_to),
+        game_dir=_GAME_DIR.format(_scalar(game_dir)) if game_dir else "",
+        work_dir=work_dir,
+        engine=f"{{kind: godot, command: {_scalar(engine)}}}" if engine else "{kind: builtin}",
+        classes="\n".join(map(_class_text, budgets)),
+        entries=entries.substitute(work_dir=work_dir).rstrip(),
+    )
+
+
+def _class_text(budget: Budget) -> str:
+    name, kind, target, cap, counts = budget
+    basis = ""
+    if counts:
+        basis = f"  # fitted to {len(counts)} of your models: {counts[0]} to {counts[-1]} triangles"
+    return f"  {name}:{basis}\n    kind: {kind}\n    triangles: {{target: {target}, cap: {cap}}}"
+
+
+def _scalar(text: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z/][\w./-]{4,}", text, re.ASCII) and text.lower() != "false"
+    return text if plain else json.dumps(text, ensure_ascii=False)

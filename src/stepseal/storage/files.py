@@ -11,7 +11,7 @@ from pathlib import Path
 
 from stepseal.errors import StepsealError
 from stepseal.storage.digests import digest_bytes, digest_file
-from stepseal.storage.paths import PIPELINE_FILE, case_fault, leads_outside
+from stepseal.storage.paths import PIPELINE_FILE, case_fault, inside, leads_outside
 from stepseal.storage.stat_cache import StatCache
 
 
@@ -67,7 +67,7 @@ class Files:
         self._prefix = os.path.join(root, "")
         self._stat_cache = stat_cache
         self._digests: dict[str, str] = {}
-        self._sound_folders = {""}
+        self._checked_folders = {""}
         self._last_read = b"", digest_bytes(b"")
         self._seen: dict[str, os.stat_result] | None = None
 
@@ -116,7 +116,7 @@ class Files:
     def find(self, path: str) -> os.stat_result:
         """The status of a file or a folder."""
         folder = path.rpartition("/")[0]
-        if folder not in self._sound_folders:
+        if folder not in self._checked_folders:
             self.check_folder(folder, path)
         status = self._follow(path, path)
         if self._seen is not None:
@@ -145,10 +145,10 @@ class Files:
 
     def check_folder(self, folder: str, wanted: str) -> None:
         """Refuse a folder that is misspelt, or reached by a link that leaves the project."""
-        if folder not in self._sound_folders:
+        if folder not in self._checked_folders:
             self.check_folder(folder.rpartition("/")[0], wanted)
             self._follow(folder, wanted)
-            self._sound_folders.add(folder)
+            self._checked_folders.add(folder)
 
     def _follow(self, path: str, wanted: str) -> os.stat_result:
         if leads_outside(path):
@@ -158,7 +158,7 @@ class Files:
             status = os.lstat(full)
             # st_reparse_tag marks a Windows junction.
             if stat.S_ISLNK(status.st_mode) or (sys.platform == "win32" and status.st_reparse_tag):
-                if not os.path.join(os.path.realpath(full), "").startswith(self._prefix):
+                if inside(self.root, path) is None:
                     raise FileFault(f"{path} is a link that leaves the project; copy the file in")
                 status = os.stat(full)
             if _ignores_case(self._prefix):
@@ -189,9 +189,9 @@ class Files:
             return digest_file(self._prefix + path)
         if digest := remembered.get(path, status):
             return digest
-        settled = remembered.may_remember(status)
+        unchanging = remembered.may_remember(status)
         digest = digest_file(self._prefix + path)
-        if settled:
+        if unchanging:
             remembered.put(path, status, digest)
         return digest
 

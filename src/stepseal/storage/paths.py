@@ -1,4 +1,8 @@
-"""Paths that mean the same on every system."""
+"""Paths that mean the same on every system.
+
+`inside` asks the disk whether a path is in the project, and `leads_outside` asks only its text.
+`is_plain_relative` is the stricter form that a path must have in a stored file.
+"""
 
 import os
 import posixpath
@@ -12,7 +16,9 @@ CACHE_FOLDER = ".stepseal"
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]')
-_UNSAFE_PATH = re.compile(r"(^|/)\.{0,2}(/|$)|[\\\x00\ud800-\udfff]|^[A-Za-z]:")
+_NOT_PLAIN = re.compile(r"(^|/)\.{0,2}(/|$)|[\\\x00\ud800-\udfff]|^[A-Za-z]:")
+# Windows drops a name's last dots and spaces, and takes a colon for a drive or a stream.
+_NOT_PLAIN_ON_WINDOWS = re.compile(r"(^|/)[. ]+(/|$)|:")
 _LONGEST_NAME = 200  # bytes; leaves room for a suffix within the usual 255
 
 
@@ -22,12 +28,12 @@ def folded(name: str) -> str:
 
 
 def is_plain_relative(path: str) -> bool:
-    """Whether a stored path stays below the folder that it is relative to."""
-    return _UNSAFE_PATH.search(path) is None
+    """Whether a stored path is normalised, and stays below the folder that it is relative to."""
+    return not (_NOT_PLAIN.search(path) or (os.name == "nt" and _NOT_PLAIN_ON_WINDOWS.search(path)))
 
 
 def leads_outside(path: str) -> bool:
-    """For a normalised POSIX path."""
+    """Whether a normalised POSIX path is absolute or climbs out. Links are not followed."""
     return path == ".." or path.startswith(("../", "/")) or path[1:2] == ":"
 
 

@@ -2,28 +2,23 @@
 
 import codecs
 import io
+import json
 import sys
 
 _JOINERS = "\u200c\u200d"  # unseen, but part of Persian and Indic names, and of emoji
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows by the zero beside each ASCII letter.
-    if data[1:2] == b"\0" and data[:1] != b"\0":
-        return "utf-16-le"
-    if data[:1] == b"\0" and data[1:2] not in (b"", b"\0"):
-        return "utf-16-be"
-    return "utf-8"
+    """UTF-8, -16 or -32, by the byte order mark or the zeros in the first letters."""
+    return json.detect_encoding(data)
+
+
+def encode_after(data: bytes, text: str) -> bytes:
+    """`text` as bytes to append to `data`: in its encoding and byte order, with no second mark."""
+    encoding = encoding_of(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    return text.encode(encoding)
 
 
 def decode_text(data: bytes) -> str:

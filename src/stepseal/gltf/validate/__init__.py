@@ -10,11 +10,11 @@ from stepseal.gltf.references import references
 from stepseal.gltf.validate import accessors, materials, sizes
 from stepseal.gltf.validate.animations import check_animations
 from stepseal.gltf.validate.meshes import check_meshes
-from stepseal.gltf.validate.model import Model
 from stepseal.gltf.validate.nodes import check_nodes
 from stepseal.gltf.validate.report import Issue, Report, Stop
 from stepseal.gltf.validate.resources import Reader, check_resources
 from stepseal.gltf.validate.schema import read_document
+from stepseal.gltf.validate.state import Validation
 
 __all__ = ["Issue", "Report", "validate", "validate_bytes"]
 
@@ -57,13 +57,13 @@ def validate_bytes(data: bytes | memoryview, filename: str, read: Reader) -> Rep
     with suppress(GltfError):  # the schema reports it
         report.references = references(document)
     with suppress(Stop):
-        _check(Model(document, report), chunks, read)
+        _check(Validation(document, report), chunks, read)
     if not report.valid:
         report.triangles = None
     return report
 
 
-def _check(model: Model, chunks: Chunks, read: Reader) -> None:
+def _check(model: Validation, chunks: Chunks, read: Reader) -> None:
     for check in _STRUCTURE:
         check(model)
     check_resources(model, chunks, read)

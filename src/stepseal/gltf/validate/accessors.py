@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from stepseal.gltf.validate.model import (
+from stepseal.gltf.validate.report import shown
+from stepseal.gltf.validate.rules import List, Number, Whole
+from stepseal.gltf.validate.schema import INDEX_TARGET, VERTEX_TARGET
+from stepseal.gltf.validate.state import (
     BYTE,
     COMPONENT_BYTES,
     COMPONENTS,
@@ -10,12 +13,9 @@ from stepseal.gltf.validate.model import (
     SHORT,
     UINT,
     Json,
-    Model,
     Span,
+    Validation,
 )
-from stepseal.gltf.validate.report import shown
-from stepseal.gltf.validate.rules import List, Number, Whole
-from stepseal.gltf.validate.schema import INDEX_TARGET, VERTEX_TARGET
 
 VERTICES, INDICES, OTHER = "vertex attributes", "indices", "other data"
 
@@ -47,7 +47,7 @@ class _Component(Whole):
         low = -values // 2 if kind in (BYTE, SHORT) else 0
         super().__init__(low, low + values - 1)
 
-    def _within(self, value: float, pointer: str, model: Model) -> float | None:
+    def _within(self, value: float, pointer: str, model: Validation) -> float | None:
         if self.low <= value <= self.high:
             return value
         model.error("INVALID_GL_VALUE", pointer, f"the component type can't hold {shown(value)}")
@@ -60,7 +60,7 @@ _BOUNDS = {
 }
 
 
-def check_views(model: Model) -> None:
+def check_views(model: Validation) -> None:
     for index, view in enumerate(model.all("bufferViews")):
         if view.get("target"):
             model.view_uses[index] = _TARGET_USES[view["target"]]
@@ -73,7 +73,7 @@ def check_views(model: Model) -> None:
             model.error("BUFFER_VIEW_TOO_LONG", f"/bufferViews/{index}", message)
 
 
-def _check_stride(model: Model, view: Json, pointer: str) -> None:
+def _check_stride(model: Validation, view: Json, pointer: str) -> None:
     stride = view["byteStride"]
     if stride > (view.get("byteLength") or stride):
         message = f"a stride of {stride} exceeds the view's {view['byteLength']} bytes"
@@ -84,7 +84,7 @@ def _check_stride(model: Model, view: Json, pointer: str) -> None:
         model.error("BUFFER_VIEW_INVALID_BYTE_STRIDE", pointer, "indices can't have a stride")
 
 
-def check_accessors(model: Model) -> None:
+def check_accessors(model: Validation) -> None:
     views = model.all("bufferViews")
     bounded: dict[tuple[Any, Any], list[int]] = {}
     for index, accessor in enumerate(model.all("accessors")):
@@ -108,7 +108,7 @@ def check_accessors(model: Model) -> None:
         _read_bounds(model, _BOUNDS[kinds], indices)
 
 
-def _check_options(model: Model, accessor: Json, pointer: str) -> None:
+def _check_options(model: Validation, accessor: Json, pointer: str) -> None:
     if "byteOffset" in accessor and "bufferView" not in accessor:
         model.error("UNSATISFIED_DEPENDENCY", f"{pointer}/byteOffset", "bufferView is missing")
     elif accessor.get("type") in _SIDES and (accessor.get("byteOffset") or 0) % 4:
@@ -119,7 +119,7 @@ def _check_options(model: Model, accessor: Json, pointer: str) -> None:
         model.error("ACCESSOR_NORMALIZED_INVALID", f"{pointer}/normalized", message)
 
 
-def _read_bounds(model: Model, rule: List, indices: list[int]) -> None:
+def _read_bounds(model: Validation, rule: List, indices: list[int]) -> None:
     accessors = model.all("accessors")
     for key in ("min", "max"):
         having = [index for index in indices if key in accessors[index]]
@@ -129,7 +129,9 @@ def _read_bounds(model: Model, rule: List, indices: list[int]) -> None:
                 accessors[index][key] = rule.read(accessors[index][key], pointer, model)
 
 
-def _place(model: Model, index: int, accessor: Json, view: Json, size: int, packed: int) -> None:
+def _place(
+    model: Validation, index: int, accessor: Json, view: Json, size: int, packed: int
+) -> None:
     stride = view.get("byteStride") or packed
     if stride < size:
         message = f"elements of {size} bytes overlap at a stride of {stride}"
@@ -140,7 +142,7 @@ def _place(model: Model, index: int, accessor: Json, view: Json, size: int, pack
         model.spans[index] = Span(view["buffer"], start, start + length, stride)
 
 
-def _check_start(model: Model, holder: Json, kind: int | None, pointer: str) -> None:
+def _check_start(model: Validation, holder: Json, kind: int | None, pointer: str) -> None:
     """Elements of an unknown size must still start aligned, and not past the view's end."""
     view = model.at("bufferViews", holder.get("bufferView"))
     if kind is not None:
@@ -149,7 +151,7 @@ def _check_start(model: Model, holder: Json, kind: int | None, pointer: str) -> 
 
 
 def _start(
-    model: Model, holder: Json, kind: int, length: int, view: Json, where: int | str
+    model: Validation, holder: Json, kind: int, length: int, view: Json, where: int | str
 ) -> int | None:
     """Where in the buffer the holder's bytes start, if they are aligned and fit the view."""
     offset, base = holder.get("byteOffset", 0), view.get("byteOffset", 0)
@@ -171,7 +173,7 @@ def _start(
     return None
 
 
-def _check_sparse(model: Model, accessor: Json, pointer: str) -> None:
+def _check_sparse(model: Validation, accessor: Json, pointer: str) -> None:
     """Leaves each part's span in the part itself, under "span"."""
     sparse = accessor["sparse"]
     count, indices, values = sparse.get("count"), sparse.get("indices"), sparse.get("values")

@@ -5,14 +5,14 @@ from typing import Any
 from stepseal.gltf.validate.accessors import OTHER
 from stepseal.gltf.validate.extensions import POINTER
 from stepseal.gltf.validate.meshes import target_count
-from stepseal.gltf.validate.model import (
+from stepseal.gltf.validate.state import (
     BYTE,
     FLOAT,
     SHORT,
     UBYTE,
     USHORT,
     Json,
-    Model,
+    Validation,
     extension,
     format_of,
     formats,
@@ -29,7 +29,7 @@ _OUTPUTS = {
 _CUBIC = "CUBICSPLINE"
 
 
-def check_animations(model: Model) -> None:
+def check_animations(model: Validation) -> None:
     checker = _Animations(model)
     for pointer, animation in model.each("animations"):
         checker.check(animation, pointer)
@@ -38,7 +38,7 @@ def check_animations(model: Model) -> None:
 class _Animations:
     """A character has thousands of channels, so a pointer is spelt out only for a fault."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Validation) -> None:
         self.model = model
         self.accessors, self.nodes = model.all("accessors"), model.all("nodes")
         self.strided = {

@@ -19,7 +19,9 @@ from stepseal.gltf.scene import surfaces
 from stepseal.gltf.validate.draco_header import draco_claim
 from stepseal.gltf.validate.extensions import DRACO, MESHOPT
 from stepseal.gltf.validate.image_headers import KTX2, media_type_of
-from stepseal.gltf.validate.model import (
+from stepseal.gltf.validate.nodes import UNIT_QUATERNION
+from stepseal.gltf.validate.report import Issue
+from stepseal.gltf.validate.state import (
     BYTE,
     COMPONENTS,
     FLOAT,
@@ -30,8 +32,6 @@ from stepseal.gltf.validate.model import (
     format_of,
     formats,
 )
-from stepseal.gltf.validate.nodes import UNIT_QUATERNION
-from stepseal.gltf.validate.report import Issue
 
 Issues = Iterator[Issue]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from stepseal.gltf.validate.accessors import LAYOUTS
-from stepseal.gltf.validate.model import (
+from stepseal.gltf.validate.state import (
     BYTE,
     COMPONENTS,
     FLOAT,
@@ -14,8 +14,8 @@ from stepseal.gltf.validate.model import (
     UBYTE,
     UINT,
     USHORT,
-    Model,
     Span,
+    Validation,
 )
 
 DTYPES = {BYTE: "i1", UBYTE: "u1", SHORT: "<i2", USHORT: "<u2", UINT: "<u4", FLOAT: "<f4"}
@@ -26,7 +26,7 @@ _BATCH_BYTES = 1 << 20
 class Batch:
     """The elements of accessors of one format, end to end: a row each."""
 
-    def __init__(self, model: Model, members: list[int], rows: np.ndarray) -> None:
+    def __init__(self, model: Validation, members: list[int], rows: np.ndarray) -> None:
         self.model, self.members, self.rows = model, members, rows
         accessors = model.all("accessors")
         self.accessors = [accessors[index] for index in members]
@@ -69,7 +69,7 @@ def as_fractions(rows: np.ndarray) -> np.ndarray:
     return np.maximum(rows / np.iinfo(rows.dtype).max, -1)
 
 
-def batches(model: Model) -> Iterator[tuple[Batch, tuple[str, ...]]]:
+def batches(model: Validation) -> Iterator[tuple[Batch, tuple[str, ...]]]:
     """Every accessor that has data, with the names of the rules for its values."""
     groups: dict[tuple[str, int, tuple[str, ...]], list[int]] = {}
     for index, accessor in enumerate(model.all("accessors")):
@@ -85,7 +85,7 @@ def batches(model: Model) -> Iterator[tuple[Batch, tuple[str, ...]]]:
             yield batch, rules
 
 
-def _joined(model: Model, shape: str, kind: int, indices: list[int]) -> Iterator[Batch]:
+def _joined(model: Validation, shape: str, kind: int, indices: list[int]) -> Iterator[Batch]:
     dtype = np.dtype(DTYPES[kind])
     width = COMPONENTS[shape]
     packed = width * dtype.itemsize
@@ -111,7 +111,7 @@ def _joined(model: Model, shape: str, kind: int, indices: list[int]) -> Iterator
         yield Batch(model, members, np.frombuffer(b"".join(pieces), dtype).reshape(-1, width))
 
 
-def read_rows(model: Model, index: int) -> np.ndarray | None:
+def read_rows(model: Validation, index: int) -> np.ndarray | None:
     """One accessor, with its sparse values in place. None if it has no data that can be read."""
     accessor = model.at("accessors", index)
     shape, kind, count = (accessor.get(key) for key in ("type", "componentType", "count"))
@@ -133,13 +133,13 @@ def read_rows(model: Model, index: int) -> np.ndarray | None:
     return rows
 
 
-def sparse_places(model: Model, index: int) -> np.ndarray | None:
+def sparse_places(model: Validation, index: int) -> np.ndarray | None:
     indices = model.at("accessors", index)["sparse"]["indices"]
     rows = _read(model, indices.get("span"), "SCALAR", indices.get("componentType"))
     return None if rows is None else rows[:, 0].astype(np.int64)
 
 
-def _read(model: Model, span: Span | None, shape: str, kind: int) -> np.ndarray | None:
+def _read(model: Validation, span: Span | None, shape: str, kind: int) -> np.ndarray | None:
     data = model.buffers.get(span.buffer) if span else None
     if span is None or data is None or span.end > len(data):
         return None

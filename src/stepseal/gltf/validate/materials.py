@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from stepseal.gltf.validate.extensions import JUDGED, LIGHTS, SPOT, TRANSFORM
-from stepseal.gltf.validate.model import Json, Model, children, extension
 from stepseal.gltf.validate.rules import Rule
 from stepseal.gltf.validate.schema import LENSES
+from stepseal.gltf.validate.state import Json, Validation, children, extension
 
 _PREFIX = "KHR_materials_"
 _WHOLE_MODELS = (f"{_PREFIX}unlit", f"{_PREFIX}pbrSpecularGlossiness")  # each replaces the others
@@ -40,7 +40,7 @@ def _texcoord(use: Json) -> int:
     return (use.get("texCoord") or 0) if moved is None else moved
 
 
-def check_materials(model: Model) -> None:
+def check_materials(model: Validation) -> None:
     for pointer, material in model.each("materials"):
         if "alphaCutoff" in material and material.get("alphaMode") != "MASK":
             message = "alphaCutoff has no effect unless alphaMode is MASK"
@@ -93,7 +93,7 @@ def _advice(material: Json) -> list[tuple[str, str]]:
     return [(code, message) for code, (found, message) in findings.items() if found]
 
 
-def check_cameras(model: Model) -> None:
+def check_cameras(model: Validation) -> None:
     for pointer, camera in model.each("cameras"):
         if "orthographic" in camera and "perspective" in camera:
             message = "a camera is either orthographic or perspective"
@@ -103,7 +103,7 @@ def check_cameras(model: Model) -> None:
             _check_lens(model, lens, f"{pointer}/{kind}")
 
 
-def _part_for_type(model: Model, holder: Json, rule: Rule, pointer: str) -> Json:
+def _part_for_type(model: Validation, holder: Json, rule: Rule, pointer: str) -> Json:
     """Reads the member that is named by the holder's own type."""
     kind = holder["type"]
     if holder.get(kind) is None:
@@ -111,7 +111,7 @@ def _part_for_type(model: Model, holder: Json, rule: Rule, pointer: str) -> Json
     return (kind in holder and rule.read(holder[kind], f"{pointer}/{kind}", model)) or {}
 
 
-def _check_lens(model: Model, lens: Json, pointer: str) -> None:
+def _check_lens(model: Validation, lens: Json, pointer: str) -> None:
     near, far = lens.get("znear"), lens.get("zfar")
     if near is not None and far is not None and far <= near:
         model.error("CAMERA_ZFAR_LEQUAL_ZNEAR", pointer, f"zfar {far} isn't beyond znear {near}")
@@ -124,7 +124,7 @@ def _check_lens(model: Model, lens: Json, pointer: str) -> None:
         model.warn("CAMERA_YFOV_GEQUAL_PI", pointer, "yfov is in radians, and should be below pi")
 
 
-def check_lights(model: Model) -> None:
+def check_lights(model: Validation) -> None:
     lights = extension(model.document, LIGHTS) or {}
     for pointer, light in children(lights, "lights", f"/extensions/{LIGHTS}"):
         if light.get("type") != "spot":

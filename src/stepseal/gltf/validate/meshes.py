@@ -6,7 +6,7 @@ from collections import defaultdict
 from stepseal.gltf.validate.accessors import INDICES, LAYOUTS, VERTICES
 from stepseal.gltf.validate.extensions import QUANTIZATION, VARIANTS
 from stepseal.gltf.validate.materials import Needs, needs_of
-from stepseal.gltf.validate.model import (
+from stepseal.gltf.validate.state import (
     BYTE,
     FLOAT,
     SHORT,
@@ -15,7 +15,7 @@ from stepseal.gltf.validate.model import (
     USHORT,
     Format,
     Json,
-    Model,
+    Validation,
     children,
     escaped,
     extension,
@@ -70,7 +70,7 @@ def set_count(primitive: Json, semantic: str) -> int:
     return len(numbers) if max(numbers, default=-1) < len(numbers) else 0
 
 
-def check_meshes(model: Model) -> None:
+def check_meshes(model: Validation) -> None:
     checker = _Primitives(model)
     for pointer, mesh in model.each("meshes"):
         targets = target_count(mesh)
@@ -94,7 +94,7 @@ def _semantic(name: str) -> str | None:
 
 
 class _Primitives:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Validation) -> None:
         self.model = model
         quantized = QUANTIZATION in model.extensions
         self.base = _QUANTIZED_BASE if quantized else _BASE

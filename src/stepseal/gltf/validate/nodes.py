@@ -5,8 +5,8 @@ import math
 from stepseal.gltf import limits
 from stepseal.gltf.validate.matrices import is_trs
 from stepseal.gltf.validate.meshes import set_count, target_count
-from stepseal.gltf.validate.model import FLOAT, Json, Model, children, formats
 from stepseal.gltf.validate.sizes import hold
+from stepseal.gltf.validate.state import FLOAT, Json, Validation, children, formats
 
 UNIT_QUATERNION = 0.00769  # how far from 1 a length may be: the error of storing it in bytes
 
@@ -16,7 +16,7 @@ _BIND_FORMATS = formats("MAT4", plain=(FLOAT,))
 _BINDS = "inverse bind matrices"
 
 
-def check_nodes(model: Model) -> None:
+def check_nodes(model: Validation) -> None:
     forest = _Forest(model)
     hold(model, forest.depth, limits.NODE_DEPTH, "levels of nodes")
     skinning = [_skinned_primitives(mesh) for mesh in model.all("meshes")]
@@ -33,7 +33,7 @@ def check_nodes(model: Model) -> None:
 class _Forest:
     """Parents, roots, and depth-first numbers that tell ancestry in one comparison."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Validation) -> None:
         self.parents = self._parents(model)
         self.roots: dict[int, int] = {}
         self.first: dict[int, int] = {}
@@ -48,7 +48,7 @@ class _Forest:
         self._report_loops(model)
 
     @staticmethod
-    def _parents(model: Model) -> dict[int, int]:
+    def _parents(model: Validation) -> dict[int, int]:
         parents: dict[int, int] = {}
         for index, node in enumerate(model.all("nodes")):
             for child in node.get("children") or ():
@@ -72,7 +72,7 @@ class _Forest:
                 self.roots[index], self.first[index] = root, len(self.first)
                 waiting += [index, *below.get(index, ())]
 
-    def _report_loops(self, model: Model) -> None:
+    def _report_loops(self, model: Validation) -> None:
         walked: dict[int, int] = {}
         for start in self.parents.keys() - self.roots.keys():
             index = start
@@ -92,7 +92,7 @@ class _Forest:
         return self.first.get(ancestor, 0) <= self.first[index] < self.last.get(ancestor, 0)
 
 
-def _check_transform(model: Model, node: Json, pointer: str) -> None:
+def _check_transform(model: Validation, node: Json, pointer: str) -> None:
     if matrix := node.get("matrix"):
         if any(node.get(key) for key in _AT_REST):
             message = "a node has a matrix, or translation, rotation and scale; not both"
@@ -115,7 +115,7 @@ def _skinned_primitives(mesh: Json) -> set[bool]:
     }
 
 
-def _check_mesh(model: Model, node: Json, skinning: list[set[bool]], pointer: str) -> None:
+def _check_mesh(model: Validation, node: Json, skinning: list[set[bool]], pointer: str) -> None:
     for key in ("skin", "weights"):
         if key in node and "mesh" not in node:
             model.error("UNSATISFIED_DEPENDENCY", f"{pointer}/{key}", "mesh is missing")
@@ -133,7 +133,7 @@ def _check_mesh(model: Model, node: Json, skinning: list[set[bool]], pointer: st
         model.warn("NODE_SKINNED_MESH_WITHOUT_SKIN", pointer, message)
 
 
-def _check_scenes(model: Model, forest: _Forest) -> dict[int, set[int]]:
+def _check_scenes(model: Validation, forest: _Forest) -> dict[int, set[int]]:
     """Returns the scenes that each root node is in."""
     scenes: dict[int, set[int]] = {}
     for number, scene in enumerate(model.all("scenes")):
@@ -145,7 +145,7 @@ def _check_scenes(model: Model, forest: _Forest) -> dict[int, set[int]]:
     return scenes
 
 
-def _check_skin(model: Model, forest: _Forest, skin: Json, pointer: str) -> int | None:
+def _check_skin(model: Validation, forest: _Forest, skin: Json, pointer: str) -> int | None:
     """Returns the root node of the tree that holds the joints."""
     if skin.get("inverseBindMatrices") is not None:
         _check_binds(model, skin, f"{pointer}/inverseBindMatrices")
@@ -177,7 +177,7 @@ def _last_in_one_tree(forest: _Forest, joints: list[int]) -> list[int]:
     return run
 
 
-def _check_binds(model: Model, skin: Json, pointer: str) -> None:
+def _check_binds(model: Validation, skin: Json, pointer: str) -> None:
     index = skin["inverseBindMatrices"]
     accessor = model.use_accessor(index, _BINDS, _BINDS, pointer)
     if model.check_format(accessor, _BIND_FORMATS, "SKIN_IBM_INVALID_FORMAT", pointer):
@@ -191,7 +191,11 @@ def _check_binds(model: Model, skin: Json, pointer: str) -> None:
 
 
 def _check_skinned(
-    model: Model, forest: _Forest, index: int, scenes: dict[int, set[int]], joints_root: int | None
+    model: Validation,
+    forest: _Forest,
+    index: int,
+    scenes: dict[int, set[int]],
+    joints_root: int | None,
 ) -> None:
     node, pointer = model.at("nodes", index), f"/nodes/{index}"
     at_rest = _AT_REST | {"matrix": _IDENTITY}

@@ -18,9 +18,9 @@ from stepseal.gltf.validate.image_headers import (
     media_type_of,
     read_header,
 )
-from stepseal.gltf.validate.model import Json, Model, extension
 from stepseal.gltf.validate.report import shown
 from stepseal.gltf.validate.sizes import hold
+from stepseal.gltf.validate.state import Json, Validation, extension
 from stepseal.gltf.validate.uris import Inline, read_data_uri, syntax_fault
 
 # Given a percent-decoded, relative URI. Raises OSError or StepsealError.
@@ -29,7 +29,7 @@ Reader = Callable[[str], bytes | memoryview]
 _BUFFER_TYPES = ("application/octet-stream", "application/gltf-buffer")
 
 
-def check_resources(model: Model, chunks: Chunks, read: Reader) -> None:
+def check_resources(model: Validation, chunks: Chunks, read: Reader) -> None:
     resources = _Resources(model, chunks, read)
     for index, buffer in enumerate(model.all("buffers")):
         resources.check_buffer(index, buffer)
@@ -43,7 +43,7 @@ def check_resources(model: Model, chunks: Chunks, read: Reader) -> None:
 
 
 def _check_source(
-    model: Model, holder: Json, kinds: list[str | None], allowed: tuple[str, ...], pointer: str
+    model: Validation, holder: Json, kinds: list[str | None], allowed: tuple[str, ...], pointer: str
 ) -> None:
     source = holder.get("source")
     if source is not None and kinds[source] not in (None, *allowed):
@@ -52,7 +52,7 @@ def _check_source(
 
 
 class _Resources:
-    def __init__(self, model: Model, chunks: Chunks, read: Reader) -> None:
+    def __init__(self, model: Validation, chunks: Chunks, read: Reader) -> None:
         self.model, self.chunks, self.read = model, chunks, read
         self.pixels = 0
 

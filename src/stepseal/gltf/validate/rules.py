@@ -14,8 +14,8 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any, ClassVar
 
-from stepseal.gltf.validate.model import Json, Model, escaped
 from stepseal.gltf.validate.report import Report, shown
+from stepseal.gltf.validate.state import Json, Validation, escaped
 
 _LARGEST_WHOLE = 2**1023
 
@@ -37,40 +37,42 @@ def _only(values: Iterable[Any], *kinds: type) -> bool:
     return set(map(type, values)).issubset(kinds)
 
 
-def _mismatch(model: Model, pointer: str, expected: str, value: Any, in_list: bool = False) -> None:
+def _mismatch(
+    model: Validation, pointer: str, expected: str, value: Any, in_list: bool = False
+) -> None:
     code = "ARRAY_TYPE_MISMATCH" if in_list else "TYPE_MISMATCH"
     model.error(code, pointer, f"expected {expected}, got {shown(value)}")
 
 
-def _not_listed(model: Model, pointer: str, value: Any, known: Collection[Any]) -> None:
+def _not_listed(model: Validation, pointer: str, value: Any, known: Collection[Any]) -> None:
     expected = ", ".join(map(str, known))
     model.warn("VALUE_NOT_IN_LIST", pointer, f"expected one of {expected}, got {shown(value)}")
 
 
 class Rule:
-    def read(self, value: Any, pointer: str, model: Model) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation) -> Any:
         return value
 
-    def read_element(self, value: Any, pointer: str, model: Model) -> Any:
+    def read_element(self, value: Any, pointer: str, model: Validation) -> Any:
         return self.read(value, pointer, model)
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         return False
 
 
 class Anything(Rule):
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         return True
 
 
 class Flag(Rule):
-    def read(self, value: Any, pointer: str, model: Model) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation) -> Any:
         if type(value) is bool:
             return value
         _mismatch(model, pointer, "true or false", value)
         return None
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         return _only(values, bool)
 
 
@@ -80,10 +82,10 @@ class Text(Rule):
     def __init__(self, known: str = "", pattern: str = "", added: Json | None = None) -> None:
         self.known, self.pattern, self.added = known.split(), pattern, added or {}
 
-    def _known(self, model: Model) -> list[str]:
+    def _known(self, model: Validation) -> list[str]:
         return self.known + [text for text, name in self.added.items() if name in model.extensions]
 
-    def read(self, value: Any, pointer: str, model: Model, in_list: bool = False) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation, in_list: bool = False) -> Any:
         if type(value) is not str:
             _mismatch(model, pointer, "text", value, in_list)
             return None
@@ -94,10 +96,10 @@ class Text(Rule):
             _not_listed(model, pointer, value, self._known(model))
         return value
 
-    def read_element(self, value: Any, pointer: str, model: Model) -> Any:
+    def read_element(self, value: Any, pointer: str, model: Validation) -> Any:
         return self.read(value, pointer, model, in_list=True)
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         if self.pattern or not _only(values, str):
             return False
         return not self.known or set(values).issubset(self._known(model))
@@ -125,17 +127,17 @@ class Number(Rule):
             if end is not None and math.isfinite(end)
         )
 
-    def read(self, value: Any, pointer: str, model: Model, in_list: bool = False) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation, in_list: bool = False) -> Any:
         found = number(value)
         if found is None:
             _mismatch(model, pointer, "a number", value, in_list)
             return None
         return self._within(found, pointer, model)
 
-    def read_element(self, value: Any, pointer: str, model: Model) -> Any:
+    def read_element(self, value: Any, pointer: str, model: Validation) -> Any:
         return self.read(value, pointer, model, in_list=True)
 
-    def _within(self, value: float, pointer: str, model: Model) -> Any:
+    def _within(self, value: float, pointer: str, model: Validation) -> Any:
         finite = math.isfinite(value)
         if finite and (self.low <= value <= self.high or value == self.also):
             return value
@@ -143,7 +145,7 @@ class Number(Rule):
         model.error("VALUE_NOT_IN_RANGE", pointer, f"expected {expected}, got {shown(value)}")
         return None
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         return _only(values, int, float) and self._all_within(values)
 
     def _all_within(self, values: list[Any]) -> bool:
@@ -152,14 +154,14 @@ class Number(Rule):
 
 
 class Whole(Number):
-    def read(self, value: Any, pointer: str, model: Model, in_list: bool = False) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation, in_list: bool = False) -> Any:
         found = whole(value)
         if found is None:
             _mismatch(model, pointer, "a whole number", value, in_list)
             return None
         return self._within(found, pointer, model)
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         return _only(values, int) and self._all_within(values)
 
 
@@ -169,7 +171,7 @@ class Code(Whole):
     def __init__(self, *known: int) -> None:
         self.known = known
 
-    def _within(self, value: float, pointer: str, model: Model) -> Any:
+    def _within(self, value: float, pointer: str, model: Validation) -> Any:
         if value in self.known:
             return value
         _not_listed(model, pointer, value, self.known)
@@ -185,13 +187,13 @@ class Index(Rule):
     def __init__(self, into: str = "") -> None:
         self.into = into
 
-    def read(self, value: Any, pointer: str, model: Model) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation) -> Any:
         if whole(value) is None:
             _mismatch(model, pointer, "an index", value)
             return None
         return self.read_element(value, pointer, model)
 
-    def read_element(self, value: Any, pointer: str, model: Model) -> Any:
+    def read_element(self, value: Any, pointer: str, model: Validation) -> Any:
         index = whole(value)
         if index is None or index < 0:
             model.error("INVALID_INDEX", pointer, f"expected an index, got {shown(value)}")
@@ -207,7 +209,7 @@ class Index(Rule):
             return None
         return index
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         size = model.sizes[self.into] if self.into else _LARGEST_WHOLE
         if model.holes.get(self.into) or not _only(values, int):
             return False
@@ -222,7 +224,7 @@ class List(Rule):
     unique: bool = False
     partial: bool = False  # whether the good elements are still of use beside a broken one
 
-    def read(self, value: Any, pointer: str, model: Model) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation) -> Any:
         if type(value) is not list:
             _mismatch(model, pointer, "a list", value)
         elif not value:
@@ -234,7 +236,7 @@ class List(Rule):
             return self._read_elements(value, pointer, model)
         return None
 
-    def _read_elements(self, values: list[Any], pointer: str, model: Model) -> Any:
+    def _read_elements(self, values: list[Any], pointer: str, model: Validation) -> Any:
         if self.unique:
             plain = [value for value in values if type(value) in (int, float, str)]
             if len(set(plain)) < len(plain):
@@ -247,7 +249,7 @@ class List(Rule):
         ]
         return values if self.partial or None not in values else None
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         if not _only(values, list) or not all(values):
             return False
         if self.length and set(map(len, values)) != {self.length}:
@@ -263,7 +265,7 @@ class Table(Rule):
 
     element: Rule
 
-    def read(self, value: Any, pointer: str, model: Model, in_list: bool = False) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation, in_list: bool = False) -> Any:
         if type(value) is not dict:
             _mismatch(model, pointer, "an object", value, in_list)
         elif not value:
@@ -275,10 +277,10 @@ class Table(Rule):
             }
         return None
 
-    def read_element(self, value: Any, pointer: str, model: Model) -> Any:
+    def read_element(self, value: Any, pointer: str, model: Validation) -> Any:
         return self.read(value, pointer, model, in_list=True)
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         if not _only(values, dict) or not all(values):
             return False
         return self.element.all_fine([item for table in values for item in table.values()], model)
@@ -292,7 +294,7 @@ class Object(Rule):
         self.properties = {key.rstrip("!"): rule for key, rule in properties.items()}
         self.properties |= {"extras": Anything(), "extensions": Extensions(kind)}
 
-    def read(self, value: Any, pointer: str, model: Model, in_list: bool = False) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation, in_list: bool = False) -> Any:
         if type(value) is not dict:
             _mismatch(model, pointer, "an object", value, in_list)
             return None
@@ -307,10 +309,10 @@ class Object(Rule):
                 value[key] = self.properties[key].read(item, f"{pointer}/{key}", model)
         return value
 
-    def read_element(self, value: Any, pointer: str, model: Model) -> Any:
+    def read_element(self, value: Any, pointer: str, model: Validation) -> Any:
         return self.read(value, pointer, model, in_list=True)
 
-    def all_fine(self, values: list[Any], model: Model) -> bool:
+    def all_fine(self, values: list[Any], model: Validation) -> bool:
         if not _only(values, dict):
             return False
         keys = set().union(*values)
@@ -329,7 +331,7 @@ class Object(Rule):
 
 
 class _Entry(Object):
-    def read_element(self, value: Any, pointer: str, model: Model) -> Any:
+    def read_element(self, value: Any, pointer: str, model: Validation) -> Any:
         return self.read(value, pointer, model)
 
 
@@ -340,7 +342,7 @@ class Objects(List):
         entry = _Entry if core else Object  # they differ in the code for an entry's wrong type
         super().__init__(entry(kind, {"name": Text(), **properties}), partial=True)
 
-    def read(self, value: Any, pointer: str, model: Model) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation) -> Any:
         entries = super().read(value, pointer, model)
         return entries and [entry or {} for entry in entries]
 
@@ -353,7 +355,7 @@ class Extensions(Rule):
     JUDGED: ClassVar[dict[str, dict[str, Rule]]] = {}
     BEYOND_KHRONOS: ClassVar[dict[str, dict[str, Rule]]] = {}  # faults here are only blockers
 
-    def read(self, value: Any, pointer: str, model: Model) -> Any:
+    def read(self, value: Any, pointer: str, model: Validation) -> Any:
         if type(value) is not dict:
             _mismatch(model, pointer, "an object", value)
             return None
@@ -363,7 +365,7 @@ class Extensions(Rule):
         }
         return {name: body for name, body in found.items() if body is not None}
 
-    def _read_one(self, name: str, body: Any, pointer: str, model: Model) -> Any:
+    def _read_one(self, name: str, body: Any, pointer: str, model: Validation) -> Any:
         if name not in model.extensions:
             model.error("UNDECLARED_EXTENSION", pointer, "extensionsUsed doesn't list it")
         if type(body) is not dict:
@@ -383,7 +385,9 @@ class Extensions(Rule):
             self._read_known(self.BEYOND_KHRONOS[name], copy.deepcopy(body), pointer, aside)
         return body
 
-    def _read_known(self, places: dict[str, Rule], body: Json, pointer: str, model: Model) -> Any:
+    def _read_known(
+        self, places: dict[str, Rule], body: Json, pointer: str, model: Validation
+    ) -> Any:
         if self.kind in places:
             return places[self.kind].read(body, pointer, model)
         model.error("UNEXPECTED_EXTENSION_OBJECT", pointer, "this extension doesn't belong here")

@@ -5,7 +5,6 @@ from typing import Any
 
 from stepseal.gltf.validate import extensions
 from stepseal.gltf.validate.extensions import COLOUR, FRACTION, NORMAL_MAP, TEXTURE, WITH_ALPHA
-from stepseal.gltf.validate.model import COMPONENT_BYTES, COMPONENTS, UBYTE, UINT, USHORT, Model
 from stepseal.gltf.validate.report import Stop
 from stepseal.gltf.validate.rules import (
     Anything,
@@ -21,6 +20,14 @@ from stepseal.gltf.validate.rules import (
     Table,
     Text,
     Whole,
+)
+from stepseal.gltf.validate.state import (
+    COMPONENT_BYTES,
+    COMPONENTS,
+    UBYTE,
+    UINT,
+    USHORT,
+    Validation,
 )
 
 VERTEX_TARGET, INDEX_TARGET = 34962, 34963
@@ -157,7 +164,7 @@ Extensions.JUDGED.update(extensions.JUDGED)
 Extensions.BEYOND_KHRONOS.update(extensions.BEYOND_KHRONOS)
 
 
-def read_document(model: Model) -> None:
+def read_document(model: Validation) -> None:
     _read_declarations(model)
     for kind in LISTS:
         _measure(model, kind, model.document.get(kind))
@@ -174,13 +181,13 @@ def _member(value: Any, key: str) -> Any:
     return value.get(key) if type(value) is dict else None
 
 
-def _measure(model: Model, kind: str, value: Any) -> None:
+def _measure(model: Validation, kind: str, value: Any) -> None:
     entries = value if type(value) is list else []
     model.sizes[kind] = len(entries)
     model.holes[kind] = {index for index, entry in enumerate(entries) if type(entry) is not dict}
 
 
-def _read_declarations(model: Model) -> None:
+def _read_declarations(model: Validation) -> None:
     used, required = (
         key in model.document and _NAMES.read(model.document[key], f"/{key}", model)
         for key in ("extensionsUsed", "extensionsRequired")
@@ -204,7 +211,7 @@ def _read_declarations(model: Model) -> None:
         model.error("NON_REQUIRED_EXTENSION", "/extensionsUsed", message)
 
 
-def _read_asset(model: Model) -> None:
+def _read_asset(model: Validation) -> None:
     if model.document.get("asset") is None:
         if "asset" in model.document:
             _ASSET.read(None, "/asset", model)

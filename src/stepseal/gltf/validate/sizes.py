@@ -5,12 +5,12 @@ from stepseal.gltf.container import GltfError
 from stepseal.gltf.count import INSTANCING, count_triangles, instance_count, scene_nodes
 from stepseal.gltf.validate.accessors import LAYOUTS
 from stepseal.gltf.validate.extensions import MESHOPT
-from stepseal.gltf.validate.model import Json, Model, extension
 from stepseal.gltf.validate.report import shown
 from stepseal.gltf.validate.rules import whole
+from stepseal.gltf.validate.state import Json, Validation, extension
 
 
-def check_claimed_bytes(model: Model) -> None:
+def check_claimed_bytes(model: Validation) -> None:
     """A few bytes of JSON can claim any amount of zeros, or of data to be decompressed."""
     claims = [_bytes(each) for each in model.all("accessors") if "bufferView" not in each]
     for name in model.extensions.intersection(MESHOPT):
@@ -27,7 +27,7 @@ def check_claimed_bytes(model: Model) -> None:
     hold(model, backed, limits.ACCESSOR_BYTES, "bytes of accessors")
 
 
-def count_within_limits(model: Model) -> None:
+def count_within_limits(model: Validation) -> None:
     """For a model without errors. Only its GPU instancing can still be malformed."""
     try:
         triangles = count_triangles(model.document)
@@ -47,7 +47,7 @@ def count_within_limits(model: Model) -> None:
     model.report.triangles = triangles
 
 
-def _drawn_parts(model: Model) -> int:
+def _drawn_parts(model: Validation) -> int:
     accessors = model.all("accessors")
     nodes = (model.at("nodes", index) for index in scene_nodes(model.document))
     return sum(
@@ -62,7 +62,7 @@ def _bytes(accessor: Json) -> int:
     return layout[1] * (accessor.get("count") or 0)
 
 
-def hold(model: Model, amount: int, limit: int, what: str) -> None:
+def hold(model: Validation, amount: int, limit: int, what: str) -> None:
     if amount > limit:
         model.fatal(limits.LIMIT_EXCEEDED, "", _excess(amount, limit, what))
 

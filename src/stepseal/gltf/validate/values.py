@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from stepseal.gltf.validate.elements import Batch, as_fractions, batches, describe, sparse_places
-from stepseal.gltf.validate.model import Model
 from stepseal.gltf.validate.nodes import UNIT_QUATERNION
+from stepseal.gltf.validate.state import Validation
 from stepseal.gltf.validate.weights import check_weights
 
 UNIT_VECTOR = 0.00674  # how far from 1 a length may be: the error of storing it in bytes
@@ -29,7 +29,7 @@ _SIDES = {
 }
 
 
-def check_values(model: Model) -> None:
+def check_values(model: Validation) -> None:
     with np.errstate(all="ignore"):
         for index, accessor in enumerate(model.all("accessors")):
             if accessor.get("sparse") and accessor.get("componentType"):
@@ -48,7 +48,7 @@ def check_batch(batch: Batch, rules: tuple[str, ...]) -> None:
         RULES[rule](batch)
 
 
-def _check_sparse(model: Model, index: int, count: int | None) -> None:
+def _check_sparse(model: Validation, index: int, count: int | None) -> None:
     places = sparse_places(model, index)
     if places is None or count is None:
         return

@@ -6,12 +6,12 @@ import numpy as np
 
 from stepseal.gltf.validate.elements import as_fractions, by_row, describe, read_rows
 from stepseal.gltf.validate.meshes import set_count
-from stepseal.gltf.validate.model import UBYTE, USHORT, Json, Model, children
+from stepseal.gltf.validate.state import UBYTE, USHORT, Json, Validation, children
 
 _SLACK_PER_WEIGHT = 2e-7
 
 
-def check_weights(model: Model) -> None:
+def check_weights(model: Validation) -> None:
     fewest_joints: dict[int, int] = {}
     for node in model.all("nodes"):
         joints = len(model.at("skins", node.get("skin")).get("joints") or ())
@@ -34,7 +34,7 @@ def _sets(primitive: Json, semantic: str) -> tuple[int | None, ...]:
 
 
 def _side_by_side(
-    model: Model, indices: tuple[int | None, ...], convert: Callable[[np.ndarray], np.ndarray]
+    model: Validation, indices: tuple[int | None, ...], convert: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray | None:
     parts: list[np.ndarray] = []
     for index in indices:
@@ -46,7 +46,7 @@ def _side_by_side(
 
 
 def _check_primitive(
-    model: Model,
+    model: Validation,
     joint_sets: tuple[int | None, ...],
     weight_sets: tuple[int | None, ...],
     available: int,
@@ -72,7 +72,7 @@ def _repeats(joints: np.ndarray) -> np.ndarray:
 
 
 def check_influences(
-    model: Model, joints: np.ndarray, weights: np.ndarray, available: int, pointer: str
+    model: Validation, joints: np.ndarray, weights: np.ndarray, available: int, pointer: str
 ) -> None:
     def flag(
         wrong: np.ndarray, rows: np.ndarray, code: str, cause: str, warn: bool = False

@@ -35,7 +35,7 @@ class Span(NamedTuple):
     stride: int
 
 
-class Model:
+class Validation:
     def __init__(self, document: Json, report: Report) -> None:
         self.document, self.report = document, report
         self.extensions: set[str] = set()  # those declared in extensionsUsed

@@ -40,7 +40,7 @@ export const get = async (route, query, signal) =>
   (await send(address(route, query), { signal })).json();
 export const post = async (route, body) => (await send(address(route), posting(body))).json();
 
-// Another tab may take the live lane. Asks again for as long as the answer is wanted.
+// Another tab may take the live queue. Asks again for as long as the answer is wanted.
 export async function insisting(call, wanted = () => true) {
   for (;;) {
     try {

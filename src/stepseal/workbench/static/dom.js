@@ -87,13 +87,13 @@ export function leaveOnEnter(input) {
   input.addEventListener("keydown", (event) => event.key === "Enter" && input.blur());
 }
 
-// One-key shortcuts while `room` is shown. A held key acts once, so it can't read unseen sheets.
-export function shortcuts(room, actions) {
+// One-key shortcuts while `panel` is shown. A held key acts once, so it can't read unseen sheets.
+export function shortcuts(panel, actions) {
   document.addEventListener("keydown", (event) => {
     if (
       event.defaultPrevented ||
       event.altKey ||
-      room.closest("[hidden]") ||
+      panel.closest("[hidden]") ||
       document.querySelector("dialog[open]")
     )
       return;

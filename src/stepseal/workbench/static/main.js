@@ -1,4 +1,4 @@
-// Switches between the rooms, and keeps an eye on the project for edits.
+// Switches between the tabs, and keeps an eye on the project for edits.
 
 import { get, token } from "./api.js";
 import * as desk from "./desk.js";
@@ -8,7 +8,7 @@ import * as sliders from "./sliders.js";
 const POLL_MS = 1000;
 let project = null;
 
-function showRoom() {
+function showTab() {
   const hasKits = project?.kits.length > 0;
   const atDesk = location.hash === "#desk" || (!hasKits && location.hash !== "#sliders");
   const arriving = atDesk && $("desk").hidden;
@@ -29,7 +29,7 @@ async function poll() {
       say($("project-name"), project.name);
       say($("kit-folders"), project.kit_folders.join(", "));
       say($("trouble"), project.warning);
-      showRoom();
+      showTab();
     } catch (error) {
       say($("trouble"), error.message);
       sliders.loseSight();
@@ -39,6 +39,6 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
-addEventListener("hashchange", showRoom);
+addEventListener("hashchange", showTab);
 await poll();
 desk.watch();

@@ -12,7 +12,7 @@ const MARKS = {
   not_done: "·",
 };
 const LEVELS = { install: "Ready to install", game: "Ready for the game", approved: "Approved" };
-const VOUCHED = { 13: "Read", 14: "Compared", 19: "Approved" };
+const REVIEWED = { 13: "Read", 14: "Compared", 19: "Approved" };
 const LAST_OF_LEVEL = [15, 18];
 const PAGE = 100;
 
@@ -102,18 +102,18 @@ function row(model, open) {
     {},
     el("th", { class: "who", scope: "row" }, button),
     cells,
-    el("td", { class: "why" }, standing(model)),
+    el("td", { class: "why" }, summary(model)),
   );
 }
 
-function standing(model) {
+function summary(model) {
   const wrong = new Map(); // reason -> steps
   for (const step of model.steps.filter(({ state }) => state === "failed" || state === "stale")) {
     wrong.set(step.reason, [...(wrong.get(step.reason) ?? []), `${step.number} ${step.name}`]);
   }
   const unread = model.sealed && model.steps.some(({ state }) => state === "unread");
-  const vouched = model.steps.filter(
-    ({ by, state, number: step }) => by && state === "passed" && step in VOUCHED,
+  const reviews = model.steps.filter(
+    ({ by, state, number: step }) => by && state === "passed" && step in REVIEWED,
   );
   const lines = [
     ...[...wrong].map(([reason, steps]) => [el("b", {}, steps.join(", ")), `: ${reason}`]),
@@ -121,7 +121,7 @@ function standing(model) {
     model.lookalike && el("span", { class: "warn" }, model.lookalike),
     model.level &&
       el("b", {}, model.level === "install" && model.installed ? "Installed" : LEVELS[model.level]),
-    ...vouched.map((step) => [`${VOUCHED[step.number]} by `, byline(step)]),
+    ...reviews.map((step) => [`${REVIEWED[step.number]} by `, byline(step)]),
     !unread && model.next && el("code", {}, model.next),
   ];
   return lines.filter(Boolean).map((line) => el("div", {}, line));

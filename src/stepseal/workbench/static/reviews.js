@@ -16,7 +16,7 @@ export function thumbnail(model) {
   return el("img", { class: "thumb", loading: "lazy", alt: "", src: pictureOf(model, "thumb") });
 }
 
-// Who vouched for a step, and how much their word is worth.
+// Who reviewed a step, and whether as an agent or with a signature.
 export function byline({ by, agent, signed }) {
   return [
     by,

@@ -1,11 +1,11 @@
-// The slider room: which kit, base and values are on the bench, and what changes them.
+// The sliders tab: the current kit, base and values, and what changes them.
 
 import { get, insisting } from "./api.js";
 import { chooseClass, setClasses } from "./budget.js";
 import { $, say, setOptions, shortcuts, toast } from "./dom.js";
 import { showKnobs, updateKnobs } from "./knobs.js";
 import { expectDraft, showDraft, showError } from "./preview.js";
-import { classFor, connectShelf } from "./shelf.js";
+import { classFor, connectSaving } from "./saving.js";
 import { changesFromBase, fitted, isNumeric, optionsOf } from "./values.js";
 import { clearVariants, connectVariants, markVariant, setPresets } from "./variants.js";
 
@@ -160,4 +160,4 @@ $("base").onchange = () => open({ generator: state.kit.name, base: $("base").val
 $("undo").onclick = undo;
 shortcuts($("sliders"), { z: undo });
 connectVariants({ state, currentSpec, take, onPreset: updateKnobs });
-connectShelf({ state, currentSpec, open });
+connectSaving({ state, currentSpec, open });

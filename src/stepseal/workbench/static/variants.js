@@ -7,14 +7,14 @@ import { camera } from "./preview.js";
 
 const INVITATION = $("draw-progress").textContent;
 
-let room; // {state, currentSpec, take, onPreset}
+let sliders; // {state, currentSpec, take, onPreset}
 let presets = {};
 let chosen = "moderate";
 let drawing = null; // its AbortController
 let cells = []; // {button, values}
 
 export function connectVariants(given) {
-  room = given;
+  sliders = given;
 }
 
 export function setPresets(given) {
@@ -28,13 +28,13 @@ export function setPresets(given) {
 
 function choose(name) {
   chosen = name;
-  room.state.percent = presets[name];
+  sliders.state.percent = presets[name];
   Object.keys(presets).forEach((each, index) => {
     const [radio, box] = $("presets").children[index].querySelectorAll("input");
     radio.checked = each === name;
     if (box !== document.activeElement) box.value = presets[each];
   });
-  room.onPreset();
+  sliders.onPreset();
 }
 
 function presetCard(name) {
@@ -68,7 +68,7 @@ export function clearVariants() {
 }
 
 export function markVariant() {
-  const { values } = room.state;
+  const { values } = sliders.state;
   for (const cell of cells)
     press(
       cell.button,
@@ -79,8 +79,8 @@ export function markVariant() {
 async function draw() {
   clearVariants();
   const { signal } = (drawing = new AbortController());
-  const { ranges, percent } = room.state;
-  const spec = room.currentSpec();
+  const { ranges, percent } = sliders.state;
+  const spec = sliders.currentSpec();
   const asked = {
     spec,
     ranges,
@@ -117,7 +117,7 @@ function layOut(variants, base) {
     button: el("button", {
       class: "variant",
       "aria-label": `Start from variant ${index + 1}`,
-      onclick: () => room.take(values, base),
+      onclick: () => sliders.take(values, base),
     }),
   }));
   fill(

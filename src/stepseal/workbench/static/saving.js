@@ -7,11 +7,11 @@ import { view } from "./preview.js";
 const HEADINGS = { pick: "Picks", spec: "Saved specs", model: "Models" };
 const PICK_PIXELS = 500_000;
 
-let room; // {state, currentSpec, open}
+let sliders; // {state, currentSpec, open}
 let stored = [];
 
-export function connectShelf(given) {
-  room = given;
+export function connectSaving(given) {
+  sliders = given;
 }
 
 // The class of a model made from this kit, and from this base if there is one.
@@ -22,10 +22,10 @@ export async function classFor(kit, base) {
 }
 
 function fields(note) {
-  const { name, base, kit } = room.state;
+  const { name, base, kit } = sliders.state;
   return [
     { name: "name", label: "Name", value: name || base || kit.name, required: true },
-    { name: "note", label: note, value: room.state.note },
+    { name: "note", label: note, value: sliders.state.note },
   ];
 }
 
@@ -36,17 +36,17 @@ function save() {
     help: "A model's own name saves over that model's spec.",
     fields: fields("Note"),
     action: "Save",
-    async submit(words) {
+    async submit(typed) {
       try {
         const saved = await post("specs", {
-          spec: { ...room.currentSpec(), ...words },
-          replace: words.name === confirmed,
+          spec: { ...sliders.currentSpec(), ...typed },
+          replace: typed.name === confirmed,
         });
-        Object.assign(room.state, words);
+        Object.assign(sliders.state, typed);
         const next = saved.listed ? "Run" : "Make it a model's spec in pipeline.yaml, then run";
         toast(`Saved ${saved.path}. ${next} stepseal build.`);
       } catch (error) {
-        confirmed = error.status === TAKEN ? words.name : null;
+        confirmed = error.status === TAKEN ? typed.name : null;
         say($("ask-submit"), confirmed ? "Replace" : "Save");
         throw error;
       }
@@ -60,8 +60,8 @@ function pick() {
     help: "Keeps the spec, your note, the draft's numbers and this picture. A pick skips no step.",
     fields: fields("What do you like about it?"),
     action: "Keep the pick",
-    async submit(words) {
-      const asked = { spec: { ...room.currentSpec(), ...words }, view: view(PICK_PIXELS) };
+    async submit(typed) {
+      const asked = { spec: { ...sliders.currentSpec(), ...typed }, view: view(PICK_PIXELS) };
       toast(`Kept ${(await insisting(() => post("picks", asked))).path}.`);
     },
   });
@@ -69,7 +69,7 @@ function pick() {
 
 function load(spec, modelClass) {
   $("load").close();
-  room.open(spec, { modelClass });
+  sliders.open(spec, { modelClass });
 }
 
 function listStored() {

@@ -14,5 +14,6 @@ def locked(cache_dir: Path, name: str) -> Iterator[None]:
 
     folder = cache_dir / "locks"
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / f"{digest_bytes(name.encode())[:24]}.lock"):
+    # doit may take a lock in one thread and release it in another.
+    with FileLock(folder / f"{digest_bytes(name.encode())[:24]}.lock", thread_local=False):
         yield

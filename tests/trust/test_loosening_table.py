@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import pytest
 from support.world import DESCRIPTION
 
-from stepseal.audit import changes, rules, table
+from stepseal.audit import changes
 from stepseal.audit.states import Today
 from stepseal.policy.load import parse_project
-from stepseal.policy.schemas.models import CLASS
-from stepseal.policy.schemas.pipeline import PIPELINE
+from stepseal.policy.looser import loosenings_in, rules_of
+from stepseal.policy.sections.pipeline import Pipeline
 
 BUDGET = {"target": 2000, "cap": 10000}
 CHECK = {"run": ["python", "-V"]}
@@ -184,10 +184,5 @@ def test_the_same_policy_in_other_words(tmp_path, place, one, other):
 
 
 def test_a_key_with_no_rule_counts_as_loosened():
-    (loosening,) = rules.loosenings_in("", {}, {"future": 1}, table.SETTINGS)
+    (loosening,) = loosenings_in("", {}, {"future": 1}, rules_of(Pipeline))
     assert loosening == ("future", None, 1)
-
-
-def test_every_section_and_class_key_was_thought_about():
-    assert table.SETTINGS.keys() == PIPELINE["properties"].keys()
-    assert table.class_rules(True, True).keys() == CLASS["properties"].keys()

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stepseal.audit.changes import loosenings, signers_at
-from stepseal.audit.rules import Loosening
 from stepseal.audit.states import Commit, Today
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.reviewers import OWNER, review_rules
 from stepseal.gate.signatures import is_signed_by, sign
+from stepseal.policy.looser import Loosening
 from stepseal.records.record import parse_stored_json
 from stepseal.storage.atomic import write_json
 from stepseal.storage.digests import digest_json

@@ -8,22 +8,24 @@ from collections.abc import Iterator
 from typing import Any
 
 from stepseal.audit.lineage import ancestors
-from stepseal.audit.rules import Loosening, loosenings_in
-from stepseal.audit.states import Commit, Listed, Today, path_of
-from stepseal.audit.table import CHECK, CLIPS, SETTINGS, class_rules
+from stepseal.audit.states import Commit, Listed, Today
 from stepseal.gate.reviewers import review_rules, signers_text
 from stepseal.install.installed import GAME_FILE
 from stepseal.install.legacy import parse_legacy
+from stepseal.policy.looser import Loosening, is_looser, loosenings_in, path_of, rules_of
+from stepseal.policy.sections.classes import GENERATED, IMPORTED, ClassEntry, Clips
+from stepseal.policy.sections.pipeline import Pipeline
+from stepseal.policy.sections.tiers import TIERS, CheckEntry
 from stepseal.storage.digests import digest_json, digest_text
 from stepseal.storage.paths import LEGACY_FILE
 from stepseal.storage.patterns import matching_files
 
-_TIERS = ("fast", "medium", "full")
+_CHECK, _CLIPS = rules_of(CheckEntry), rules_of(Clips)
 _SIGNER = re.compile(r'("[^"]*"|\S+)\s+(?:(.*?)\s+)??((?:ssh|ecdsa|sk)-\S+)\s+(\S+).*')
 
 
 def loosenings(then: Commit, now: Today) -> list[Loosening]:
-    found = list(loosenings_in("", then.settings, now.settings, SETTINGS))
+    found = list(loosenings_in("", then.settings, now.settings, rules_of(Pipeline)))
     of_models = _classes, _models, _excludes, _own_checks, _legacy
     for compare in (*of_models, _checks, _tasks, _default_guard, _signers):
         found += compare(then, now)
@@ -46,8 +48,9 @@ def _classes(then: Commit, now: Today) -> Iterator[Loosening]:
         if after := now.settings.get("classes", {}).get(name):
             members = (model.entry for model in now.models.values())
             made = {"spec" in entry for entry in members if entry["class"] == name} or {True, False}
-            rules = class_rules(generated=True in made, imported=False in made)
-            yield from loosenings_in(f"classes.{name}", before, after, rules)
+            for generated in made:
+                rules = rules_of(ClassEntry, GENERATED if generated else IMPORTED)
+                yield from loosenings_in(f"classes.{name}", before, after, rules)
 
 
 def _models(then: Commit, now: Today) -> Iterator[Loosening]:
@@ -59,7 +62,7 @@ def _models(then: Commit, now: Today) -> Iterator[Loosening]:
             yield Loosening(f"{where}.class", before, {after: rules} if rules else after)
         yield from _model(where, old, new)
         if old.entry.get("clips") or new.entry.get("clips"):
-            yield from loosenings_in(f"{where}.clips", _clips(then, old), _clips(now, new), CLIPS)
+            yield from loosenings_in(f"{where}.clips", _clips(then, old), _clips(now, new), _CLIPS)
 
 
 def _model(where: str, old: Listed, new: Listed) -> Iterator[Loosening]:
@@ -90,7 +93,7 @@ def _checks(then: Commit, now: Today) -> Iterator[Loosening]:
     old, new = (
         {
             (rank, name): check
-            for rank, tier in enumerate(_TIERS)
+            for rank, tier in enumerate(TIERS)
             for name, check in state.settings.get("tiers", {}).get(tier, {}).items()
         }
         for state in (then, now)
@@ -100,20 +103,19 @@ def _checks(then: Commit, now: Today) -> Iterator[Loosening]:
     for (rank, name), before in old.items():
         if before.get("example"):
             continue
-        where, after = f"tiers.{_TIERS[rank]}.{name}", new.get((rank, name))
+        where, after = f"tiers.{TIERS[rank]}.{name}", new.get((rank, name))
         if after is None:
             heirs = [
                 key
                 for key in sorted(spare, key=lambda key: key[1] != name)
-                if key[1] == name
-                or (key[0] <= rank and not any(loosenings_in(where, before, new[key], CHECK)))
+                if key[1] == name or (key[0] <= rank and not is_looser(before, new[key], _CHECK))
             ]
             if heirs:
                 spare.remove(heir := heirs[0])
                 after = new[heir]
                 if heir[0] > rank:
-                    yield Loosening(f"{where}.tier", _TIERS[rank], _TIERS[heir[0]])
-        yield from loosenings_in(where, before, after, CHECK)
+                    yield Loosening(f"{where}.tier", TIERS[rank], TIERS[heir[0]])
+        yield from loosenings_in(where, before, after, _CHECK)
 
 
 def _default_guard(then: Commit, now: Today) -> Iterator[Loosening]:

@@ -4,8 +4,9 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
-from stepseal.audit.states import Commit, Listed, Today, path_of
+from stepseal.audit.states import Commit, Listed, Today
 from stepseal.install.installed import GLTF_SUFFIXES
+from stepseal.policy.looser import path_of
 
 _Trait = tuple[str, str | None]
 

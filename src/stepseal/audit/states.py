@@ -14,11 +14,13 @@ from stepseal.errors import UsageError
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.install.installed import GLTF_SUFFIXES
 from stepseal.policy.examples import without_examples
+from stepseal.policy.json_schema import schema_of
+from stepseal.policy.looser import path_of
 from stepseal.policy.project import Project
-from stepseal.policy.schemas.pipeline import PIPELINE
+from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.policy.typed_yaml import read_typed
 from stepseal.storage.files import FileFault, Files
-from stepseal.storage.paths import PIPELINE_FILE, as_posix, is_plain_relative, leads_outside
+from stepseal.storage.paths import PIPELINE_FILE, is_plain_relative, leads_outside
 from stepseal.storage.patterns import matching_files
 from stepseal.storage.text import decode_text
 
@@ -86,7 +88,7 @@ class Commit:
                 "name a later commit, or leave out --against for the change that adds it"
             )
         try:
-            return without_examples(read_typed(decode_text(data), PIPELINE, name))
+            return without_examples(read_typed(decode_text(data), schema_of(Pipeline), name))
         except ValueError as error:
             raise UsageError(f"{name}: {error}") from None
 
@@ -144,10 +146,6 @@ class Commit:
         if output is None:
             raise UsageError(f"`git {' '.join(arguments)}` failed; fetch all of {self.ref}")
         return output
-
-
-def path_of(typed: str) -> str:
-    return as_posix(typed.strip())
 
 
 def _touch_models(folder: Path, paths: Iterable[str]) -> None:

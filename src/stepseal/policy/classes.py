@@ -4,36 +4,27 @@ from pathlib import Path
 from typing import Any
 
 from stepseal.pipeline.names import STEP_NAMES
+from stepseal.policy.keys import attributes_from
 from stepseal.policy.project import ModelClass
+from stepseal.policy.sections.classes import ClassRules
 from stepseal.policy.typed_paths import project_path
 from stepseal.policy.typed_yaml import Keys, TypedFile
 from stepseal.wording import suggestion
 
 WORN_KINDS = ("held", "worn")
 _CHECKABLE_STEPS = range(3, 12)
-_TAKEN_AS_TYPED = ("geometry", "gaps", "clips", "carve", "limits", "snap", "size", "origin")
 
 
 def read_class(file: TypedFile, root: Path, name: str, entry: dict[str, Any]) -> ModelClass:
     keys = ("classes", name)
-    target, cap = entry["triangles"]["target"], entry["triangles"]["cap"]
     if "clips" in entry and entry["kind"] not in WORN_KINDS:
         raise file.fault((*keys, "clips"), "only held and worn classes are clip-checked; remove it")
-    optional = {key: entry[key] for key in (*_TAKEN_AS_TYPED, "fields", "lods") if key in entry}
-    return ModelClass(
-        name=name,
-        kind=entry["kind"],
-        target=min(target, cap),
-        cap=cap,
-        sockets=_sockets(entry.get("sockets", [])),
-        checks=_checks(file, root, (*keys, "checks"), entry),
-        **optional,
-    )
-
-
-def _sockets(typed: list[str] | dict[str, Any]) -> dict[str, dict[str, Any]]:
-    rules = typed if isinstance(typed, dict) else {name: {} for name in typed}
-    return {name: {"aliases": [], "or_origin": False, **rule} for name, rule in rules.items()}
+    rules = attributes_from(ClassRules, entry)
+    rules["sockets"] = {
+        socket: {"aliases": [], "or_origin": False, **typed}
+        for socket, typed in rules.get("sockets", {}).items()
+    }
+    return ModelClass(name=name, checks=_checks(file, root, (*keys, "checks"), entry), **rules)
 
 
 def _checks(file: TypedFile, root: Path, keys: Keys, entry: dict[str, Any]) -> dict[int, list[str]]:

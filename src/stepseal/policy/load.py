@@ -1,16 +1,19 @@
 """Finds a project and reads its pipeline.yaml."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from stepseal.errors import UsageError
 from stepseal.policy.classes import read_class
 from stepseal.policy.examples import without_examples
+from stepseal.policy.json_schema import schema_of
+from stepseal.policy.keys import attributes_from
 from stepseal.policy.models import ModelReader
-from stepseal.policy.project import Engine, Model, Project
-from stepseal.policy.schemas.pipeline import PIPELINE
+from stepseal.policy.project import Model, Project
+from stepseal.policy.sections.pipeline import Pipeline, ProjectKeys
 from stepseal.policy.typed_paths import project_path
 from stepseal.policy.typed_yaml import TypedFile
 from stepseal.policy.yaml_tree import MAX_CHARACTERS
@@ -43,7 +46,7 @@ def parse_project(root: Path, data: bytes, filename: str = PIPELINE_FILE) -> Pro
         file = TypedFile(decode_text(data), filename)
     except ValueError as error:
         raise UsageError(f"{filename}: {error}") from None
-    settings = without_examples(file.read(PIPELINE))
+    settings = without_examples(file.read(schema_of(Pipeline)))
     places: dict[str, Any] = {
         key: project_path(file, root, (key,), settings[key])
         for key in ("install_to", "game_dir", "work_dir", "credits")
@@ -55,9 +58,8 @@ def parse_project(root: Path, data: bytes, filename: str = PIPELINE_FILE) -> Pro
     project = Project(
         root=root,
         settings=settings,
-        engine=_engine(settings.get("engine", {})),
         classes={name: read_class(file, root, name, entry) for name, entry in classes.items()},
-        **places,
+        **attributes_from(ProjectKeys, settings) | places,
     )
     _check_folders(file, project)
     return replace(project, models=ModelReader(file, project).read())
@@ -71,12 +73,6 @@ def select_models(project: Project, names: Sequence[str]) -> list[Model]:
     if not project.models:
         raise UsageError(f"{PIPELINE_FILE} lists no models; add one under `models` or `packs`")
     return [project.models[name] for name in dict.fromkeys(names or project.models)]
-
-
-def _engine(entry: dict[str, Any]) -> Engine:
-    command = entry.get("command", "godot")
-    words = (command,) if isinstance(command, str) else tuple(command)
-    return replace(Engine(**entry), command=words)
 
 
 def _check_folders(file: TypedFile, project: Project) -> None:

@@ -4,35 +4,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from stepseal.policy.sections.classes import GENERATED, IMPORTED, ClassRules, Clips
+from stepseal.policy.sections.engine import Engine as Engine
+from stepseal.policy.sections.pipeline import ProjectKeys
 from stepseal.storage.paths import CACHE_FOLDER
 
 
-@dataclass(frozen=True)
-class Engine:
-    kind: str = "builtin"
-    command: tuple[str, ...] = ("godot",)
-    version: str | None = None  # a prefix such as "4.3" that the recorded engine must have
-    timeout: float = 600
-
-
-@dataclass(frozen=True)
-class ModelClass:
+class ModelClass(ClassRules, frozen=True, kw_only=True):
     name: str
-    kind: str
-    target: int
-    cap: int
-    geometry: str | None = None
-    gaps: dict[str, int] = field(default_factory=dict)
-    clips: dict[str, Any] = field(default_factory=dict)
-    carve: dict[str, Any] = field(default_factory=dict)
-    limits: dict[str, Any] = field(default_factory=dict)
-    snap: bool = False
-    sockets: dict[str, dict[str, Any]] = field(default_factory=dict)
-    size: dict[str, list[float]] = field(default_factory=dict)
-    origin: str | None = None
-    fields: dict[str, Any] | None = None
-    lods: list[float] = field(default_factory=lambda: [0.5, 0.25])
-    checks: dict[int, list[str]] = field(default_factory=dict)  # step -> the project's own files
+    checks: dict[int, list[str]] = {}  # step -> the project's own files
+
+    @property
+    def target(self) -> int:
+        return min(self.triangles["target"], self.cap)
+
+    @property
+    def cap(self) -> int:
+        return self.triangles["cap"]
 
 
 @dataclass(frozen=True)
@@ -49,29 +37,27 @@ class Model:
     pack_base: str | None = None  # a pack member's: the folder that its pattern starts from
     entry_name: str | None = None  # the model's file name, when install_as gives one
     fields: dict[str, Any] = field(default_factory=dict)
-    clips: dict[str, Any] = field(default_factory=dict)
+    clips: Clips = field(default_factory=Clips)
+
+    @property
+    def class_defaults(self) -> dict[str, Any]:
+        """The defaults of its class that depend on where it comes from."""
+        return GENERATED if self.spec else IMPORTED
 
     @property
     def geometry(self) -> str:
-        return self.model_class.geometry or ("rewrite" if self.spec else "keep")
+        return self.model_class.geometry or str(self.class_defaults["geometry"])
 
     @property
     def wearer(self) -> str | None:
         return self.clips.get("wearer") or self.model_class.clips.get("wearer")
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(ProjectKeys, frozen=True):
     root: Path
-    settings: dict[str, Any]  # the whole file, validated; qualify/ reads its sections from here
-    install_to: str = "game/models"
-    game_dir: str | None = None
-    work_dir: str = "models"
-    credits: str = "CREDITS.md"
-    kits: tuple[str, ...] = ("kernels/kits",)
-    engine: Engine = Engine()
-    classes: dict[str, ModelClass] = field(default_factory=dict)
-    models: dict[str, Model] = field(default_factory=dict)
+    settings: dict[str, Any]  # the whole file as typed, for what is hashed or compared that way
+    classes: dict[str, ModelClass] = {}
+    models: dict[str, Model] = {}
 
     @property
     def game(self) -> str:

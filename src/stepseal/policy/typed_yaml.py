@@ -3,8 +3,8 @@
 from typing import Any
 
 from stepseal.errors import UsageError
+from stepseal.policy.json_schema import Schema
 from stepseal.policy.scalars import NULLS, to_any, to_number, to_switch
-from stepseal.policy.schemas.terms import Schema
 from stepseal.policy.yaml_tree import Node, read_tree
 from stepseal.wording import suggestion
 

@@ -1,7 +1,8 @@
 """evidence/<workload>.receipt.json."""
 
+from stepseal.policy.json_schema import schema_of
 from stepseal.policy.schemas.terms import Schema, list_of, named, section, text, whole
-from stepseal.policy.schemas.workloads import WORKLOAD
+from stepseal.policy.sections.workloads import WorkloadEntry
 
 _DIGEST = {"type": "string", "minLength": 64, "description": "SHA-256, in hexadecimal."}
 _VARIABLES = named("Environment variables.", {"type": "string"})
@@ -17,7 +18,7 @@ _INPUTS = _record(
     "What must be the same for the receipt to be current.",
     {
         "files": named("By path. In text files, CRLF is read as LF.", _DIGEST),
-        "parameters": WORKLOAD,
+        "parameters": schema_of(WorkloadEntry),
     },
 )
 

@@ -9,6 +9,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from stepseal.build.execute import execute
@@ -38,7 +39,8 @@ class FromFinalFiles(Gatherer):
 def results_of(step, project):
     for model in project.models.values():
         for geometry in ("keep", "rewrite") if step.number in (5, 7) else (None,):
-            rules = replace(model.model_class, geometry=geometry, target=100)
+            budget = model.model_class.triangles | {"target": 100}
+            rules = msgspec.structs.replace(model.model_class, geometry=geometry, triangles=budget)
             facts = Facts(Snapshot(project), replace(model, model_class=rules))
             if applies(step, facts) and (step.number != 14 or "model" in model.replaces):
                 gatherer = FromFinalFiles(facts)

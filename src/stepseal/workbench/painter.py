@@ -16,8 +16,8 @@ from stepseal.render.camera import orbiting
 from stepseal.render.figure import figure
 from stepseal.render.street import add_figure
 from stepseal.render.views import Pixels, enclosing_sphere, grid_step, own_shadow, shoot
-from stepseal.workbench.bench import Painted, View
 from stepseal.workbench.drafts import read_draft
+from stepseal.workbench.workers import Painted, View
 
 _SETTINGS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92, "subsampling": 0}, "PNG": {}}
 

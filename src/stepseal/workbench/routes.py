@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.requests import Request as HttpRequest
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from stepseal.errors import StepsealError, UsageError, describe_os_error
-from stepseal.workbench import asking, presets, shelf
+from stepseal.workbench import parameters
 from stepseal.workbench.desk import Desk, NoPicture
-from stepseal.workbench.lanes import Superseded
-from stepseal.workbench.sliders import SliderRoom
-from stepseal.workbench.workspace import Workspace
+from stepseal.workbench.sliders import Sliders
+from stepseal.workbench.workers import Superseded
+from stepseal.workbench.workspace import Taken, Workspace, list_specs, save_presets
 
-Handler = Callable[[Request], Awaitable[Any]]
+Handler = Callable[[HttpRequest], Awaitable[Any]]
 
 _STATIC = Path(__file__).with_name("static")
 # Not from `mimetypes`, which on Windows believes a registry that may call scripts plain text.
@@ -28,68 +28,70 @@ _TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_STATUSES: dict[type, int] = {UsageError: 400, NoPicture: 404, Superseded: 409, shelf.Taken: 412}
+_STATUSES: dict[type, int] = {UsageError: 400, NoPicture: 404, Superseded: 409, Taken: 412}
 
 
-def make_app(workspace: Workspace, sliders: SliderRoom, desk: Desk) -> Starlette:
+def make_app(workspace: Workspace, sliders: Sliders, desk: Desk) -> Starlette:
     pages = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
 
-    async def page(request: Request) -> Response:
+    async def page(request: HttpRequest) -> Response:
         path = pages.get(request.path_params.get("name", "index.html"))
         if path is None:
             return _json({"error": "there is no such file"}, 404)
         return Response(path.read_bytes(), media_type=_TYPES[path.suffix])
 
-    async def project(request: Request) -> Any:
+    async def project(request: HttpRequest) -> Any:
         return {"name": workspace.root.name, **await asyncio.to_thread(sliders.overview)}
 
-    async def kit(request: Request) -> Any:
-        return await sliders.describe(asking.query(request, asking.KIT)["name"])
+    async def kit(request: HttpRequest) -> Any:
+        return await sliders.describe(parameters.query(request, parameters.GetKit)["name"])
 
-    async def draft(request: Request) -> Any:
-        asked = asking.query(request, asking.DRAFT)
-        return await sliders.draft(asked["spec"], asking.view_of(asked))
+    async def draft(request: HttpRequest) -> Any:
+        given = parameters.query(request, parameters.Draft)
+        return await sliders.draft(given["spec"], parameters.view_of(given))
 
-    async def view(request: Request) -> Any:
-        asked = asking.query(request, asking.VIEW)
-        return await sliders.view(asked["draft"], asking.view_of(asked))
+    async def view(request: HttpRequest) -> Any:
+        given = parameters.query(request, parameters.GetView)
+        return await sliders.view(given["draft"], parameters.view_of(given))
 
-    async def variants(request: Request) -> Response:
-        asked = await asking.body(request, asking.VARIANTS)
+    async def variants(request: HttpRequest) -> Response:
+        given = await parameters.body(request, parameters.Variants)
         lines = await sliders.variants(
-            asked["spec"],
-            asking.view_of(asked),
-            count=int(asked["count"]),
-            seed=int(asked.get("seed", 1)),
-            percent=asked["percent"],
-            ranges=asked.get("ranges", {}),
+            given["spec"],
+            parameters.view_of(given),
+            count=int(given["count"]),
+            seed=int(given.get("seed", 1)),
+            percent=given["percent"],
+            ranges=given.get("ranges", {}),
         )
         return StreamingResponse(_json_lines(lines), media_type="application/x-ndjson")
 
-    async def save_presets(request: Request) -> Any:
-        changes = await asking.body(request, asking.PRESETS)
-        return await asyncio.to_thread(lambda: presets.save_presets(workspace.project(), changes))
+    async def presets(request: HttpRequest) -> Any:
+        changes = await parameters.body(request, parameters.SavePresets)
+        return await asyncio.to_thread(lambda: save_presets(workspace.project(), changes))
 
-    async def specs(request: Request) -> Any:
-        return {"specs": await asyncio.to_thread(lambda: shelf.list_specs(workspace.project()))}
+    async def specs(request: HttpRequest) -> Any:
+        return {"specs": await asyncio.to_thread(lambda: list_specs(workspace.project()))}
 
-    async def save_spec(request: Request) -> Any:
-        asked = await asking.body(request, asking.SAVE)
-        return await sliders.save(asked["spec"], replace=asked.get("replace", False))
+    async def save_spec(request: HttpRequest) -> Any:
+        given = await parameters.body(request, parameters.SaveSpec)
+        return await sliders.save(given["spec"], replace=given.get("replace", False))
 
-    async def save_pick(request: Request) -> Any:
-        asked = await asking.body(request, asking.DRAFT)
-        return await sliders.pick(asked["spec"], asking.view_of(asked))
+    async def save_pick(request: HttpRequest) -> Any:
+        given = await parameters.body(request, parameters.Draft)
+        return await sliders.pick(given["spec"], parameters.view_of(given))
 
-    async def models(request: Request) -> Any:
+    async def models(request: HttpRequest) -> Any:
         return await asyncio.to_thread(desk.overview)
 
-    async def picture(request: Request) -> Response:
-        data = await desk.picture(**asking.query(request, asking.PICTURE))
+    async def picture(request: HttpRequest) -> Response:
+        data = await desk.picture(**parameters.query(request, parameters.GetPicture))
         return Response(data, media_type="image/png")
 
-    async def review(request: Request) -> Any:
-        return await asyncio.to_thread(desk.record, **await asking.body(request, asking.REVIEW))
+    async def review(request: HttpRequest) -> Any:
+        return await asyncio.to_thread(
+            desk.record, **await parameters.body(request, parameters.SaveReviews)
+        )
 
     table: list[tuple[str, str, Handler]] = [
         ("GET", "/", page),
@@ -99,7 +101,7 @@ def make_app(workspace: Workspace, sliders: SliderRoom, desk: Desk) -> Starlette
         ("GET", "/api/draft", draft),
         ("GET", "/api/view", view),
         ("POST", "/api/variants", variants),
-        ("POST", "/api/presets", save_presets),
+        ("POST", "/api/presets", presets),
         ("GET", "/api/specs", specs),
         ("POST", "/api/specs", save_spec),
         ("POST", "/api/picks", save_pick),
@@ -113,7 +115,7 @@ def make_app(workspace: Workspace, sliders: SliderRoom, desk: Desk) -> Starlette
 
 
 def _answering(handler: Handler) -> Handler:
-    async def answer(request: Request) -> Response:
+    async def answer(request: HttpRequest) -> Response:
         try:
             result = await handler(request)
             return result if isinstance(result, Response) else _json(result)

@@ -1,4 +1,4 @@
-"""The slider room: describes kits, and builds and paints their drafts on the lanes."""
+"""The sliders tab: describes kits, and has the workers build and paint their drafts."""
 
 import asyncio
 import base64
@@ -15,12 +15,24 @@ from stepseal.gltf.bundle import Bundle
 from stepseal.policy.project import Project
 from stepseal.sources.kits import list_kits
 from stepseal.storage.paths import CACHE_FOLDER
-from stepseal.workbench import presets, shelf
-from stepseal.workbench.bench import Bench, Painted, View
 from stepseal.workbench.drafts import ENTRY, Drafts, draft_key
-from stepseal.workbench.lanes import BatchLanes, Job, LiveLane, Superseded
 from stepseal.workbench.variants import draw_variants
-from stepseal.workbench.workspace import Workspace
+from stepseal.workbench.workers import (
+    BatchQueue,
+    LiveQueue,
+    Painted,
+    PreviewWorker,
+    Superseded,
+    View,
+    WorkItem,
+)
+from stepseal.workbench.workspace import (
+    DEFAULT_PRESETS,
+    Workspace,
+    read_presets,
+    save_pick,
+    save_spec,
+)
 
 Json = dict[str, Any]
 
@@ -55,9 +67,9 @@ class Design:
         }
 
 
-class SliderRoom:
+class Sliders:
     def __init__(
-        self, workspace: Workspace, live: LiveLane, orbit: LiveLane, batches: BatchLanes
+        self, workspace: Workspace, live: LiveQueue, orbit: LiveQueue, batches: BatchQueue
     ) -> None:
         self._workspace = workspace
         self._live, self._orbit, self._batches = live, orbit, batches
@@ -86,8 +98,10 @@ class SliderRoom:
         return await _on(self._live, partial(self._drafted, design, view))
 
     async def view(self, key: str, view: View) -> Json:
-        """Has a lane of its own, so that a model can be turned while the next is being built."""
-        painted = await _on(self._orbit, lambda bench, _: bench.paint(self._drafts.path(key), view))
+        """Has a queue of its own, so that a model can be turned while the next is being built."""
+        painted = await _on(
+            self._orbit, lambda worker, _: worker.paint(self._drafts.path(key), view)
+        )
         return _shown(key, painted)
 
     async def variants(self, spec: Json, view: View, **how: Any) -> AsyncIterator[Json]:
@@ -96,44 +110,44 @@ class SliderRoom:
         drawn = await asyncio.to_thread(draw_variants, start.description, start.values, **how)
         small = view._replace(zoom=1, width=_THUMBNAIL_SIDE, height=_THUMBNAIL_SIDE)
         designs = [replace(start, values=values) for values in drawn]
-        jobs = [Job(partial(self._variant, n, each, small)) for n, each in enumerate(designs)]
+        items = [WorkItem(partial(self._variant, n, each, small)) for n, each in enumerate(designs)]
 
         async def lines() -> AsyncIterator[Json]:
             try:
-                self._batches.submit(jobs)
+                self._batches.submit(items)
                 yield {"variants": drawn}
-                for finished in asyncio.as_completed([asyncio.wrap_future(job) for job in jobs]):
+                for finished in asyncio.as_completed([asyncio.wrap_future(item) for item in items]):
                     yield await finished
             finally:
-                for job in jobs:
-                    job.cancel()
+                for item in items:
+                    item.cancel()
 
         return lines()
 
     async def save(self, spec: Json, *, replace: bool) -> Json:
         whole = (await self._design(spec)).spec(spec.get("name", ""), spec.get("note", ""))
         return await asyncio.to_thread(
-            lambda: shelf.save_spec(self._workspace.project(), whole, replace=replace)
+            lambda: save_spec(self._workspace.project(), whole, replace=replace)
         )
 
     async def pick(self, spec: Json, view: View) -> Json:
         design = await self._design(spec)
 
-        def work(bench: Bench, job: Job) -> Painted:
-            self._build(design, bench)
-            return bench.paint(self._drafts.path(design.key), view, "PNG")
+        def work(worker: PreviewWorker, item: WorkItem) -> Painted:
+            self._build(design, worker)
+            return worker.paint(self._drafts.path(design.key), view, "PNG")
 
         painted = await _on(self._live, work)
         whole = design.spec(spec.get("name", ""), spec.get("note", ""))
         return await asyncio.to_thread(
-            lambda: shelf.save_pick(self._workspace.project(), whole, design.kit.digest, painted)
+            lambda: save_pick(self._workspace.project(), whole, design.kit.digest, painted)
         )
 
     async def _described(self, name: str) -> tuple[Bundle, Json]:
         kit = await asyncio.to_thread(lambda: load_kit(self._workspace.project(), name))
         known = self._descriptions.get(name)
         if known is None or known[0] != kit:
-            description = await _on(self._live, lambda bench, _: bench.kits.describe_kit(kit))
+            description = await _on(self._live, lambda worker, _: worker.kits.describe_kit(kit))
             known = self._descriptions[name] = kit, description
         return known
 
@@ -144,32 +158,34 @@ class SliderRoom:
         base, values = base_name(description, spec), knob_values(description, spec)
         return Design(spec["generator"], kit, description, base, values)
 
-    def _build(self, design: Design, bench: Bench) -> bool:
+    def _build(self, design: Design, worker: PreviewWorker) -> bool:
         """Whether the kit had to run."""
         if self._drafts.has(design.key):
             return False
-        self._drafts.put(design.key, bench.kits.build_model(design.kit, design.spec(), ENTRY)[0])
+        self._drafts.put(design.key, worker.kits.build_model(design.kit, design.spec(), ENTRY)[0])
         return True
 
-    def _drafted(self, design: Design, view: View, bench: Bench, job: Job) -> Json:
+    def _drafted(self, design: Design, view: View, worker: PreviewWorker, item: WorkItem) -> Json:
         started = time.perf_counter()
-        built = self._build(design, bench)
-        if job.done():
+        built = self._build(design, worker)
+        if item.done():
             raise Superseded
-        shown = _shown(design.key, bench.paint(self._drafts.path(design.key), view))
+        shown = _shown(design.key, worker.paint(self._drafts.path(design.key), view))
         return shown | {"cached": not built, "seconds": round(time.perf_counter() - started, 3)}
 
-    def _variant(self, index: int, design: Design, view: View, bench: Bench, job: Job) -> Json:
+    def _variant(
+        self, index: int, design: Design, view: View, worker: PreviewWorker, item: WorkItem
+    ) -> Json:
         try:
-            return {"index": index, **self._drafted(design, view, bench, job)}
+            return {"index": index, **self._drafted(design, view, worker, item)}
         except StepsealError as error:
             return {"index": index, "error": str(error)}
         except OSError as error:
             return {"index": index, "error": describe_os_error(error)}
 
 
-async def _on(lane: LiveLane, work: Callable[[Bench, Job], Any]) -> Any:
-    return await asyncio.wrap_future(lane.submit(Job(work)))
+async def _on(queue: LiveQueue, work: Callable[[PreviewWorker, WorkItem], Any]) -> Any:
+    return await asyncio.wrap_future(queue.submit(WorkItem(work)))
 
 
 def _shown(key: str, painted: Painted) -> Json:
@@ -186,6 +202,6 @@ def _kit_state(project: Project, name: str) -> Mapping[str, str]:
 
 def _presets(project: Project) -> Json:
     try:
-        return {"presets": presets.read_presets(project)}
+        return {"presets": read_presets(project)}
     except (StepsealError, OSError) as error:
-        return {"presets": presets.DEFAULTS, "warning": str(error)}
+        return {"presets": DEFAULT_PRESETS, "warning": str(error)}

@@ -1,0 +1,150 @@
+"""What each route accepts. Anything else is refused in one line, before any work is done."""
+
+import json
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+from starlette.requests import Request as HttpRequest
+
+from stepseal.errors import UsageError
+from stepseal.storage.digests import canonical_json
+from stepseal.storage.text import one_line
+from stepseal.workbench.workers import View
+
+Json = dict[str, Any]
+
+_MOST_BYTES = 4 << 20
+_JSON_IN_QUERY = ("spec", "view")
+
+Text = Annotated[str, Meta(max_length=10_000)]
+Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+Percent = Annotated[float, Meta(ge=0, le=100)]
+# Not int, which would refuse 3.0. Godot's JSON writes whole numbers that way.
+Whole = Annotated[float, Meta(multiple_of=1)]
+Side = Annotated[Whole, Meta(ge=16, le=2400)]
+
+
+class _Table(msgspec.Struct, forbid_unknown_fields=True):
+    """Only for checking: a default marks a key as optional, and the route gets the JSON as sent."""
+
+
+class _Spec(_Table):
+    generator: Text
+    format: Annotated[float, Meta(ge=1, le=1)] = 1
+    schema: Whole | None = None
+    base: str | None = None
+    values: Json = msgspec.field(default_factory=dict)
+    name: Text = ""
+    note: Text = ""
+    date: Text = ""
+
+
+class _View(_Table):
+    yaw: Annotated[float, Meta(ge=-360, le=360)] | msgspec.UnsetType = msgspec.UNSET
+    pitch: Annotated[float, Meta(ge=-89, le=89)] | msgspec.UnsetType = msgspec.UNSET
+    zoom: Annotated[float, Meta(ge=0.1, le=20)] | msgspec.UnsetType = msgspec.UNSET
+    light: Literal["day", "night"] | msgspec.UnsetType = msgspec.UNSET
+    figure: bool | msgspec.UnsetType = msgspec.UNSET
+    width: Side | msgspec.UnsetType = msgspec.UNSET
+    height: Side | msgspec.UnsetType = msgspec.UNSET
+
+
+class _WithView(_Table, kw_only=True):
+    view: _View = msgspec.field(default_factory=_View)
+
+
+class _Seen(_Table):
+    model: Text
+    subject: Digest
+    manifest: Digest
+
+
+class GetKit(_Table):
+    name: Text
+
+
+class Draft(_WithView):
+    spec: _Spec
+
+
+class GetView(_WithView):
+    draft: Digest
+
+
+class Variants(_WithView):
+    spec: _Spec
+    count: Annotated[Whole, Meta(ge=1, le=200)]
+    percent: Percent
+    seed: Whole = 1
+    ranges: dict[str, Literal["locked"] | list[Any]] = msgspec.field(default_factory=dict)
+
+
+class SaveSpec(_Table):
+    spec: _Spec
+    replace: bool = False
+
+
+SavePresets = dict[str, Percent]
+
+
+class GetPicture(_Table):
+    model: Text
+    subject: Annotated[str, Meta(pattern=r"^[0-9a-f]{12,64}\Z")]
+    kind: Literal["sheet", "compare", "thumb"]
+    manifest: Digest = ""
+
+
+class SaveReviews(_Table):
+    models: Annotated[list[_Seen], Meta(min_length=1)]
+    by: Text
+    step: Whole
+    note: Text = ""
+    agent: bool = False
+    rejected: bool = False
+
+    def __post_init__(self) -> None:
+        if self.step not in (13, 14, 19):
+            raise ValueError("step must be 13, 14 or 19")
+
+
+def query(request: HttpRequest, form: Any) -> Json:
+    given = request.query_params.items()
+    return _checked(
+        {name: _parsed(text) if name in _JSON_IN_QUERY else text for name, text in given}, form
+    )
+
+
+async def body(request: HttpRequest, form: Any) -> Json:
+    data = b""
+    async for chunk in request.stream():
+        data += chunk
+        if len(data) > _MOST_BYTES:
+            raise UsageError(f"the request is over {_MOST_BYTES} bytes; send less at a time")
+    return _checked(_parsed(data), form)
+
+
+def view_of(given: Json) -> View:
+    view = View(**given.get("view", {}))
+    return view._replace(
+        yaw=float(view.yaw), pitch=float(view.pitch), width=int(view.width), height=int(view.height)
+    )
+
+
+def _parsed(text: str | bytes) -> Any:
+    try:
+        value = json.loads(text)
+        canonical_json(value)
+    except (ValueError, RecursionError):
+        raise UsageError("the request must be JSON, with finite numbers and valid text") from None
+    return value
+
+
+def _checked(value: Any, form: Any) -> Json:
+    try:
+        msgspec.convert(value, form)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$")
+        place = place.strip(".`") or "the request"
+        raise UsageError(one_line(f"{place[:200]}: {cause[:200]}")) from None
+    return value

@@ -3,7 +3,7 @@
 import pytest
 from support.kits import ROOT
 
-from stepseal.cli.ranges import fault_of_build
+from stepseal.cli.kits import fault_of_build
 from stepseal.gate.family import family_refusals
 from stepseal.generate import build_model, describe_kit
 from stepseal.generate.ranges import trials

@@ -119,6 +119,28 @@ def test_a_malformed_request_gets_one_line(studio, body):
     assert all(each.status_code == 400 and "\n" not in each.json()["error"] for each in answers)
 
 
+@pytest.mark.parametrize(
+    ("changes", "start"),
+    [
+        ({"count": 0}, "count: "),
+        ({"count": 1.5}, "count: "),
+        ({"count": True}, "count: "),
+        ({"view": {"light": "dusk"}}, "view.light: "),
+        ({"ranges": {"count": "free"}}, "ranges"),
+        ({"two\nlines": 1}, "the request: "),
+    ],
+)
+def test_a_refusal_names_the_wrong_key(studio, changes, start):
+    answer = studio.tell("variants", **CHANGES["variants"] | changes)
+    error = answer.json()["error"]
+    assert answer.status_code == 400 and error.startswith(start) and "\n" not in error
+
+
+def test_a_whole_number_may_have_a_decimal_point(studio):
+    given = CHANGES["variants"] | {"count": 1.0, "seed": 2.0, "view": {"width": 64.0}}
+    assert studio.tell("variants", **given).status_code == 200
+
+
 def test_the_page_takes_nothing_from_the_network_and_writes_no_markup():
     for path in (Path(stepseal.workbench.__file__).parent / "static").iterdir():
         text = path.read_text("utf-8").replace("http://www.w3.org/2000/svg", "")

@@ -8,6 +8,8 @@ from msgspec import Meta
 from starlette.requests import Request as HttpRequest
 
 from stepseal.errors import UsageError
+from stepseal.policy.json_schema import misfit
+from stepseal.policy.keys import Section
 from stepseal.storage.digests import canonical_json
 from stepseal.storage.text import one_line
 from stepseal.workbench.workers import View
@@ -25,11 +27,8 @@ Whole = Annotated[float, Meta(multiple_of=1)]
 Side = Annotated[Whole, Meta(ge=16, le=2400)]
 
 
-class _Table(msgspec.Struct, forbid_unknown_fields=True):
-    """Only for checking: a default marks a key as optional, and the route gets the JSON as sent."""
-
-
-class _Spec(_Table):
+# These types only check: a default marks a key as optional, and a route gets the JSON as sent.
+class _Spec(Section, frozen=True):
     generator: Text
     format: Annotated[float, Meta(ge=1, le=1)] = 1
     schema: Whole | None = None
@@ -40,7 +39,7 @@ class _Spec(_Table):
     date: Text = ""
 
 
-class _View(_Table):
+class _View(Section, frozen=True):
     yaw: Annotated[float, Meta(ge=-360, le=360)] | msgspec.UnsetType = msgspec.UNSET
     pitch: Annotated[float, Meta(ge=-89, le=89)] | msgspec.UnsetType = msgspec.UNSET
     zoom: Annotated[float, Meta(ge=0.1, le=20)] | msgspec.UnsetType = msgspec.UNSET
@@ -50,29 +49,29 @@ class _View(_Table):
     height: Side | msgspec.UnsetType = msgspec.UNSET
 
 
-class _WithView(_Table, kw_only=True):
+class _WithView(Section, kw_only=True, frozen=True):
     view: _View = msgspec.field(default_factory=_View)
 
 
-class _Seen(_Table):
+class _Seen(Section, frozen=True):
     model: Text
     subject: Digest
     manifest: Digest
 
 
-class GetKit(_Table):
+class GetKit(Section, frozen=True):
     name: Text
 
 
-class Draft(_WithView):
+class Draft(_WithView, frozen=True):
     spec: _Spec
 
 
-class GetView(_WithView):
+class GetView(_WithView, frozen=True):
     draft: Digest
 
 
-class Variants(_WithView):
+class Variants(_WithView, frozen=True):
     spec: _Spec
     count: Annotated[Whole, Meta(ge=1, le=200)]
     percent: Percent
@@ -80,7 +79,7 @@ class Variants(_WithView):
     ranges: dict[str, Literal["locked"] | list[Any]] = msgspec.field(default_factory=dict)
 
 
-class SaveSpec(_Table):
+class SaveSpec(Section, frozen=True):
     spec: _Spec
     replace: bool = False
 
@@ -88,14 +87,14 @@ class SaveSpec(_Table):
 SavePresets = dict[str, Percent]
 
 
-class GetPicture(_Table):
+class GetPicture(Section, frozen=True):
     model: Text
     subject: Annotated[str, Meta(pattern=r"^[0-9a-f]{12,64}\Z")]
     kind: Literal["sheet", "compare", "thumb"]
     manifest: Digest = ""
 
 
-class SaveReviews(_Table):
+class SaveReviews(Section, frozen=True):
     models: Annotated[list[_Seen], Meta(min_length=1)]
     by: Text
     step: Whole
@@ -141,10 +140,8 @@ def _parsed(text: str | bytes) -> Any:
 
 
 def _checked(value: Any, form: Any) -> Json:
-    try:
-        msgspec.convert(value, form)
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at `$")
+    if fault := misfit(value, form):
+        cause, _, place = fault.partition(" - at `$")
         place = place.strip(".`") or "the request"
-        raise UsageError(one_line(f"{place[:200]}: {cause[:200]}")) from None
+        raise UsageError(one_line(f"{place[:200]}: {cause[:200]}"))
     return value

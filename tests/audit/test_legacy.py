@@ -7,7 +7,8 @@ import pytest
 from support.gltf_files import LFS_POINTER, glb, model, picture, write_model
 from support.world import DESCRIPTION, World
 
-from stepseal.policy.schemas.legacy import LEGACY
+from stepseal.install.legacy import LegacyList
+from stepseal.policy.json_schema import schema_of
 from stepseal.tiers.plan import all_checks
 
 LIST = "stepseal.legacy.json"
@@ -30,7 +31,7 @@ def statuses(world):
 
 def listed(world):
     stored = json.loads((world.root / LIST).read_bytes())
-    jsonschema.validate(stored, LEGACY)
+    jsonschema.validate(stored, schema_of(LegacyList))
     return stored["models"]
 
 

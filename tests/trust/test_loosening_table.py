@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from support.world import DESCRIPTION
 
-from stepseal.audit import changes
-from stepseal.audit.states import Today
+from stepseal.audit.loosenings import loosenings
+from stepseal.audit.versions import WorkingTree
 from stepseal.policy.load import parse_project
 from stepseal.policy.looser import loosenings_in, rules_of
 from stepseal.policy.sections.pipeline import Pipeline
@@ -157,13 +157,13 @@ def state(root, place, value):
     holder.pop(last, None)
     if value is not None:
         holder[last] = value
-    today = Today(parse_project(root, json.dumps(policy).encode()))
+    today = WorkingTree(parse_project(root, json.dumps(policy).encode()))
     extra = {"read": today.read, "content_ids": lambda paths: {}, "paths": set(), "ref": "then"}
     return SimpleNamespace(**vars(today), **extra)
 
 
 def found(root, place, before, after):
-    return changes.loosenings(state(root, place, before), state(root, place, after))
+    return loosenings(state(root, place, before), state(root, place, after))
 
 
 @pytest.mark.parametrize(("place", "strict", "loose"), STRICT_THEN_LOOSE)

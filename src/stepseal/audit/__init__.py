@@ -1,1 +1,6 @@
-"""What has been loosened since a git ref, and whether an owner allowed it."""
+"""What is in the game, and what has been loosened since a commit.
+
+`game.py` judges every model file, and `adopt.py` lists those from before the gate as legacy.
+`loosenings.py` compares two versions of the project (`versions.py`) by the directions that the keys
+declare in policy/sections/. `allowances.py` holds an owner's signed approvals of what it finds.
+"""

@@ -36,12 +36,12 @@ EDITED_LEGACY = Cause(
 CHANGED = Cause("changed since its install", "make the change in the source, and install it again")
 UNPROVEN = Cause("its record doesn't pass the gate", "build it and install it again")
 UNLISTED = Cause(f"not in {PIPELINE_FILE}", "list it again, or take it out of the game")
-SOURCE_IN_SIGHT = Cause(
+LOADABLE_SOURCE = Cause(
     "a source that the game can load", "install it, or put an empty .gdignore in its folder"
 )
 LINKED = Cause("a linked folder", "make it a real folder")
 INTERRUPTED = Cause("an interrupted install", f"run `{command('install')}`")
-UNRECORDED = (NO_RECORD, NOT_GLTF, EDITED_LEGACY, SOURCE_IN_SIGHT)  # what `adopt` may list
+UNRECORDED = (NO_RECORD, NOT_GLTF, EDITED_LEGACY, LOADABLE_SOURCE)  # what `adopt` may list
 
 
 class Finding(NamedTuple):
@@ -79,13 +79,13 @@ def audit(snapshot: Snapshot) -> list[Finding]:
     for model in project.models.values():
         if model.source and not is_within(model.source, project.install_to):
             reason = f"it is the source of {model.name}, and these bytes aren't installed"
-            unsealed = Finding(model.source, REFUSED, reason, SOURCE_IN_SIGHT)
+            unsealed = Finding(model.source, REFUSED, reason, LOADABLE_SOURCE)
             recorded.setdefault(_composed(model.source), unsealed)
-    findings = {_unentered(path[:-1]) for path in entries if path.endswith("/")}
+    findings = {_unjudged_folder(path[:-1]) for path in entries if path.endswith("/")}
     for path in filter(is_model_file, entries):
         key = _composed(path)
         findings.add(_judge_file(snapshot, path, recorded.get(key), legacy.get(key)))
-    return sorted(findings.union(_set_aside_whole(project)), key=lambda finding: finding.path)
+    return sorted(findings.union(_interrupted_rename(project)), key=lambda finding: finding.path)
 
 
 def _check_game_folder(project: Project) -> None:
@@ -132,7 +132,7 @@ def _judge_file(
 
 
 def _judge_record(snapshot: Snapshot, path: str) -> Iterator[Finding]:
-    """A finding for each model file that the record at `path` speaks for."""
+    """A finding for each model file that the record at `path` covers."""
     folder, name = posixpath.split(path.removesuffix(RECORD_SUFFIX))
     model = snapshot.project.models.get(name)
     if model is None:
@@ -148,20 +148,18 @@ def _judge_record(snapshot: Snapshot, path: str) -> Iterator[Finding]:
         record, verdict = facts.record, _verdict(facts)
     for file in _model_files(record, verdict):
         yield verdict._replace(path=posixpath.join(folder, file))
-    if model and verdict.status == SEALED and _is_twin_of_source(snapshot, model, record):
+    if model and verdict.status == SEALED and _source_is_same(snapshot, model, record):
         yield verdict._replace(path=str(model.source))
 
 
-def _is_twin_of_source(snapshot: Snapshot, model: Model, record: Record) -> bool:
+def _source_is_same(snapshot: Snapshot, model: Model, record: Record) -> bool:
     """Whether its source is elsewhere in the game, with the very bytes that were installed."""
-    project, source, taken_in = snapshot.project, str(model.source), record.steps[2]["inputs"]
-    if not project.game_dir or source not in taken_in or is_within(source, project.install_to):
+    project, source, sources = snapshot.project, str(model.source), record.steps[2]["inputs"]
+    if not project.game_dir or source not in sources or is_within(source, project.install_to):
         return False
     installed = set(record.files.values())
     try:
-        return all(
-            snapshot.files.digest(path) == sha in installed for path, sha in taken_in.items()
-        )
+        return all(snapshot.files.digest(path) == sha in installed for path, sha in sources.items())
     except StepsealError:
         return False
 
@@ -181,19 +179,19 @@ def _model_files(record: Record, verdict: Finding) -> set[str]:
     if verdict.status == SEALED:
         # A file that the model merely references was never checked as a model itself.
         return {str(record.model_file), *(record.files.keys() - record.steps[7]["made"].keys())}
-    # An unreadable record names nothing, so guess whom it was for.
+    # An unreadable record names nothing, so guess its files from its name.
     return set(record.files) or {record.model + suffix for suffix in GLTF_SUFFIXES}
 
 
-def _unentered(folder: str) -> Finding:
+def _unjudged_folder(folder: str) -> Finding:
     if folder.endswith(SWAP_SUFFIXES):
         return Finding(folder, REFUSED, "an install stopped before it could tidy up", INTERRUPTED)
     return Finding(folder, REFUSED, "it is a link, and what it leads to can't be judged", LINKED)
 
 
-def _set_aside_whole(project: Project) -> Iterator[Finding]:
+def _interrupted_rename(project: Project) -> Iterator[Finding]:
     """Between two renames of install_to itself, the game would seem to hold no models."""
     above, name = posixpath.split(project.install_to)
     aside = posixpath.join(above, f".{name}{SWAP_SUFFIXES[0]}")
     if (project.root / aside).is_dir():
-        yield _unentered(aside)
+        yield _unjudged_folder(aside)

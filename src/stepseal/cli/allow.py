@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from stepseal.audit.allowances import allow
-from stepseal.audit.states import Commit, Today
+from stepseal.audit.versions import Commit, WorkingTree
 from stepseal.cli.audit import describe_loosening
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.cli.review import key_option
@@ -24,7 +24,7 @@ def command(ref: str, by: str, words: str, key: Path | None, as_json: bool) -> N
     if key is None:
         raise UsageError("a loosening is allowed only by a signature; give --key")
     project = load_project()
-    path, allowed = allow(Commit(project.root, ref), Today(project), by, words, key)
+    path, allowed = allow(Commit(project.root, ref), WorkingTree(project), by, words, key)
     if as_json:
         emit_json({"file": path, "allows": [each._asdict() for each in allowed]})
         return

@@ -61,10 +61,10 @@ def _shown(value: Any) -> str:
 def _since(snapshot: Snapshot, ref: str) -> tuple[list["Judged"], dict[str, Any]]:
     """From here on, `snapshot` takes its signers from the ref."""
     from stepseal.audit.allowances import judge_loosenings
-    from stepseal.audit.changes import new_classes, signers_at
-    from stepseal.audit.states import Commit, Today
+    from stepseal.audit.loosenings import new_classes, signers_at
+    from stepseal.audit.versions import Commit, WorkingTree
 
-    then, now = Commit(snapshot.project.root, ref), Today(snapshot.project)
+    then, now = Commit(snapshot.project.root, ref), WorkingTree(snapshot.project)
     snapshot.signers = signers_at(then)
     return judge_loosenings(then, now), new_classes(then, now)
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 
 from stepseal.cli.output import say
+from stepseal.install.legacy import LegacyList
 from stepseal.policy.json_schema import Schema, schema_of
-from stepseal.policy.schemas.legacy import LEGACY
 from stepseal.policy.schemas.receipt import RECEIPT
 from stepseal.policy.schemas.record import MANIFEST, RECORD
-from stepseal.policy.schemas.spec import SPEC
 from stepseal.policy.sections.pipeline import Pipeline
+from stepseal.sources.specs import Spec
 from stepseal.storage.atomic import write_json
 
 
@@ -32,11 +32,11 @@ def _as_editors_read(schema: Schema, is_a_word: bool = False) -> Schema:
 
 _SCHEMAS = {
     "pipeline": _as_editors_read(schema_of(Pipeline)),
-    "spec": SPEC,
+    "spec": schema_of(Spec),
     "record": RECORD,
     "manifest": MANIFEST,
     "receipt": RECEIPT,
-    "legacy": LEGACY,
+    "legacy": schema_of(LegacyList),
 }
 
 

@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Annotated, Literal, NamedTuple, NotRequired, TypedDict
+
+from msgspec import Meta
 
 from stepseal.errors import StepsealError
+from stepseal.policy.json_schema import misfit
+from stepseal.policy.keys import Key, closed
 from stepseal.policy.project import Project
 from stepseal.records.record import parse_stored_json
 from stepseal.storage.atomic import write_json
@@ -13,6 +17,30 @@ from stepseal.storage.paths import LEGACY_FILE, case_fault, is_plain_relative
 
 FORMAT = 1
 _MAX_BYTES = 64 << 20
+# Only editors check the pattern: a wrong digest refuses its own model, and not the whole list.
+_Digest = Annotated[str, Meta(extra_json_schema={"pattern": "^[0-9a-f]{64}$"})]
+
+
+@closed
+class _StoredModel(TypedDict):
+    """A model that was in the game before the gate was."""
+
+    files: Annotated[
+        dict[str, _Digest | None],
+        Key(
+            "The SHA-256 of the model and all that it references, by path from the project's "
+            "root. null for a file that was missing."
+        ),
+    ]
+    shape: NotRequired[Annotated[str, Key("A signature of its shape, to find lookalikes by.")]]
+
+
+@closed
+class LegacyList(TypedDict):
+    """The models that `stepseal audit` lets stand without a record, while they are unchanged."""
+
+    format: Literal[1]
+    models: Annotated[dict[str, _StoredModel], Key("By path from the project's root.")]
 
 
 class Legacy(NamedTuple):
@@ -48,10 +76,10 @@ def parse_legacy(data: bytes, filename: str) -> dict[str, Legacy]:
         stored = parse_stored_json(data, filename)
     except StepsealError as error:
         raise StepsealError(f"{error}; restore it from version control") from None
-    version, models = stored.get("format"), stored.get("models")
+    version, models = stored.get("format"), stored.get("models", {})
     if type(version) is int and version > FORMAT:
         raise StepsealError(f"{filename} has format {version}; upgrade stepseal to read it")
-    if version != FORMAT or type(models) is not dict or not all(map(_is_whole, models.items())):
+    if misfit(stored, LegacyList) or not all(map(_has_plain_paths, models, models.values())):
         raise StepsealError(f"{filename} is not a legacy list; restore it from version control")
     return {path: Legacy(entry["files"], entry.get("shape")) for path, entry in models.items()}
 
@@ -71,13 +99,5 @@ def strike_off(project: Project, paths: Iterable[str]) -> None:
         write_legacy(project, {path: old for path, old in listed.items() if path not in struck})
 
 
-def _is_whole(item: tuple[str, Any]) -> bool:
-    model, entry = item
-    files = entry.get("files") if type(entry) is dict else None
-    return (
-        type(files) is dict
-        and type(files.get(model)) is str
-        and all(map(is_plain_relative, files))
-        and all(digest is None or type(digest) is str for digest in files.values())
-        and type(entry.get("shape", "")) is str
-    )
+def _has_plain_paths(model: str, entry: _StoredModel) -> bool:
+    return entry["files"].get(model) is not None and all(map(is_plain_relative, entry["files"]))

@@ -35,7 +35,7 @@ def misfit(value: Any, kind: Any) -> str | None:
     """Why parsed JSON is not a `kind`, and where; None if it is one."""
     try:
         msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeEncodeError) as error:  # JSON allows lone surrogates
         return str(error)
     return None
 

@@ -3,15 +3,46 @@
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from msgspec import field
 
 from stepseal.errors import StepsealError
-from stepseal.policy.schemas.spec import SPEC
+from stepseal.policy.json_schema import misfit, schema_of
+from stepseal.policy.keys import Key, PositiveInt, Section, Text, fields_of
 from stepseal.storage.digests import digest_json
 from stepseal.storage.text import decode_text
 
 _SHAPING = ("format", "generator", "schema", "base", "values")
-_UNSET = {"schema": None, "name": "", "note": "", "date": "", "base": None, "values": None}
+
+
+class Spec(Section, frozen=True, kw_only=True):
+    """A generated model's spec."""
+
+    editor_schema: Annotated[str, Key("For editors; it shapes nothing.")] = field(
+        default="", name="$schema"
+    )
+    format: Annotated[Literal[1], Key("The version of this format.")]
+    generator: Annotated[Text, Key("The kit's file name, without .py.")]
+    schema: Annotated[
+        PositiveInt | None, Key("The kit's SCHEMA_VERSION that the values were chosen for.")
+    ] = None
+    name: Annotated[str, Key("A name for people; it shapes nothing.")] = ""
+    note: Annotated[str, Key("A note for people; it shapes nothing.")] = ""
+    date: Annotated[str, Key("When it was saved; it shapes nothing.")] = ""
+    base: Annotated[
+        Text | None, Key("The kit's base that gives all other values; its first by default.")
+    ] = None
+    values: Annotated[dict[str, Any], Key("Knob keys, such as size.0, and their values.")] = field(
+        default_factory=dict
+    )
+
+
+_UNSET = {
+    name: key.default
+    for name, key in fields_of(Spec).items()
+    if not key.required and name != "$schema"
+}
 
 
 def read_spec(root: Path, spec_path: str) -> dict[str, Any]:
@@ -62,7 +93,7 @@ def place_in_spec(text: str, filename: str, place: str) -> str:
 
 def stored_spec(spec: Mapping[str, Any]) -> dict[str, Any]:
     """A spec as it is written to a file: keys in their usual order, without the unset ones."""
-    return {key: spec[key] for key in SPEC["properties"] if spec.get(key) not in (None, "")}
+    return {key: spec[key] for key in fields_of(Spec) if spec.get(key) not in (None, "")}
 
 
 def digest_spec(spec: Mapping[str, Any], filename: str) -> str:
@@ -79,7 +110,7 @@ def _read_naming_faults(text: str, filename: str) -> dict[str, Any]:
     from stepseal.policy.typed_yaml import read_typed
 
     try:
-        return dict(read_typed(text, SPEC, filename))
+        return dict(read_typed(text, schema_of(Spec), filename))
     except StepsealError as error:
         # A bad spec fails its own model, and is no wrong call.
         raise StepsealError(_syntax_fault(text, filename) or str(error)) from None
@@ -104,21 +135,12 @@ def _read_if_plainly_right(text: str) -> dict[str, Any] | None:
         spec = json.loads(text, object_pairs_hook=_unrepeated, parse_constant=_refuse)
     except (ValueError, RecursionError):
         return None
-    if not isinstance(spec, dict) or spec.get("format") != 1 or "generator" not in spec:
+    if not isinstance(spec, dict):
         return None
     spec = {key: value for key, value in spec.items() if value is not None or key not in _UNSET}
-    return spec if all(_fits(key, value) for key, value in spec.items()) else None
-
-
-def _fits(key: str, value: Any) -> bool:
-    rule = SPEC["properties"].get(key)
-    if rule is None:
-        return False
-    if rule["type"] == "string":
-        return isinstance(value, str) and len(value.strip()) >= rule.get("minLength", 0)
-    if rule["type"] == "integer":
-        return type(value) is int and value >= 1
-    return isinstance(value, dict)
+    if misfit(spec, Spec) or spec["generator"].isspace() or spec.get("base", "").isspace():
+        return None
+    return spec
 
 
 def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,9 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stepseal.audit.lineage import ancestors
-from stepseal.audit.states import Commit, Listed, Today
-from stepseal.gate.reviewers import review_rules, signers_text
+from stepseal.audit.versions import Commit, Listed, WorkingTree, matched_models
+from stepseal.gate.reviewers import signers_text
 from stepseal.install.installed import GAME_FILE
 from stepseal.install.legacy import parse_legacy
 from stepseal.policy.looser import Loosening, is_looser, loosenings_in, path_of, rules_of
@@ -24,40 +23,42 @@ _CHECK, _CLIPS = rules_of(CheckEntry), rules_of(Clips)
 _SIGNER = re.compile(r'("[^"]*"|\S+)\s+(?:(.*?)\s+)??((?:ssh|ecdsa|sk)-\S+)\s+(\S+).*')
 
 
-def loosenings(then: Commit, now: Today) -> list[Loosening]:
+def loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:
     found = list(loosenings_in("", then.settings, now.settings, rules_of(Pipeline)))
+    # What takes more than a key's two values to judge.
     of_models = _classes, _models, _excludes, _own_checks, _legacy
     for compare in (*of_models, _checks, _tasks, _default_guard, _signers):
         found += compare(then, now)
     return list({repr(each): each for each in found}.values())
 
 
-def new_classes(then: Commit, now: Today) -> dict[str, Any]:
+def new_classes(then: Commit, now: WorkingTree) -> dict[str, Any]:
     """They loosen nothing that was there, but a reviewer should see them."""
     known = then.settings.get("classes", {})
     return {name: new for name, new in now.settings.get("classes", {}).items() if name not in known}
 
 
-def signers_at(state: Commit | Today) -> str:
-    path = review_rules(state.settings).allowed_signers
+def signers_at(state: Commit | WorkingTree) -> str:
+    path = state.reviews.signers_path
     return signers_text(state.read(path) or b"", path)
 
 
-def _classes(then: Commit, now: Today) -> Iterator[Loosening]:
+def _classes(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     for name, before in then.settings.get("classes", {}).items():
         if after := now.settings.get("classes", {}).get(name):
             members = (model.entry for model in now.models.values())
-            made = {"spec" in entry for entry in members if entry["class"] == name} or {True, False}
-            for generated in made:
+            has_spec = {"spec" in entry for entry in members if entry["class"] == name}
+            # Some defaults differ for generated models. An empty class may get either kind.
+            for generated in has_spec or (False, True):
                 rules = rules_of(ClassEntry, GENERATED if generated else IMPORTED)
                 yield from loosenings_in(f"classes.{name}", before, after, rules)
 
 
-def _models(then: Commit, now: Today) -> Iterator[Loosening]:
-    for name, old, new in ancestors(then, now):
+def _models(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
+    for name, old, new in matched_models(then, now):
         where, before, after = f"models.{name}", old.entry["class"], new.entry["class"]
         if before != after:
-            # A new class is given with its rules, so that leave for the move covers no laxer ones.
+            # A new class comes with its rules, so that allowing the move allows no looser ones.
             rules = new_classes(then, now).get(after)
             yield Loosening(f"{where}.class", before, {after: rules} if rules else after)
         yield from _model(where, old, new)
@@ -73,12 +74,12 @@ def _model(where: str, old: Listed, new: Listed) -> Iterator[Loosening]:
         yield Loosening(f"{where}.replaces", before["replaces"], after["replaces"])
 
 
-def _clips(state: Commit | Today, model: Listed) -> dict[str, Any]:
+def _clips(state: Commit | WorkingTree, model: Listed) -> dict[str, Any]:
     of_class = state.settings.get("classes", {}).get(model.entry["class"], {}).get("clips", {})
     return dict(of_class | model.entry.get("clips", {}))
 
 
-def _excludes(then: Commit, now: Today) -> Iterator[Loosening]:
+def _excludes(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     """A model that an exclude drops is no longer built or gated."""
     dropped = {old.origin for old in then.models.values()}
     dropped -= {new.origin for new in now.models.values()}
@@ -88,7 +89,7 @@ def _excludes(then: Commit, now: Today) -> Iterator[Loosening]:
                 yield Loosening(f"packs: {path}", "listed", "excluded")
 
 
-def _checks(then: Commit, now: Today) -> Iterator[Loosening]:
+def _checks(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     """A check may be renamed, or move to a tier that runs more often."""
     old, new = (
         {
@@ -99,26 +100,26 @@ def _checks(then: Commit, now: Today) -> Iterator[Loosening]:
         for state in (then, now)
     )
     # Each check that wasn't there can stand in for one that has gone, and for no more.
-    spare = [key for key in new if key not in old]
+    unclaimed = [key for key in new if key not in old]
     for (rank, name), before in old.items():
         if before.get("example"):
             continue
         where, after = f"tiers.{TIERS[rank]}.{name}", new.get((rank, name))
         if after is None:
-            heirs = [
+            successors = [
                 key
-                for key in sorted(spare, key=lambda key: key[1] != name)
+                for key in sorted(unclaimed, key=lambda key: key[1] != name)
                 if key[1] == name or (key[0] <= rank and not is_looser(before, new[key], _CHECK))
             ]
-            if heirs:
-                spare.remove(heir := heirs[0])
-                after = new[heir]
-                if heir[0] > rank:
-                    yield Loosening(f"{where}.tier", TIERS[rank], TIERS[heir[0]])
+            if successors:
+                unclaimed.remove(successor := successors[0])
+                after = new[successor]
+                if successor[0] > rank:
+                    yield Loosening(f"{where}.tier", TIERS[rank], TIERS[successor[0]])
         yield from loosenings_in(where, before, after, _CHECK)
 
 
-def _default_guard(then: Commit, now: Today) -> Iterator[Loosening]:
+def _default_guard(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     """A first list takes the place of the default, which guards a Godot game's saves."""
     folders = now.settings.get("guard")
     if folders is None or "guard" in then.settings:
@@ -129,7 +130,7 @@ def _default_guard(then: Commit, now: Today) -> Iterator[Loosening]:
         yield Loosening("guard", "Godot's user folders, by default", folders)
 
 
-def _own_checks(then: Commit, now: Today) -> Iterator[Loosening]:
+def _own_checks(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     """A class's own check is policy written in Python, so any edit of it may be a loosening."""
     classes = then.settings.get("classes", {}).values()
     paths = {path_of(check["file"]) for entry in classes for check in entry.get("checks", [])}
@@ -140,7 +141,7 @@ def _own_checks(then: Commit, now: Today) -> Iterator[Loosening]:
                 yield Loosening(path, digest_text(before), after and digest_text(after))
 
 
-def _tasks(then: Commit, now: Today) -> Iterator[Loosening]:
+def _tasks(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     """The task_* functions that name a tier. They are compared as text, and never run."""
     paths = sorted(fnmatch.filter(then.paths, "tasks/*.py"))
     today = {path: _tier_tasks(now.read(path)) for path in matching_files(now.root, "tasks/*.py")}
@@ -176,7 +177,7 @@ def _parsed(source: bytes) -> ast.Module | None:
         return None
 
 
-def _legacy(then: Commit, now: Today) -> Iterator[Loosening]:
+def _legacy(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     old, new = (
         {} if data is None else parse_legacy(data, name)
         for data, name in (
@@ -190,10 +191,10 @@ def _legacy(then: Commit, now: Today) -> Iterator[Loosening]:
             yield Loosening(f"legacy: {path}", before, digest_json(listed.files))
 
 
-def _signers(then: Commit, now: Today) -> Iterator[Loosening]:
+def _signers(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     known = set(_grants(signers_at(then)))
     for who, options, key in dict.fromkeys(_grants(signers_at(now))):
-        # Options only restrict a key, except the one that makes it vouch for other keys.
+        # Options only restrict a key, except the one that makes it sign for other keys.
         restricted = (who, "", key) in known and "cert-authority" not in options.lower()
         if (who, options, key) not in known and not restricted:
             yield Loosening(f"signer: {who}", None, f"{options} {key}".strip())

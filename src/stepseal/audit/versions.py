@@ -1,24 +1,28 @@
-"""A project's policy and files as they are today, and as they were at a commit."""
+"""The project in the working tree and at a commit, and which of their models are the same."""
 
 import hashlib
 import os
+import posixpath
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stepseal import process
 from stepseal.errors import UsageError
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.install.installed import GLTF_SUFFIXES
 from stepseal.policy.examples import without_examples
 from stepseal.policy.json_schema import schema_of
+from stepseal.policy.keys import section_from
 from stepseal.policy.looser import path_of
 from stepseal.policy.project import Project
 from stepseal.policy.sections.pipeline import Pipeline
+from stepseal.policy.sections.reviews import Reviews
 from stepseal.policy.typed_yaml import read_typed
+from stepseal.process.git import commit_of, git
 from stepseal.storage.files import FileFault, Files
 from stepseal.storage.paths import PIPELINE_FILE, is_plain_relative, leads_outside
 from stepseal.storage.patterns import matching_files
@@ -26,8 +30,8 @@ from stepseal.storage.text import decode_text
 
 _POINTER_BYTES = 1024
 _LFS_DIGEST = re.compile(rb"\Aversion https://git-lfs.*?oid sha256:([0-9a-f]{64})", re.DOTALL)
-# A hook may be given these, and git would then take the project's folder for the repository's top.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+_Clue = tuple[str, str | None]
 
 
 class Listed(NamedTuple):
@@ -37,9 +41,9 @@ class Listed(NamedTuple):
     entry: dict[str, Any]
 
 
-class Today:
+class WorkingTree:
     def __init__(self, project: Project) -> None:
-        self.root, self.settings = project.root, project.settings
+        self.root, self.settings, self.reviews = project.root, project.settings, project.reviews
         entries = self.settings.get("models", {})
         self.models = {
             model.name: Listed(
@@ -71,13 +75,12 @@ class Commit:
 
     def __init__(self, root: Path, ref: str) -> None:
         self.root, self.ref = root, ref
-        query = ("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
-        found = None if ref.startswith(("-", "^")) else self._git(*query)
+        found = commit_of(root, ref)
         if not found:
-            if self._git("rev-parse", "--git-dir") is None:
+            if git(root, "rev-parse", "--git-dir") is None:
                 raise UsageError(f"git sees no repository at {root}; --against needs one")
             raise UsageError(f"git knows no commit {ref!r}; correct it, or fetch it first")
-        self.id = found.decode().strip()
+        self.id = found
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -93,8 +96,12 @@ class Commit:
             raise UsageError(f"{name}: {error}") from None
 
     @cached_property
+    def reviews(self) -> Reviews:
+        return section_from(Reviews, self.settings.get("reviews", {}))
+
+    @cached_property
     def paths(self) -> set[str]:
-        listing = self._must("ls-tree", "-r", "-z", "--name-only", self.id)
+        listing = self._git("ls-tree", "-r", "-z", "--name-only", self.id)
         return {os.fsdecode(path) for path in listing.split(b"\0") if path}
 
     @cached_property
@@ -113,21 +120,21 @@ class Commit:
         return models
 
     def read(self, path: str) -> bytes | None:
-        return self._must("cat-file", "blob", f"{self.id}:./{path}") if path in self.paths else None
+        return self._git("cat-file", "blob", f"{self.id}:./{path}") if path in self.paths else None
 
     def has_ever_held(self, path: str) -> bool:
-        return bool(self._must("rev-list", "-1", "--full-history", self.id, "--", path))
+        return bool(self._git("rev-list", "-1", "--full-history", self.id, "--", path))
 
     def hides_history_since(self, commit: str) -> bool:
         """Whether this is a shallow clone, cut off after `commit`."""
-        if self._must("rev-parse", "--is-shallow-repository").strip() != b"true":
+        if self._git("rev-parse", "--is-shallow-repository").strip() != b"true":
             return False
-        return commit not in self._must("rev-list", self.id).decode().split()
+        return commit not in self._git("rev-list", self.id).decode().split()
 
     def content_ids(self, paths: Iterable[str]) -> dict[str, str]:
-        """For each of `paths` that git tracks, one of the ids that `Today.content_ids` gives."""
+        """For each of `paths` that git tracks, one of the ids that `WorkingTree` would give."""
         wanted, ids = set(paths), {}
-        for line in self._must("ls-tree", "-r", "-l", "-z", self.id).split(b"\0"):
+        for line in self._git("ls-tree", "-r", "-l", "-z", self.id).split(b"\0"):
             about, _, path = os.fsdecode(line).partition("\t")
             if path in wanted:
                 _, _, ids[path], size = about.split()
@@ -136,16 +143,61 @@ class Commit:
                     ids[path] = pointer[1].decode()
         return ids
 
-    def _git(self, *arguments: str) -> bytes | None:
-        command = ["git", "--no-replace-objects", *arguments]
-        return process.output_of(command, cwd=self.root, env=dict.fromkeys(_HOOK_VARIABLES))
-
-    def _must(self, *arguments: str) -> bytes:
+    def _git(self, *arguments: str) -> bytes:
         """A failed query must not look like a file that wasn't there."""
-        output = self._git(*arguments)
+        output = git(self.root, *arguments)
         if output is None:
             raise UsageError(f"`git {' '.join(arguments)}` failed; fetch all of {self.ref}")
         return output
+
+
+def matched_models(then: Commit, now: WorkingTree) -> Iterator[tuple[str, Listed, Listed]]:
+    """Each model's name, its entry at the commit and its entry now, across renames and moves."""
+    for name in (name for name in now.models if name in then.models):
+        yield name, then.models[name], now.models[name]
+    added = {
+        name: new
+        for name, new in now.models.items()
+        if name not in then.models or then.models[name].origin != new.origin
+    }
+    known = _by_clue(then, now) if added else {}
+    for name, new in added.items():
+        earlier = next((known[each] for each in _clues(now, new) if each in known), [])
+        # Where several fit, one that was in this class already explains it.
+        alike = [old for old in earlier if old.entry["class"] == new.entry["class"]]
+        for old in alike[:1] or earlier:
+            yield name, old, new
+
+
+def _by_clue(then: Commit, now: WorkingTree) -> dict[_Clue, list[Listed]]:
+    origins = {new.origin for new in now.models.values()}
+    gone = {name: old for name, old in then.models.items() if old.origin not in origins}
+    contents = then.content_ids([old.origin for old in gone.values()]) if gone else {}
+    known = defaultdict(list)
+    for name, old in then.models.items():
+        clues = [("origin", old.origin), ("place", _place(old))]
+        if name in gone:  # a model that is still there may share these with a new one
+            clues += [("content", contents.get(old.origin)), ("name", name)]
+            clues += [("file", posixpath.basename(old.origin))]
+        for clue in clues:
+            if clue[1]:
+                known[clue].append(old)
+    return dict(known)
+
+
+def _clues(now: WorkingTree, model: Listed) -> Iterator[_Clue]:
+    """What may show that it is one of the commit's models, the surest first."""
+    yield "origin", model.origin
+    yield "place", _place(model)
+    yield from (("content", each) for each in now.content_ids(model.origin))
+    yield "name", model.entry["replaces"].get("model")
+    yield "file", posixpath.basename(model.origin)
+
+
+def _place(model: Listed) -> str | None:
+    """The path by which the game loads it, where its entry gives one."""
+    place = path_of(model.entry.get("install_as", ""))
+    return place if place.lower().endswith(GLTF_SUFFIXES) else None
 
 
 def _touch_models(folder: Path, paths: Iterable[str]) -> None:

@@ -11,7 +11,7 @@ from doit.exceptions import TaskFailed
 
 from stepseal import process
 from stepseal.errors import StepsealError, UsageError
-from stepseal.graph.runner import TaskDict
+from stepseal.graph.tasks import TaskDict
 from stepseal.policy.project import Project
 from stepseal.process.running import describe_exit, wait_for
 from stepseal.tiers.check import TIERS

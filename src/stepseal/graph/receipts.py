@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from doit.exceptions import BaseFail, TaskFailed
 
-from stepseal.errors import StepsealError, describe_os_error
+from stepseal.errors import StepsealError
 from stepseal.graph.cluster import asked_of_doit, opened
 from stepseal.graph.executors import cell_spread
-from stepseal.graph.runner import failure_for
+from stepseal.graph.tasks import Task, describe, failure_for
 from stepseal.policy.project import Project
 from stepseal.storage.text import one_line
 
@@ -19,29 +19,27 @@ if TYPE_CHECKING:
 _Work = Callable[[Project, str, "Options"], tuple[bool, list[str]]]
 
 
-def receipt_tasks(project: Project) -> list[dict[str, Any]]:
+def receipt_tasks(project: Project) -> list[Task]:
     verbs: dict[str, tuple[_Work, str]] = {
         "qualify": (_qualify, "Run {} and write its receipt and trace."),
         "reproduce": (_reproduce, "Run {} again and compare it with its receipt."),
     }
     workloads = project.settings.get("workloads", {})
-    groups = [
-        {"basename": verb, "name": None, "doc": about.format("each workload")}
-        for verb, (_, about) in verbs.items()
-        if workloads
-    ]
-    return groups + [
-        {
-            "basename": verb,
-            "name": name,
-            "doc": about.format(name),
-            "actions": [partial(_perform, work, project, name)],
-            "uptodate": [False],
-            "io": {"capture": False},
-        }
-        for verb, (work, about) in verbs.items()
-        for name in workloads
-    ]
+    tasks = []
+    for verb, (work, about) in verbs.items() if workloads else ():
+        members = [
+            Task(
+                f"{verb}:{name}",
+                partial(_perform, work, project, name),
+                doc=about.format(name),
+                subtask_of=verb,
+            )
+            for name in workloads
+        ]
+        after = [task.name for task in members]
+        group = Task(verb, None, after, doc=about.format("each workload"), has_subtask=True)
+        tasks += [group, *members]
+    return tasks
 
 
 def _perform(work: _Work, project: Project, name: str) -> bool | BaseFail:
@@ -52,8 +50,7 @@ def _perform(work: _Work, project: Project, name: str) -> bool | BaseFail:
         with opened(asked_of_doit()) as cluster:
             passed, lines = work(project, name, Options(spread=cell_spread(project, cluster)))
     except (StepsealError, OSError) as error:
-        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
-        problems, kept_in = getattr(error, "problems", [cause]), getattr(error, "kept_in", None)
+        problems, kept_in = getattr(error, "problems", [describe(error)]), getattr(error, "kept_in", None)
         return failure_for(error, _text(failure_lines(name, problems, kept_in)))
     if not passed:
         return TaskFailed(_text(lines))

@@ -1,81 +1,61 @@
-"""Runs doit as a scheduler only: threads, no database and no reporting of its own."""
+"""Runs tasks of the graph for the `stepseal` command, which reports for itself."""
 
-import contextlib
-import queue
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from doit.control import TaskControl
-from doit.dependency import Dependency, SqliteDB
-from doit.exceptions import BaseFail, TaskError, TaskFailed, UnmetDependency
+from doit.exceptions import BaseFail, TaskError
 from doit.loader import generate_tasks
 from doit.reporter import ZeroReporter
-from doit.runner import MThreadRunner
 
-from stepseal.errors import StepsealError, UsageError
+from stepseal.errors import StepsealError
+from stepseal.graph.patches import ThreadRunner, no_database
+from stepseal.graph.tasks import Task, TaskDict, failure_for
 
-TaskDict = dict[str, Any]
-
-
-class _WakefulQueue(queue.Queue[Any]):
-    """Python handles a signal only in the main thread, which an endless wait could keep asleep.
-
-    That happens when another thread takes the signal, as when two come at once, and on Windows.
-    """
-
-    def get(self, block: bool = True, timeout: float | None = None) -> Any:
-        while block and timeout is None:
-            with contextlib.suppress(queue.Empty):
-                return super().get(timeout=0.2)
-        return super().get(block, timeout)
+__all__ = ["TaskDict", "run_tasks"]
 
 
-# On the class, since the `doit` command makes its own runner.
-MThreadRunner.Queue = _WakefulQueue
-
-
-class _RaisingReporter(ZeroReporter):
+class _Faults(ZeroReporter):  # type: ignore[misc]
     """Keeps what doit would swallow: an exception in an action."""
 
     def __init__(self) -> None:
         super().__init__(sys.stderr, {})
-        self.crashes: list[str] = []
+        self.faults: list[Exception] = []
 
     def add_failure(self, task: Any, fail: BaseFail) -> None:
-        if isinstance(fail, TaskError) and not isinstance(fail, UnmetDependency):
-            self.crashes.append(f"{task.name}: {fail.get_msg()}")
+        if hasattr(fail, "error"):
+            self.faults.append(fail.error)
+        elif isinstance(fail, TaskError):
+            self.faults.insert(0, RuntimeError(f"{task.name}: {fail.get_msg()}"))
 
 
-def run_tasks(tasks: list[TaskDict], selected: list[str], jobs: int) -> None:
-    """Actions take no arguments. The caller judges the results: nothing here says what passed."""
-    faults: list[Exception] = []
-
-    def attempt(action: Callable[[], Any]) -> Any:
-        try:
-            return action()
-        except (StepsealError, OSError) as fault:  # such as a full disk: doit would keep only text
-            faults.append(fault)
-            return TaskFailed(str(fault))
-
-    def copies() -> Iterator[TaskDict]:
-        for task in tasks:
-            actions = [(attempt, [action]) for action in task.get("actions") or ()]
-            yield task | ({"actions": actions} if actions else {})
-
-    control = TaskControl(generate_tasks("stepseal", copies()))
+def run_tasks(
+    tasks: Sequence[Task | TaskDict], selected: list[str], jobs: int, *, always: bool = False
+) -> None:
+    """The caller judges the results: nothing here says what passed."""
+    if not selected:
+        return
+    control = TaskControl(generate_tasks("stepseal", (_keeping_faults(task) for task in tasks)))
     control.process(selected)
-    reporter = _RaisingReporter()
-    database = Dependency(SqliteDB, ":memory:")
-    MThreadRunner(database, reporter, continue_=True, num_process=jobs).run_all(
-        control.task_dispatcher()
+    reporter = _Faults()
+    runner = ThreadRunner(
+        no_database(), reporter, continue_=True, always_execute=always, num_process=jobs
     )
-    if reporter.crashes:
-        raise RuntimeError("\n".join(reporter.crashes))
-    if faults:
-        raise faults[0]
+    runner.run_all(control.task_dispatcher())
+    if reporter.faults:
+        raise reporter.faults[0]
 
 
-def failure_for(error: Exception, message: str, *, report: bool = True) -> BaseFail:
-    """What an action returns so that `doit` exits as `stepseal` would: 2 for a wrong call."""
-    return (TaskError if isinstance(error, UsageError) else TaskFailed)(message, report=report)
+def _keeping_faults(task: Task | TaskDict) -> Task | TaskDict:
+    if isinstance(task, Task):
+        return task
+    actions = [(_attempt, [action]) for action in task.get("actions") or ()]
+    return task | ({"actions": actions} if actions else {})
+
+
+def _attempt(action: Callable[[], Any]) -> Any:
+    try:
+        return action()
+    except (StepsealError, OSError) as fault:  # such as a full disk: doit would keep only text
+        return failure_for(fault)

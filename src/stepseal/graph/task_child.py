@@ -11,9 +11,9 @@ from typing import Any
 from doit.action import CmdAction, PythonAction
 from doit.task import Task
 
+from stepseal.commands.command import FINISHED_VARIABLE
 from stepseal.errors import StepsealError
 from stepseal.process.programs import find_program
-from stepseal.tiers.execute import FINISHED_VARIABLE
 from stepseal.tiers.task_files import load_task_file
 
 _FOR_ACTIONS = ("actions", "teardown", "file_dep", "targets", "params", "meta")

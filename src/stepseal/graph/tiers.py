@@ -1,33 +1,38 @@
-"""Schedules a tier's checks.
+"""A task for each check, and `fast`, `medium` and `full`, which depend on them.
 
-`doit fast` is one task whose action runs the whole tier, as `stepseal run fast` does. So no option
-of doit's can leave a check out, and the exit code comes from the checks' own results.
+Before anything runs, the checks that were asked for are put between two private tasks:
+
+    _start (lock, guard) -> checks, stage by stage -> _end (guard, result, unlock) -> fast
+
+A tier's task then counts the results itself, so nothing that doit skips can make a pass.
 """
 
 import os
-import re
-import sys
 from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from doit.exceptions import BaseFail, TaskFailed
+from doit import get_initial_workdir
 
-from stepseal.errors import StepsealError, UsageError, describe_os_error
+from stepseal.commands.command import RUNNING_VARIABLE, Runner
+from stepseal.commands.runner import run_command
+from stepseal.errors import UsageError
 from stepseal.graph.cluster import asked_of_doit, opened
 from stepseal.graph.executors import cell_spread
-from stepseal.graph.runner import TaskDict, failure_for, run_tasks
+from stepseal.graph.runner import run_tasks
+from stepseal.graph.tasks import Schedule, Task
 from stepseal.policy.project import Project
 from stepseal.process.parallel import every_core
 from stepseal.storage.locks import locked
-from stepseal.storage.text import one_line
-from stepseal.tiers import plan
+from stepseal.tiers import passes, plan
 from stepseal.tiers.check import TIERS, Check
-from stepseal.tiers.execute import Executor, execute
 from stepseal.tiers.results import CheckResult, TierResult
-from stepseal.tiers.run import RUNNING_VARIABLE, TierRun
-from stepseal.tiers.summary import progress_line, summary_lines, write_junit
+from stepseal.tiers.run import TierRun
+from stepseal.tiers.summary import progress_line, summary_lines, verdict_line, write_junit
 
 if TYPE_CHECKING:
     from stepseal.graph.cluster.cluster import Cluster
@@ -37,6 +42,201 @@ _ABOUT = {
     "medium": "Run the fast checks, then the medium ones.",
     "full": "Run every check, reusing no earlier pass.",
 }
+_PARAMS = (
+    {"name": "junit", "long": "junit", "default": "", "help": "Write JUnit XML here."},
+    {"name": "cluster", "long": "cluster", "default": "", "help": "A Dask scheduler."},
+)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What was asked for: a tier, or `only` one check with what it needs."""
+
+    task: str
+    tier: str
+    only: str | None
+    checks: list[Check]
+
+
+class TierTasks:
+    """The tasks, for `doit` and `stepseal run` alike. `on_end` gets each goal's result."""
+
+    def __init__(
+        self,
+        project: Project,
+        on_result: Callable[[CheckResult], None],
+        on_end: Callable[[TierResult, dict[str, TierResult]], None],
+        cluster: str | None,
+        runner: Runner = run_command,
+    ) -> None:
+        self.project, self.checks = project, plan.all_checks(project)
+        self.on_result, self.on_end, self.cluster, self.runner = on_result, on_end, cluster, runner
+        self.goals: dict[str, Callable[[], Goal]] = {}
+        self.tasks: dict[str, Task] = {}
+        self._freshness = passes.Freshness(project, self.checks)
+        for tier in TIERS:
+            checks = plan.checks_of_tier(self.checks, tier)
+            self.goals[tier] = partial(Goal, tier, tier, None, checks)
+            after = [check.address for check in checks]
+            self._add(tier, _ABOUT[tier], after, checks, partial(self._why_tier, tier, checks))
+        for check in self.checks.values():
+            self.goals[check.address] = partial(self.goal_of, check.name, check.tier)
+            origin = "built in" if check.built_in else check.origin
+            about = f"Run only this check ({origin}), and what it needs."
+            after = [self.checks[name].address for name in check.needs]
+            why = partial(self._freshness.why, check, check.tier)
+            self._add(check.address, about, after, [check], why)
+
+    def goal_of(self, name: str, tier: str) -> Goal:
+        check = plan.find_check(self.checks, name)
+        if TIERS.index(check.tier) > TIERS.index(tier):
+            raise UsageError(f"{name} is not in {tier}; run it with the tier {check.tier}")
+        return Goal(check.address, tier, name, plan.with_needs(self.checks, check))
+
+    def _add(
+        self,
+        name: str,
+        about: str,
+        after: list[str],
+        checks: list[Check],
+        why: Callable[[], str | None],
+    ) -> None:
+        self.tasks[name] = Task(
+            name,
+            partial(_refuse_late_call, name),
+            after,
+            why=why,
+            forget=partial(passes.erase_passes, self.project, checks),
+            remove_outputs=partial(passes.remove_outputs, self.project, checks),
+            prepare=self._prepare,
+            doc=about,
+            params=_PARAMS,
+        )
+
+    def _why_tier(self, tier: str, checks: list[Check]) -> str | None:
+        reasons = ((check, self._freshness.why(check, tier)) for check in checks)
+        stale = (f"{check.name}: {reason}" for check, reason in reasons if reason)
+        return next(stale, None) if checks else "it has no checks"
+
+    def _prepare(self, schedule: Schedule) -> None:
+        """One run for each phase that asks for checks, by name or through another task."""
+        seen, asked_before, taken = set(self.tasks), set[str](), set[str]()
+        numbers = count(1)
+        for phase in schedule.phases:
+            lists = [phase]
+            for task in schedule.reached(phase, seen):
+                lists += [task.task_dep, task.setup_tasks]
+            asked = dict.fromkeys(name for each in lists for name in each if name in self.tasks)
+            if not (goals := [self.goals[name]() for name in asked if name not in asked_before]):
+                continue
+            asked_before.update(asked)
+            end = _Run(self, schedule, goals).add_tasks(next(numbers), taken)
+            # A check that is asked for alone has passed only when the guard has had its look.
+            alone = {goal.task for goal in goals if goal.only}
+            for names in lists:
+                if places := [place for place, name in enumerate(names) if name in alone]:
+                    names.insert(places[-1] + 1, end)
+
+
+class _Run:
+    """The tasks of one `TierRun`, with the lock and the cluster that it holds."""
+
+    def __init__(self, owner: TierTasks, schedule: Schedule, goals: list[Goal]) -> None:
+        self._owner, self._schedule, self._goals = owner, schedule, goals
+        wanted = {check.name for goal in goals for check in goal.checks}
+        self._checks = [check for check in owner.checks.values() if check.name in wanted]
+        self._run: TierRun | None = None
+        self._results: dict[str, TierResult] = {}
+        self._held = schedule.cleanup.enter_context(ExitStack())
+        self._runner = owner.runner
+        for goal in goals:
+            owner.tasks[goal.task].init_options()
+        addresses = (owner.tasks[goal.task].options["cluster"] for goal in goals)
+        address = next(filter(None, addresses), owner.cluster)
+        # Now, since doit starts its threads before the first task.
+        self._cluster = self._held.enter_context(opened(address, schedule.jobs))
+        if self._cluster:
+            from stepseal.graph.cluster.commands import ClusterRunner
+
+            self._runner = ClusterRunner(owner.project, self._cluster, schedule.jobs)
+            schedule.jobs = max(schedule.jobs, self._cluster.slots())
+
+    def add_tasks(self, number: int, taken: set[str]) -> str:
+        """Returns the last task's name. It sets every dependency, so -s can't drop one."""
+        barrier = self._place(Task(f"_start:{number}", self._start), [])
+        task_of: dict[str, str] = {}
+        for stage, checks in enumerate(plan.stages(self._checks)):
+            for check in checks:
+                task = self._owner.tasks[check.address]
+                if task.name in taken:  # as in `doit fast install full`; doit runs a task once
+                    task = Task(f"_again:{number}:{check.address}", task.work)
+                taken.add(task.name)
+                task.work = partial(self._attend, check)
+                after = [barrier, *(task_of[name] for name in check.needs)]
+                task_of[check.name] = self._place(task, after)
+            members = [task_of[check.name] for check in checks]
+            barrier = self._place(Task(f"_stage:{number}:{stage + 1}", None), members)
+        end = self._place(Task(f"_end:{number}", self._end), [barrier])
+        for goal in self._goals:
+            if not goal.only:
+                task = self._owner.tasks[goal.task]
+                task.work = partial(self._count, goal)
+                self._place(task, [*(task_of[check.name] for check in goal.checks), end])
+        return end
+
+    def _place(self, task: Task, after: list[str]) -> str:
+        task.task_dep = after
+        task.runs_anyway = lambda: self._run is not None
+        self._schedule.tasks[task.name] = task
+        return str(task.name)
+
+    def _start(self) -> bool:
+        project, goals = self._owner.project, self._goals
+        if os.environ.get(RUNNING_VARIABLE) == str(project.root):
+            raise UsageError(
+                "a check can't run a tier of its own project; use `needs`, or a higher tier"
+            )
+        for goal in goals:
+            if not goal.only:
+                plan.require_checks(project, goal.checks, goal.tier)
+        tier = max((goal.tier for goal in goals), key=TIERS.index)
+        whole = any(goal.task == tier for goal in goals)
+        with ExitStack() as lock:
+            lock.enter_context(locked(project.cache_dir, "tiers"))
+            self._run = TierRun(
+                project,
+                tier,
+                self._checks,
+                only=None if whole else ", ".join(goal.only or goal.tier for goal in goals),
+                always=self._schedule.always,
+                runner=self._runner,
+                built_in=partial(_built_in_problems, project, self._cluster),
+                on_result=self._owner.on_result,
+            )
+            self._held.push(lock.pop_all())
+        return True
+
+    def _attend(self, check: Check) -> bool:
+        assert self._run
+        return self._run.attend(check).holds
+
+    def _end(self) -> bool:
+        assert self._run
+        with self._held:
+            result = self._run.finish()
+        others = {check.name for check in self._checks}
+        parts = {
+            goal.task: result.part(
+                goal.tier, goal.only, without=others - {check.name for check in goal.checks}
+            )
+            for goal in self._goals
+        }
+        self._owner.on_end(result, parts)
+        self._results = parts
+        return result.passed
+
+    def _count(self, goal: Goal) -> bool:
+        return goal.task in self._results and self._results[goal.task].passed
 
 
 def run_tier(
@@ -47,44 +247,52 @@ def run_tier(
     only: str | None = None,
     always: bool = False,
     on_result: Callable[[CheckResult], None] = lambda result: None,
-    executor: Executor = execute,
+    runner: Runner = run_command,
     cluster: str | None = None,
 ) -> TierResult:
     """Run a tier, or `only` one of its checks with what that needs. A second run waits its turn.
 
     With `always`, as in `full`, no earlier pass is reused.
     """
-    if os.environ.get(RUNNING_VARIABLE) == str(project.root):
-        raise UsageError(
-            "a check can't run a tier of its own project; use `needs`, or a higher tier"
-        )
-    known = plan.all_checks(project)
-    checks = plan.with_needs(known, only) if only else plan.checks_of_tier(project, known, tier)
-    if higher := [check for check in checks if TIERS.index(check.tier) > TIERS.index(tier)]:
-        raise UsageError(f"{only} is not in {tier}; run it with the tier {higher[-1].tier}")
-    jobs = jobs or every_core()
-    with locked(project.cache_dir, "tiers"), opened(cluster, jobs) as workers:
-        if workers:
-            from stepseal.graph.cluster.checks import ClusterChecks
+    results: list[TierResult] = []
+    tiers = TierTasks(project, on_result, lambda result, _: results.append(result), cluster, runner)
+    goal = tiers.goal_of(only, tier) if only else tiers.goals[tier]()
+    tiers.goals[goal.task] = lambda: goal
+    run_tasks(list(tiers.tasks.values()), [goal.task], jobs or every_core(), always=always)
+    return results[0]
 
-            executor, jobs = ClusterChecks(project, workers, jobs), max(jobs, workers.slots())
-        run = TierRun(
-            project,
-            tier,
-            checks,
-            only=only,
-            reuse=tier != "full" and not always,
-            executor=executor,
-            problems_of=partial(_built_in_problems, project, workers),
-            on_result=on_result,
-        )
-        tasks = _scheduled(checks, run.attend)
-        run_tasks(tasks, [tasks[-1]["basename"]], jobs)
-        return run.finish()
+
+def tiers_for_doit(project: Project) -> TierTasks:
+    def report(result: TierResult, parts: dict[str, TierResult]) -> None:
+        *details, verdict = summary_lines(result)
+        lower = [verdict_line(part) for part in parts.values() if part != result]
+        for text, _ in (*details, *lower, verdict):
+            print(text, flush=True)
+        for name, part in parts.items():
+            if file := tiers.tasks[name].options["junit"]:
+                write_junit(Path(get_initial_workdir() or "", file), part)
+
+    def show(check: CheckResult) -> None:
+        # One write, so that another thread's line can't land inside it.
+        print(f"{progress_line(check)[0]}\n", end="", flush=True)
+
+    tiers = TierTasks(project, show, report, asked_of_doit())
+    return tiers
+
+
+def _refuse_late_call(name: str) -> bool:
+    raise UsageError(
+        f"a task that was made during the run can't depend on {name}; "
+        f'use create_after(executed="{name}"), or name {name} on the command line'
+    )
 
 
 def _built_in_problems(
-    project: Project, workers: "Cluster | None", built_in: str, log: Callable[[str], None]
+    project: Project,
+    cluster: "Cluster | None",
+    built_in: str,
+    log: Callable[[str], None],
+    note: Callable[[str], None],
 ) -> list[str]:
     kind, _, workload = built_in.partition(":")
     if kind == "audit":
@@ -95,84 +303,5 @@ def _built_in_problems(
 
     if kind == "verify":
         return verify_problems(project)
-    return full_tier_problems(project, workload, log=log, spread=cell_spread(project, workers))
-
-
-def _scheduled(checks: list[Check], attend: Callable[[Check], None]) -> list[TaskDict]:
-    """A task for each check, and after each stage an empty one that the next stage waits for."""
-    task_of = {check.name: f"check {number}" for number, check in enumerate(checks)}
-    tasks: list[TaskDict] = []
-    previous: list[str] = []
-    for number, stage in enumerate(plan.stages(checks)):
-        for check in stage:
-            tasks.append(
-                {
-                    "basename": task_of[check.name],
-                    "actions": [partial(attend, check)],
-                    "task_dep": previous + [task_of[name] for name in check.needs],
-                    "io": {"capture": False},
-                }
-            )
-        previous = [f"stage {number}"]
-        members = [task_of[check.name] for check in stage]
-        tasks.append({"basename": previous[0], "actions": None, "task_dep": members})
-    return tasks
-
-
-def tier_tasks(project: Project) -> list[TaskDict]:
-    """`fast`, `medium` and `full`, and a task such as `fast:smoke` to run one check."""
-    tasks = [_doit_task(project, tier, _ABOUT[tier], tier, None) for tier in TIERS]
-    for check in plan.all_checks(project).values():
-        origin = "built in" if check.built_in else check.origin
-        about = f"Run only this check ({origin}), and what it needs."
-        tasks.append(_doit_task(project, check.address, about, check.tier, check.name))
-    return tasks
-
-
-def _doit_task(project: Project, name: str, about: str, tier: str, only: str | None) -> TaskDict:
-    junit = {"name": "junit", "long": "junit", "default": "", "help": "Write JUnit XML here."}
-    cluster = {"name": "cluster", "long": "cluster", "default": "", "help": "A Dask scheduler."}
-    return {
-        "basename": name,
-        "doc": about,
-        "actions": [partial(_run_for_doit, project, tier, only)],
-        "params": [junit, cluster],
-        "uptodate": [False],
-        "io": {"capture": False},
-    }
-
-
-def _run_for_doit(
-    project: Project, tier: str, only: str | None, junit: str, cluster: str
-) -> BaseFail | None:
-    from doit import get_initial_workdir
-
-    def show(check: CheckResult) -> None:
-        _print(progress_line(check)[0])
-
-    try:
-        jobs, address = _jobs_asked_of_doit(), cluster or asked_of_doit()
-        always = not {"-a", "--always-execute"}.isdisjoint(sys.argv)
-        result = run_tier(
-            project, tier, jobs, only=only, always=always, on_result=show, cluster=address
-        )
-        for text, _ in summary_lines(result):
-            _print(text)
-        if junit:
-            write_junit(Path(get_initial_workdir() or "", junit), result)
-    except (StepsealError, OSError) as error:
-        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
-        print(f"stepseal: {one_line(cause)}", file=sys.stderr, flush=True)
-        return failure_for(error, cause, report=False)
-    return None if result.passed else TaskFailed(f"{only or tier}: FAIL", report=False)
-
-
-def _jobs_asked_of_doit() -> int | None:
-    """doit doesn't tell an action its -n."""
-    asked = re.search(r" (?:-n ?|--process[ =])(\d+)\b", " ".join(sys.argv))
-    return max(1, int(asked[1])) if asked else None
-
-
-def _print(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    spread = cell_spread(project, cluster)
+    return full_tier_problems(project, workload, log=log, note=note, spread=spread)

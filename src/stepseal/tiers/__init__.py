@@ -1,1 +1,6 @@
-"""Test tiers: which checks there are, how one is run and judged, and what a run leaves."""
+"""Test tiers: which checks there are, when one must run, and what a run leaves.
+
+`plan` gathers each `Check` from pipeline.yaml and from tasks/ (`task_files`, `task_checks`).
+`passes` decides whether a check is fresh, and says why not. `run` runs checks and reaches every
+verdict. `results` stores a run, and `summary` puts it in words. `stepseal.graph` does the ordering.
+"""

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 
 TIERS = ("fast", "medium", "full")
-USER_FOLDER = "user_folder"
-TRACKED_FILES = "tracked_files"
 DEFAULT_TIMEOUT = 3600
 
 

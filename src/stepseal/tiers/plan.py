@@ -5,11 +5,12 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from stepseal.commands.watches import TRACKED_FILES, USER_FOLDER
 from stepseal.errors import UsageError
 from stepseal.install.installed import has_model_files
 from stepseal.policy.project import Project
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE
-from stepseal.tiers.check import DEFAULT_TIMEOUT, TIERS, TRACKED_FILES, USER_FOLDER, Check
+from stepseal.tiers.check import DEFAULT_TIMEOUT, TIERS, Check
 from stepseal.tiers.task_checks import task_checks
 from stepseal.tiers.task_files import load_tasks
 
@@ -34,8 +35,11 @@ def all_checks(project: Project) -> dict[str, Check]:
     return checks
 
 
-def checks_of_tier(project: Project, checks: dict[str, Check], tier: str) -> list[Check]:
-    chosen = [check for check in checks.values() if _rank(check) <= TIERS.index(tier)]
+def checks_of_tier(checks: dict[str, Check], tier: str) -> list[Check]:
+    return [check for check in checks.values() if _rank(check) <= TIERS.index(tier)]
+
+
+def require_checks(project: Project, chosen: list[Check], tier: str) -> None:
     # The audit of a game with nothing installed would be a pass about nothing.
     if all(check.built_in == "audit" for check in chosen) and not (
         chosen and has_model_files(project)
@@ -44,15 +48,16 @@ def checks_of_tier(project: Project, checks: dict[str, Check], tier: str) -> lis
             f"{PIPELINE_FILE}: the tier {tier} has no checks; add one under `tiers: {tier}:`, "
             "or give a task in tasks/ a tier"
         )
-    return chosen
 
 
-def with_needs(checks: dict[str, Check], name: str) -> list[Check]:
+def with_needs(checks: dict[str, Check], check: Check) -> list[Check]:
     """One check and all that it needs."""
-    names = [find_check(checks, name).name]
-    for each in names:
-        names += [need for need in checks[each].needs if need not in names]
-    return [check for check in checks.values() if check.name in names]
+    names, waiting = {check.name}, [check.name]
+    while waiting:
+        new = set(checks[waiting.pop()].needs) - names
+        names |= new
+        waiting += new
+    return [each for each in checks.values() if each.name in names]
 
 
 def find_check(checks: dict[str, Check], name: str) -> Check:
@@ -67,17 +72,24 @@ def stages(checks: list[Check]) -> list[list[Check]]:
     """Groups to run one after another. Within a group only `needs` limits what runs at once."""
     groups: list[list[Check]] = []
     for tier in TIERS:
-        waiting = {check.name: check for check in checks if check.tier == tier}
-        while waiting:
+        of_tier = {check.name: check for check in checks if check.tier == tier}
+        order = TopologicalSorter({name: () for name in of_tier})
+        for check in of_tier.values():
+            order.add(check.name, *(need for need in check.needs if need in of_tier))
+        order.prepare()
+        alone: list[Check] = []
+        while order.is_active():
             group = []
-            while ready := [each for each in _ready(waiting) if not each.alone]:
-                group += [waiting.pop(each.name) for each in ready]
-            groups.append(group or [waiting.pop(_ready(waiting)[0].name)])
+            while ready := [of_tier[name] for name in order.get_ready()]:
+                alone += [check for check in ready if check.alone]
+                together = [check for check in ready if not check.alone]
+                order.done(*(check.name for check in together))
+                group += together
+            if not group:
+                group = [alone.pop(0)]
+                order.done(group[0].name)
+            groups.append(group)
     return groups
-
-
-def _ready(waiting: dict[str, Check]) -> list[Check]:
-    return [check for check in waiting.values() if waiting.keys().isdisjoint(check.needs)]
 
 
 def _rank(check: Check) -> int:

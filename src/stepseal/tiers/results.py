@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,11 @@ class TierResult:
     @property
     def result(self) -> str:
         return "PASS" if self.passed else "FAIL"
+
+    def part(self, tier: str, only: str | None, without: set[str]) -> "TierResult":
+        """The result of one of several tiers or checks that ran together."""
+        checks = [check for check in self.checks if check.name not in without]
+        return replace(self, tier=tier, only=only, checks=checks)
 
     def as_json(self) -> dict[str, Any]:
         return {"format": 1, "tier": self.tier, "result": self.result, **asdict(self)}

@@ -1,26 +1,27 @@
 """One run of a tier. A scheduler calls `attend` for each check; every verdict is reached here."""
 
-import contextlib
-import os
 import re
 import shutil
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from stepseal.commands.command import RUNNING_VARIABLE, Command, CommandResult, Runner
+from stepseal.commands.inputs import Inputs
+from stepseal.commands.watches import Watch, start_watches
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.policy.project import Project
 from stepseal.process.output import plain
-from stepseal.storage.digests import digest_file
 from stepseal.tiers import passes
 from stepseal.tiers.check import TIERS, Check
-from stepseal.tiers.execute import Executor, Outcome, Request
 from stepseal.tiers.results import CheckResult, TierResult, new_run_folder, now, store_run
-from stepseal.tiers.watches import Watch, start_watches
+from stepseal.wording import listing
 
-RUNNING_VARIABLE = "STEPSEAL_TIER_ROOT"
+# Runs a built-in check. It is given the name, where to log and where to leave a note for the user.
+BuiltIn = Callable[[str, Callable[[str], None], Callable[[str], None]], list[str]]
+
 _TAIL_LINES = 20
 _TAIL_WIDTH = 400
 
@@ -35,48 +36,53 @@ class TierRun:
         checks: list[Check],
         *,
         only: str | None,
-        reuse: bool,  # whether an earlier pass can make a check fresh
-        executor: Executor,
-        problems_of: Callable[[str, Callable[[str], None]], list[str]],  # given a name and a log
+        always: bool,  # reuse no earlier pass
+        runner: Runner,
+        built_in: BuiltIn,
         on_result: Callable[[CheckResult], None],
     ) -> None:
-        self._project, self._tier, self._only, self._reuse = project, tier, only, reuse
+        self._project, self._tier, self._only, self._always = project, tier, only, always
         self._checks = {check.name: check for check in checks}
-        self._executor, self._problems_of, self._on_result = executor, problems_of, on_result
+        self._runner, self._built_in, self._on_result = runner, built_in, on_result
         self._started, self._began = now(), time.perf_counter()
         self._folder = new_run_folder(project, tier)
         self._notes: list[str] = []
         self._watches = start_watches(project, self._folder, self._notes)
+        names = [*self._checks, *(watch.name for watch in self._watches)]
+        self._numbers = {name: number for number, name in enumerate(names, 1)}
+        self._freshness = passes.Freshness(project, self._checks)
         self._results: dict[str, CheckResult] = {}
-        self._bases: dict[str, passes.Basis] = {}
         self._new_passes: dict[str, passes.Pass] = {}
+        self._files: dict[str, set[str]] = {}  # what a check and all that it needs read and made
+        self._failed_below: dict[str, str | None] = {}  # by tier
         self._lock = threading.Lock()
 
-    def attend(self, check: Check) -> None:
+    def attend(self, check: Check) -> CheckResult:
         """Call it once all that the check needs, and all lower tiers, have been attended."""
-        if blocker := self._blocker(check):
-            self._record(CheckResult(check.name, check.tier, "blocked", reason=blocker))
-            return
+        if blocker := self._first_failed(check.needs) or self._first_failed_below(check.tier):
+            reason = f"{blocker} did not pass"
+            return self._record(CheckResult(check.name, check.tier, "blocked", reason=reason))
         began = time.perf_counter()
-        outcome = self._outcome(check)
+        try:
+            outcome = self._run_built_in(check) if check.built_in else self._run_command(check)
+        except Exception as error:
+            outcome = _outcome_of(error)
         if outcome is None:
-            self._record(CheckResult(check.name, check.tier, "fresh"))
-            return
+            return self._record(CheckResult(check.name, check.tier, "fresh"))
         if outcome.failure:
-            passes.erase_pass(self._project, check)
+            passes.erase_passes(self._project, [check])
             if check.hint:
-                outcome = Outcome(f"{outcome.failure}. Hint: {check.hint}", outcome.output)
+                outcome = CommandResult(f"{outcome.failure}. Hint: {check.hint}", outcome.output)
         else:
             shutil.rmtree(self._place(check.name, ".home"), ignore_errors=True)
-        self._conclude(check.name, check.tier, outcome, began)
+        return self._conclude(check.name, check.tier, outcome, began)
 
     def finish(self) -> TierResult:
+        """Where every run that is not interrupted ends: the guard looks, and the run is stored."""
         for check in self._checks.values():
             if check.name not in self._results:
                 self._record(CheckResult(check.name, check.tier, "failed", reason="it never ran"))
-        for watch in self._watches:
-            self._judge_watch(watch)
-        watched = [self._results[watch.name] for watch in self._watches]
+        watched = [self._judge_watch(watch) for watch in self._watches]
         # Otherwise the check that did the harm would be fresh next time, and the run would pass.
         if all(result.holds for result in watched):
             for name, passed in self._new_passes.items():
@@ -87,67 +93,54 @@ class TierRun:
         store_run(self._project, self._folder, result)
         return result
 
-    def _blocker(self, check: Check) -> str | None:
-        lower_tiers = TIERS[: TIERS.index(check.tier)]
-        lower = [each.name for each in self._checks.values() if each.tier in lower_tiers]
-        for name in (*check.needs, *lower):
-            result = self._results.get(name)
-            if result is None or not result.holds:
-                return f"{name} did not pass"
-        return None
+    def _first_failed(self, names: Iterable[str]) -> str | None:
+        results = self._results
+        return next((name for name in names if not (name in results and results[name].holds)), None)
 
-    def _outcome(self, check: Check) -> Outcome | None:
-        """None when the check is fresh."""
-        try:
-            return self._run_built_in(check) if check.built_in else self._run_command(check)
-        except Exception as error:
-            return _outcome_of(error)
+    def _first_failed_below(self, tier: str) -> str | None:
+        if tier not in self._failed_below:
+            lower = TIERS[: TIERS.index(tier)]
+            names = (check.name for check in self._checks.values() if check.tier in lower)
+            self._failed_below[tier] = self._first_failed(names)
+        return self._failed_below[tier]
 
-    def _run_built_in(self, check: Check) -> Outcome:
+    def _run_built_in(self, check: Check) -> CommandResult:
         assert check.built_in
-        self._bases[check.name] = passes.basis_of(self._project.root, check, {})
         lines: list[str] = []
-        problems = self._problems_of(check.built_in, lines.append)
-        self._notes += [line for line in lines if line.startswith("drew ")][:1]
-        return Outcome(_first_of(problems), "\n".join([*lines, *problems]))
+        notes: list[str] = []
+        problems = self._built_in(check.built_in, lines.append, notes.append)
+        self._notes += notes[:1]
+        return CommandResult(listing(problems, 1) or None, "\n".join([*lines, *problems]))
 
-    def _run_command(self, check: Check) -> Outcome | None:
-        root = self._project.root
-        needs = {name: self._bases[name] for name in check.needs}
-        before = self._bases[check.name] = passes.basis_of(root, check, needs)
+    def _run_command(self, check: Check) -> CommandResult | None:
+        """None when the check is fresh."""
+        root, basis = self._project.root, self._freshness.basis(check)
+        needed = (self._files.get(name, ()) for name in check.needs)
+        files = self._files[check.name] = {*basis.inputs, *basis.scripts}.union(*needed)
         earlier = passes.read_pass(self._project, check)
-        if earlier and self._is_fresh(check, earlier, before):
+        if earlier and not self._always and not self._freshness.why(check, self._tier):
+            files.update(earlier.outputs)
             return None
-        passes.erase_pass(self._project, check)
-        _drop_bytecode(root, before, earlier.basis if earlier else None)
-        outcome = self._executor(self._request(check))
+        passes.erase_passes(self._project, [check])
+        inputs = Inputs(root, check.inputs, basis.inputs)
+        inputs.drop_bytecode(earlier.basis.inputs if earlier else None)
+        outcome = self._runner(self._command(check))
         if outcome.failure:
             return outcome
         try:
-            _refuse_changed_inputs(root, before)
+            _refuse_changes(inputs)
             outputs = passes.digests_of(root, check.outputs, "outputs")
         except StepsealError as error:
-            return Outcome(str(error), outcome.output)
+            return CommandResult(str(error), outcome.output)
+        files.update(outputs)
         if check.inputs:
-            self._new_passes[check.name] = passes.Pass(before, outputs)
+            self._new_passes[check.name] = passes.Pass(basis, outputs)
         return outcome
 
-    def _is_fresh(self, check: Check, earlier: passes.Pass, today: passes.Basis) -> bool:
-        if not self._reuse or earlier.basis != today or not self._declares_all(check):
-            return False
-        with contextlib.suppress(StepsealError):
-            outputs = passes.digests_of(self._project.root, check.outputs, "outputs")
-            return outputs == earlier.outputs
-        return False
-
-    def _declares_all(self, check: Check) -> bool:
-        """A check with no inputs may do something new each time, and so may all that need it."""
-        needs = (self._checks[name] for name in check.needs)
-        return bool(check.inputs) and all(map(self._declares_all, needs))
-
-    def _request(self, check: Check) -> Request:
+    def _command(self, check: Check) -> Command:
         root = str(self._project.root)
-        return Request(
+        declares_all = check.name not in self._freshness.without_inputs
+        return Command(
             argv=check.run,
             cwd=root,
             # Unbuffered, so that the log of a check that hangs shows how far it got.
@@ -156,29 +149,20 @@ class TierRun:
             timeout=check.timeout,
             expect=check.expect,
             forbid=check.forbid,
-            is_task=bool(check.actions),
-            live_log=str(self._place(check.name, ".log")),
-            reads=tuple(self._reads(check)) if self._declares_all(check) else (),
+            must_finish=bool(check.actions),
+            log=str(self._place(check.name, ".log")),
+            reads=tuple(self._files[check.name]) if declares_all else (),
             outputs=check.outputs,
         )
 
-    def _reads(self, check: Check) -> set[str]:
-        basis = self._bases[check.name]
-        paths = {*basis.inputs, *basis.scripts}
-        for name in check.needs:
-            passed = self._new_passes.get(name) or passes.read_pass(
-                self._project, self._checks[name]
-            )
-            paths |= {*self._reads(self._checks[name]), *(passed.outputs if passed else ())}
-        return paths
-
-    def _judge_watch(self, watch: Watch) -> None:
+    def _judge_watch(self, watch: Watch) -> CheckResult:
         began = time.perf_counter()
         changes = watch.changes()
-        failure = f"{watch.meaning} ({_first_of(changes)}); {watch.fix}" if changes else None
-        self._conclude(watch.name, self._tier, Outcome(failure, "\n".join(changes)), began)
+        failure = f"{watch.meaning} ({listing(changes, 1)}); {watch.fix}" if changes else None
+        outcome = CommandResult(failure, "\n".join(changes))
+        return self._conclude(watch.name, self._tier, outcome, began)
 
-    def _conclude(self, name: str, tier: str, outcome: Outcome, began: float) -> None:
+    def _conclude(self, name: str, tier: str, outcome: CommandResult, began: float) -> CheckResult:
         seconds = round(time.perf_counter() - began, 3)
         log = self._place(name, ".log")
         verdict = f"\n[{name} failed: {outcome.failure}]\n" if outcome.failure else ""
@@ -186,59 +170,37 @@ class TierRun:
         log.write_bytes((outcome.output + verdict).encode(errors="backslashreplace"))
         place = log.relative_to(self._project.root).as_posix()
         status, tail = ("failed", _tail(outcome)) if outcome.failure else ("passed", "")
-        self._record(CheckResult(name, tier, status, seconds, outcome.failure, place, tail))
+        return self._record(CheckResult(name, tier, status, seconds, outcome.failure, place, tail))
 
-    def _record(self, result: CheckResult) -> None:
+    def _record(self, result: CheckResult) -> CheckResult:
         with self._lock:
             self._results[result.name] = result
             self._on_result(result)
+        return result
 
     def _place(self, name: str, suffix: str) -> Path:
         """Numbered, since two names may differ only in what a file's name can't hold."""
-        number = [*self._checks, *(watch.name for watch in self._watches)].index(name) + 1
+        number = self._numbers[name]
         return self._folder / f"{number:02}-{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:40]}{suffix}"
 
 
-def _outcome_of(error: Exception) -> Outcome:
+def _outcome_of(error: Exception) -> CommandResult:
     if isinstance(error, StepsealError):
-        return Outcome(str(error), "")
+        return CommandResult(str(error), "")
     if isinstance(error, OSError):
-        return Outcome(describe_os_error(error), "")
-    return Outcome(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
+        return CommandResult(describe_os_error(error), "")
+    return CommandResult(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
 
 
-def _refuse_changed_inputs(root: Path, before: passes.Basis) -> None:
-    """New files don't count: Godot writes some beside a script. They make the next run unfresh."""
-    for path, digest in before.inputs.items():
-        if not os.path.isfile(root / path) or digest_file(root / path) != digest:
-            raise StepsealError(
-                f"its input {path} changed while it ran, so the result is void; run it again, "
-                "and keep what the checks write out of `inputs`"
-            )
+def _refuse_changes(inputs: Inputs) -> None:
+    if changes := inputs.changes():
+        raise StepsealError(
+            f"its input {min(changes)} changed while it ran, so the result is void; run it again, "
+            "and keep what the checks write out of `inputs`"
+        )
 
 
-def _drop_bytecode(root: Path, today: passes.Basis, earlier: passes.Basis | None) -> None:
-    """Python would run the old .pyc after an edit that keeps a file's size and second."""
-    known = earlier.inputs if earlier else {}
-    edited = [root / path for path, digest in today.inputs.items() if known.get(path) != digest]
-    stems: dict[Path, set[str]] = {}
-    for file in edited:
-        if file.suffix == ".py":
-            stems.setdefault(file.parent, set()).add(file.stem)
-    for folder, names in stems.items():
-        for compiled in folder.glob("__pycache__/*.pyc"):
-            if compiled.name.partition(".")[0] in names:
-                with contextlib.suppress(OSError):
-                    compiled.unlink()
-
-
-def _first_of(lines: list[str]) -> str | None:
-    if len(lines) > 1:
-        return f"{lines[0]}, and {len(lines) - 1} more"
-    return lines[0] if lines else None
-
-
-def _tail(outcome: Outcome) -> str:
+def _tail(outcome: CommandResult) -> str:
     lines = plain(outcome.output[-64_000:]).rstrip().splitlines()[-_TAIL_LINES:]
     if len(lines) == 1 and lines[0] in (outcome.failure or ""):
         return ""

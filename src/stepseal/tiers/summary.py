@@ -8,6 +8,7 @@ from pathlib import Path
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.text import one_line
 from stepseal.tiers.results import CheckResult, TierResult
+from stepseal.wording import counted
 
 Line = tuple[str, str | None]  # text, and its style in a terminal
 
@@ -33,12 +34,16 @@ def summary_lines(result: TierResult) -> Iterator[Line]:
     yield "", None
     for note in result.notes:
         yield one_line(f"note: {note}"), "yellow"
+    yield verdict_line(result)
+
+
+def verdict_line(result: TierResult) -> Line:
     counts = Counter(check.status for check in result.checks)
     tally = ", ".join(f"{counts[status]} {status}" for status in _STYLES if counts[status])
-    checks = f"{len(result.checks)} check{'s' * (len(result.checks) != 1)}"
+    checks = counted(len(result.checks), "check")
     subject = f"only {result.only}" if result.only else result.tier
     text = f"{subject}: {result.result}, {checks} ({tally}), {result.seconds:.1f} s"
-    yield one_line(text), "bold green" if result.passed else "bold red"
+    return one_line(text), "bold green" if result.passed else "bold red"
 
 
 def write_junit(path: Path, result: TierResult) -> None:

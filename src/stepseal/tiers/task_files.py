@@ -119,8 +119,12 @@ def _tasks_from(file: str, basename: str, creator: Any) -> Iterator[ProjectTask]
         )
     if inspect.iscoroutinefunction(creator):
         raise UsageError(f"{file}: task_{basename} is async; make it a plain function")
-    doc = (inspect.getdoc(creator) or "").partition("\n")[0] or None
-    for made in _flatten(creator()):
+    from doit.loader import flat_generator
+    from doit.task import first_line
+
+    doc = first_line(creator.__doc__) or None
+    # Not doit's generate_tasks, which refuses `tier` and the other keys of a check.
+    for made, _ in flat_generator([creator()]):
         if not isinstance(made, dict):
             raise UsageError(
                 f"{file}: task_{basename} gave {type(made).__name__}; "
@@ -132,11 +136,3 @@ def _tasks_from(file: str, basename: str, creator: Any) -> Iterator[ProjectTask]
         subtask = fields.pop("name", None)
         name = str(fields.pop("basename", basename))
         yield ProjectTask(file, name, None if subtask is None else str(subtask), fields)
-
-
-def _flatten(made: Any) -> Iterator[Any]:
-    if inspect.isgenerator(made):
-        for each in made:
-            yield from _flatten(each)
-    else:
-        yield made

@@ -4,9 +4,9 @@ import os
 import pytest
 from support.tiers import check_named, declare, python, run, statuses, write
 
+from stepseal.commands.command import CommandResult
 from stepseal.errors import StepsealError
 from stepseal.policy.load import load_project
-from stepseal.tiers.execute import Outcome
 from stepseal.tiers.passes import last_pass
 
 CHECK = python("import os; assert not os.path.exists('broken')", inputs=["game/*.gd"])
@@ -122,7 +122,7 @@ def test_an_edit_to_the_script_that_a_command_names_voids_the_pass(root, argv):
     seen = []
     for text in ("one", "one", "two"):
         write(root, {"game/t.py": text})
-        seen += statuses(run(root, executor=lambda request: Outcome(None, ""))).values()
+        seen += statuses(run(root, runner=lambda request: CommandResult(None, ""))).values()
     assert seen == ["passed", "fresh", "passed"]
 
 

@@ -6,7 +6,7 @@ from support.tiers import check_named, declare, python, run, statuses, write
 
 from stepseal.commands import guard
 from stepseal.commands.guard import Guard
-from stepseal.tiers.godot_folders import godot_user_folders
+from stepseal.engines.godot.user_folders import godot_user_folders
 
 GODOT = os.environ.get("STEPSEAL_GODOT", "godot3-server")
 

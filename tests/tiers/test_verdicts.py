@@ -3,11 +3,11 @@ from xml.etree import ElementTree
 import pytest
 from support.tiers import check_named, declare, python, run, statuses, write
 
+from stepseal.commands.command import CommandResult
 from stepseal.errors import UsageError
 from stepseal.graph import tiers
 from stepseal.policy.load import load_project
 from stepseal.tiers import results
-from stepseal.tiers.execute import Outcome
 from stepseal.tiers.summary import summary_lines, write_junit
 
 PASSES, FAILS = python("pass"), python("print('the cause'); raise SystemExit(3)")
@@ -59,13 +59,13 @@ def test_order_follows_tiers_needs_and_alone(root):
     )
     events = []
 
-    def executor(request):
+    def runner(request):
         events.append(request.argv[0])
         (root / "pipeline.yaml").read_bytes()  # lets another thread in
         events.append(request.argv[0])
-        return Outcome(None, "")
+        return CommandResult(None, "")
 
-    assert run(root, "medium", jobs=4, executor=executor).passed
+    assert run(root, "medium", jobs=4, runner=runner).passed
     assert events == [name for name in ("first", "second", "solo", "last", "mid") for _ in "12"]
 
 
@@ -133,7 +133,7 @@ def test_failed_runs_are_kept_and_only_the_latest_pass(root, monkeypatch):
     monkeypatch.setattr(results, "FAILED_RUNS_KEPT", 2)
     declare(root, fast={"a": PASSES})
     for failure in ("first", None, "second", "third", None, None):
-        last = run(root, executor=lambda request, failure=failure: Outcome(failure, "output"))
+        last = run(root, runner=lambda request, failure=failure: CommandResult(failure, "output"))
     write(root, {".stepseal/runs/0099-fast/run.json": "[damaged"})
     runs = results.stored_runs(load_project(root))
     assert [each.checks[0].reason for each in runs] == [None, "third", "second"]

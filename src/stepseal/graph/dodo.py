@@ -6,10 +6,10 @@ from typing import Any
 from stepseal.build.plan import LAST_BUILT
 from stepseal.build.session import Session
 from stepseal.graph.models import model_tasks, task_name
+from stepseal.graph.patches import NO_FILE, Reporter, patch_commands
 from stepseal.graph.project_tasks import project_tasks
 from stepseal.graph.receipts import receipt_tasks
 from stepseal.graph.tasks import Schedule, Task, TaskDict
-from stepseal.graph.patches import NO_FILE, Reporter, patch_commands
 from stepseal.graph.tiers import tiers_for_doit
 from stepseal.process.parallel import every_core
 

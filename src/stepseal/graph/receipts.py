@@ -50,7 +50,10 @@ def _perform(work: _Work, project: Project, name: str) -> bool | BaseFail:
         with opened(asked_of_doit()) as cluster:
             passed, lines = work(project, name, Options(spread=cell_spread(project, cluster)))
     except (StepsealError, OSError) as error:
-        problems, kept_in = getattr(error, "problems", [describe(error)]), getattr(error, "kept_in", None)
+        problems, kept_in = (
+            getattr(error, "problems", [describe(error)]),
+            getattr(error, "kept_in", None),
+        )
         return failure_for(error, _text(failure_lines(name, problems, kept_in)))
     if not passed:
         return TaskFailed(_text(lines))

@@ -73,7 +73,7 @@ def stages(checks: list[Check]) -> list[list[Check]]:
     groups: list[list[Check]] = []
     for tier in TIERS:
         of_tier = {check.name: check for check in checks if check.tier == tier}
-        order = TopologicalSorter({name: () for name in of_tier})
+        order = TopologicalSorter(dict.fromkeys(of_tier, ()))
         for check in of_tier.values():
             order.add(check.name, *(need for need in check.needs if need in of_tier))
         order.prepare()

@@ -189,7 +189,9 @@ def _outcome_of(error: Exception) -> CommandResult:
         return CommandResult(str(error), "")
     if isinstance(error, OSError):
         return CommandResult(describe_os_error(error), "")
-    return CommandResult(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
+    return CommandResult(
+        f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error))
+    )
 
 
 def _refuse_changes(inputs: Inputs) -> None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stepseal.commands.guard import Guard, self_test
+from stepseal.commands.watches import TRACKED_FILES, USER_FOLDER
 from stepseal.policy.project import Project
-from stepseal.tiers.check import TRACKED_FILES, USER_FOLDER
 from stepseal.tiers.godot_folders import godot_user_folders
 from stepseal.tiers.tracked import TrackedFiles, in_git, tracked_paths
 

@@ -107,7 +107,7 @@ def test_doit_alone_runs_the_lowest_tier_when_there_are_no_models(game):
     ],
 )
 def test_no_flag_makes_a_pass_or_changes_the_order(root, flags):
-    fast = {"bad": logs("bad", "1 / 0"), "good": logs("good")}
+    fast = {"bad": logs("bad", "raise SystemExit(1)"), "good": logs("good")}
     workloads = {"w": logs("qualify", inputs=["dodo.py"])}
     declare(root, fast=fast, medium={"later": logs("later")}, workloads=workloads)
     write(root, {"db": json.dumps({"fast:bad": {"ignore:": "1"}, "medium": {"ignore:": "1"}})})

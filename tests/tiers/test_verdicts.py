@@ -80,7 +80,7 @@ def test_checks_run_at_once_each_in_a_new_home(root):
 
 
 def test_a_check_that_the_scheduler_drops_fails(root, monkeypatch):
-    monkeypatch.setattr(tiers, "run_tasks", lambda *arguments: None)
+    monkeypatch.setattr(tiers._Run, "_attend", lambda *arguments: True)
     declare(root, fast={"a": PASSES})
     assert statuses(run(root)) == {"a": "failed"}
 

@@ -14,7 +14,7 @@ from stepseal.policy.project import Project
 from stepseal.storage.text import one_line
 
 if TYPE_CHECKING:
-    from stepseal.receipts.campaign import Options
+    from stepseal.receipts.runs import Options
 
 _Work = Callable[[Project, str, "Options"], tuple[bool, list[str]]]
 
@@ -24,7 +24,7 @@ def receipt_tasks(project: Project) -> list[Task]:
         "qualify": (_qualify, "Run {} and write its receipt and trace."),
         "reproduce": (_reproduce, "Run {} again and compare it with its receipt."),
     }
-    workloads = project.settings.get("workloads", {})
+    workloads = project.workloads
     tasks = []
     for verb, (work, about) in verbs.items() if workloads else ():
         members = [
@@ -43,8 +43,8 @@ def receipt_tasks(project: Project) -> list[Task]:
 
 
 def _perform(work: _Work, project: Project, name: str) -> bool | BaseFail:
-    from stepseal.receipts.campaign import Options
-    from stepseal.receipts.wording import failure_lines
+    from stepseal.receipts.runs import Options
+    from stepseal.receipts.messages import failure_lines
 
     try:
         with opened(asked_of_doit()) as cluster:
@@ -66,13 +66,13 @@ def _text(lines: list[str]) -> str:
 
 
 def _qualify(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
-    from stepseal.receipts import qualify, wording
+    from stepseal.receipts import messages, qualify
 
-    return True, wording.qualified_lines(qualify.qualify(project, name, options))
+    return True, messages.qualified_lines(qualify.qualify(project, name, options))
 
 
 def _reproduce(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
-    from stepseal.receipts import reproduce, wording
+    from stepseal.receipts import messages, reproduce
 
     found = reproduce.reproduce(project, reproduce.find_evidence(project, name), options)
-    return found.outcome == reproduce.REPRODUCED, wording.reproduction_lines(found)
+    return found.outcome == reproduce.REPRODUCED, messages.reproduction_lines(found)

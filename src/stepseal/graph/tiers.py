@@ -299,9 +299,11 @@ def _built_in_problems(
         from stepseal.audit.game import audit_problems
 
         return audit_problems(project)
-    from stepseal.receipts.checks import full_tier_problems, verify_problems
-
     if kind == "verify":
+        from stepseal.receipts.verify import verify_problems
+
         return verify_problems(project)
+    from stepseal.receipts.reproduce import full_tier_problems
+
     spread = cell_spread(project, cluster)
     return full_tier_problems(project, workload, log=log, note=note, spread=spread)

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field
 
-TIERS = ("fast", "medium", "full")
-DEFAULT_TIMEOUT = 3600
+from stepseal.policy.sections.tiers import TIERS, CheckEntry
+
+__all__ = ["DEFAULT_TIMEOUT", "TIERS", "Check"]
+
+DEFAULT_TIMEOUT = CheckEntry(run=()).timeout
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """Which checks a project has, and in what order they may run."""
 
 import re
-from dataclasses import replace
+from dataclasses import fields, replace
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
 
 from stepseal.commands.watches import TRACKED_FILES, USER_FOLDER
 from stepseal.errors import UsageError
 from stepseal.install.installed import has_model_files
 from stepseal.policy.project import Project
+from stepseal.policy.sections.tiers import CheckEntry
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE
-from stepseal.tiers.check import DEFAULT_TIMEOUT, TIERS, Check
+from stepseal.tiers.check import TIERS, Check
 from stepseal.tiers.task_checks import task_checks
 from stepseal.tiers.task_files import load_tasks
 
@@ -19,11 +19,10 @@ _BUILT_IN = "stepseal"
 
 def all_checks(project: Project) -> dict[str, Check]:
     """Every check by name, lower tiers first. Raises UsageError for a faulty declaration."""
-    tiers = project.settings.get("tiers") or {}
     declared = [
         _from_settings(name, tier, entry)
-        for tier in TIERS
-        for name, entry in (tiers.get(tier) or {}).items()
+        for tier, entries in project.tiers.by_name().items()
+        for name, entry in entries.items()
     ]
     declared += task_checks(project.root, load_tasks(project.root))
     checks = _by_name(sorted(declared, key=_rank))
@@ -96,22 +95,9 @@ def _rank(check: Check) -> int:
     return TIERS.index(check.tier)
 
 
-def _from_settings(name: str, tier: str, entry: dict[str, Any]) -> Check:
-    return Check(
-        name=name,
-        tier=tier,
-        origin=PIPELINE_FILE,
-        run=tuple(entry["run"]),
-        inputs=tuple(entry.get("inputs", ())),
-        outputs=tuple(entry.get("outputs", ())),
-        expect=entry.get("expect"),
-        forbid=entry.get("forbid"),
-        timeout=entry.get("timeout", DEFAULT_TIMEOUT),
-        env=entry.get("env", {}),
-        needs=tuple(entry.get("needs", ())),
-        alone=entry.get("alone", False),
-        hint=entry.get("hint"),
-    )
+def _from_settings(name: str, tier: str, entry: CheckEntry) -> Check:
+    keys = {field.name for field in fields(Check)}.intersection(entry.__struct_fields__)
+    return Check(name, tier, PIPELINE_FILE, **{key: getattr(entry, key) for key in keys})
 
 
 def _by_name(declared: list[Check]) -> dict[str, Check]:
@@ -171,7 +157,7 @@ def _fault(check: Check, what: str) -> UsageError:
 
 
 def _built_in(project: Project) -> list[Check]:
-    workloads = [f"workload:{name}" for name in project.settings.get("workloads") or {}]
+    workloads = [f"workload:{name}" for name in project.workloads]
     has_models = project.models or (project.root / LEGACY_FILE).exists()
     in_every_tier = [name for name, due in (("audit", has_models), ("verify", workloads)) if due]
     checks = [Check(name, "fast", _BUILT_IN, built_in=name) for name in in_every_tier]

@@ -14,7 +14,7 @@ from stepseal.policy.project import Project
 from stepseal.storage.text import one_line
 
 if TYPE_CHECKING:
-    from stepseal.receipts.runs import Options
+    from stepseal.receipts.campaign import Options
 
 _Work = Callable[[Project, str, "Options"], tuple[bool, list[str]]]
 
@@ -43,8 +43,8 @@ def receipt_tasks(project: Project) -> list[Task]:
 
 
 def _perform(work: _Work, project: Project, name: str) -> bool | BaseFail:
-    from stepseal.receipts.runs import Options
-    from stepseal.receipts.messages import failure_lines
+    from stepseal.receipts.campaign import Options
+    from stepseal.receipts.wording import failure_lines
 
     try:
         with opened(asked_of_doit()) as cluster:
@@ -66,13 +66,13 @@ def _text(lines: list[str]) -> str:
 
 
 def _qualify(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
-    from stepseal.receipts import messages, qualify
+    from stepseal.receipts import qualify, wording
 
-    return True, messages.qualified_lines(qualify.qualify(project, name, options))
+    return True, wording.qualified_lines(qualify.qualify(project, name, options))
 
 
 def _reproduce(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
-    from stepseal.receipts import messages, reproduce
+    from stepseal.receipts import reproduce, wording
 
     found = reproduce.reproduce(project, reproduce.find_evidence(project, name), options)
-    return found.outcome == reproduce.REPRODUCED, messages.reproduction_lines(found)
+    return found.outcome == reproduce.REPRODUCED, wording.reproduction_lines(found)

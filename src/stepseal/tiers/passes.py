@@ -128,7 +128,9 @@ def last_pass(project: Project, check: str) -> dict[str, str]:
 
 
 def _basis_of(root: Path, check: Check, needs: dict[str, str]) -> Basis:
-    settings = [check.run, check.inputs, check.outputs, check.expect, check.forbid, check.timeout]
+    # Stored digests have 60, where the policy gives 60.0.
+    timeout = int(check.timeout) if check.timeout % 1 == 0 else check.timeout
+    settings = [check.run, check.inputs, check.outputs, check.expect, check.forbid, timeout]
     command = json.dumps([*settings, check.env, check.actions], sort_keys=True)
     return Basis(
         command=digest_bytes(command.encode()),

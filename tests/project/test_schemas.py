@@ -24,6 +24,13 @@ def test_the_published_schemas_are_current(tmp_path):
     ("name", "pattern"),
     [
         ("pipeline", "pipeline.yaml"),
+        ("pipeline", "docs/examples/*/pipeline.yaml"),
+        ("pipeline", "tests/*/format1/pipeline.yaml"),
+        ("legacy", "tests/audit/format1/stepseal.legacy.json"),
+        ("spec", "tests/records/format1/models/*.spec.json"),
+        ("record", "tests/records/format1/models/*/*.pipeline.json"),
+        ("manifest", "tests/records/format1/models/*/*.manifest.json"),
+        ("receipt", "tests/receipts/format1/evidence/*.receipt.json"),
         ("spec", "models/*.spec.json"),
         ("record", "models/orc*/*.pipeline.json"),
         ("manifest", "models/*/*.manifest.json"),

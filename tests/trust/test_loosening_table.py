@@ -115,6 +115,7 @@ STRICT_THEN_LOOSE = [
 
 LOOSE_EITHER_WAY = [
     ("install_to", "game/models", "game/empty"),
+    ("cache", "shared", {"at": "other"}),
     ("credits", None, "unshipped.md"),
     ("engine", GODOT, GODOT | {"command": "true"}),
     ("engine", GODOT | {"version": "4.3"}, GODOT | {"version": "4.30"}),
@@ -133,6 +134,7 @@ LOOSE_EITHER_WAY = [
 HARMLESS = [
     ("install_to", None, "game\\models\\"),
     ("work_dir", None, "work"),
+    ("cache", "shared", {"at": "shared"}),
     ("engine", None, {"kind": "builtin"}),
     ("engine", GODOT, GODOT | {"command": ["godot"]}),
     ("guard", ["a", "b"], ["b/", "a"]),

@@ -1,5 +1,6 @@
 """The `stepseal` command. Each subcommand is a module, loaded only when it is called."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -62,6 +63,8 @@ def main(arguments: list[str] | None = None) -> None:
     print_any_text()
     # Commands make many small objects and few cycles, so collect seldom.
     gc.set_threshold(100_000)
+    # Python would take every class apart on its way out: a tenth of a short command's time.
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         code = stepseal.main(arguments, "stepseal", standalone_mode=False)

@@ -15,8 +15,7 @@ from stepseal.graph.tasks import TaskDict
 from stepseal.policy.project import Project
 from stepseal.process.running import describe_exit, wait_for
 from stepseal.tiers.check import TIERS
-from stepseal.tiers.task_checks import task_checks
-from stepseal.tiers.task_files import ProjectTask, load_tasks
+from stepseal.tiers.task_files import ProjectTask, load_tasks, task_checks
 
 _TAKEN = (*TIERS, "build", "gate", "install", "model", "qualify", "reproduce")
 

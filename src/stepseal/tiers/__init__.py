@@ -1,6 +1,6 @@
 """Test tiers: which checks there are, when one must run, and what a run leaves.
 
-`plan` gathers each `Check` from pipeline.yaml and from tasks/ (`task_files`, `task_checks`).
+`plan` gathers each `Check` from pipeline.yaml and from tasks/ (`task_files`).
 `passes` decides whether a check is fresh, and says why not. `run` runs checks and reaches every
 verdict. `results` stores a run, and `summary` puts it in words. `stepseal.graph` does the ordering.
 """

@@ -11,8 +11,7 @@ from stepseal.policy.project import Project
 from stepseal.policy.sections.tiers import CheckEntry
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE
 from stepseal.tiers.check import TIERS, Check
-from stepseal.tiers.task_checks import task_checks
-from stepseal.tiers.task_files import load_tasks
+from stepseal.tiers.task_files import load_tasks, task_checks
 
 _BUILT_IN = "stepseal"
 

@@ -5,10 +5,11 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from stepseal.errors import StepsealError
 from stepseal.policy.project import Project
@@ -21,8 +22,7 @@ from stepseal.storage.text import decode_text
 _CONTROL_CODES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
-@dataclass(frozen=True)
-class Kit:
+class Kit(Struct, frozen=True):
     path: str
     sources: dict[str, bytes]  # project path -> content, text with LF line ends
     files: dict[str, str]  # project path -> digest
@@ -32,8 +32,7 @@ class Kit:
     version_command: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Struct, frozen=True):
     spec: dict[str, Any]
     spec_digest: str
     kit_path: str

@@ -6,7 +6,7 @@ from stepseal.policy.sections.tiers import TIERS, CheckEntry
 
 __all__ = ["DEFAULT_TIMEOUT", "TIERS", "Check"]
 
-DEFAULT_TIMEOUT = CheckEntry(run=()).timeout
+DEFAULT_TIMEOUT = CheckEntry(run=[]).timeout
 
 
 @dataclass(frozen=True)

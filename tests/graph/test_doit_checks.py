@@ -116,7 +116,16 @@ def test_no_flag_makes_a_pass_or_changes_the_order(root, flags):
 
 
 @pytest.mark.parametrize(
-    "words", ["ignore fast", "reset-dep", "strace fast", "info nothing", "dumpdb", "-n -1 fast"]
+    "words",
+    [
+        "ignore fast",
+        "reset-dep",
+        "strace fast",
+        "info nothing",
+        "dumpdb",
+        "-n -1 fast",
+        "list --template {x}",
+    ],
 )
 def test_a_command_that_we_cannot_honour_says_so_in_one_line(game, words):
     # As installing the package does, for a checkout that was installed without it.

@@ -144,7 +144,7 @@ def patch_commands() -> None:
     cmd_run.MRunner = _NotProcesses
     Info.get_reasons = staticmethod(lambda found: found["words"] or _doit_reasons(found))
     _before(cmd_run.Run, lambda command, options: None)
-    _before(List, _use_our_status)
+    _before(List, _use_our_status, _require_good_template)
     _before(Info, _use_our_status, _require_known_task)
     _before(Forget, _default_to_checks, _use_our_forget)
     _before(Clean, _default_to_checks, _use_our_forget, _use_our_clean)
@@ -186,6 +186,15 @@ def _require_known_task(command: Any, options: dict[str, Any]) -> None:
     for name in options["pos_args"]:
         if name not in known:
             raise UsageError(f"there is no task called {name}; {suggestion(name, known)}")
+
+
+def _require_good_template(command: Any, options: dict[str, Any]) -> None:
+    fields = ["name", "doc", *["status"] * options["status"]]
+    try:
+        (options["template"] or "").format(**dict.fromkeys(fields, ""))
+    except (LookupError, ValueError, AttributeError):
+        known = ", ".join(f"{{{name}}}" for name in fields)
+        raise UsageError(f"--template {options['template']}: it may use only {known}") from None
 
 
 def _use_our_status(command: Any, options: dict[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """Fuzzes the readers of receipts, traces and harness results. Any other exception is a fault.
 
-pip install atheris rfc8785
+pip install atheris msgspec rfc8785
 PYTHONPATH=src python fuzz/receipt.py -max_total_time=60
 """
 
@@ -17,7 +17,7 @@ import atheris
 
 with atheris.instrument_imports(include=["stepseal"]):
     from stepseal.receipts import timings, trace, values
-    from stepseal.receipts.receipt import DamagedEvidence, labelled_results, parse_receipt
+    from stepseal.receipts.receipt import DamagedEvidence, parse_receipt
     from stepseal.storage.digests import digest_json
 
 FROZEN = Path(__file__).parent.parent / "tests/receipts/format1/evidence"
@@ -28,8 +28,8 @@ ODD_VALUES = [None, True, 0, -1, 2**53 - 1, 1e308, 5e-324, "", "(", "\0", "{9999
 
 def read_receipt(data: bytes) -> None:
     receipt = parse_receipt(data)
-    labelled_results(receipt["results"])
-    for timing in receipt["measurements"]["speed"]:
+    receipt.results.by_label()
+    for timing in receipt.measurements.speed:
         timings.described(timing)
 
 
@@ -50,7 +50,7 @@ def read_resealed_receipt(data: bytes) -> None:
 
 
 def read_repacked_trace(data: bytes) -> None:
-    """Mends the checksums of tar and xz, to get past them."""
+    """Repairs the checksums of tar and xz, to get past them."""
     blocks = [bytearray(data[at : at + 512]) for at in range(0, len(data), 512)]
     for block in blocks:
         if block[257:262] == b"ustar" and len(block) == 512:

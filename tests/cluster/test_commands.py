@@ -21,8 +21,7 @@ from support.tiers import (
 from stepseal.graph.cluster import opened
 from stepseal.graph.executors import cell_spread
 from stepseal.receipts import reproduce
-from stepseal.receipts.bench import WorkloadFailed
-from stepseal.receipts.campaign import Options
+from stepseal.receipts.campaign import Options, WorkloadFailed
 from stepseal.receipts.qualify import qualify
 
 pytestmark = pytest.mark.slow

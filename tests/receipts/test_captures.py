@@ -43,7 +43,7 @@ def faint_noise():
     ids=lambda value: str(value)[:8],
 )
 def test_ordinary_pictures_and_films_pass(data, frames):
-    assert describe_capture(data, 300_000)["frames"] == frames
+    assert describe_capture(data, 300_000).frames == frames
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,7 @@ def world_with(tmp_path, planted, control=None, **entry):
     ],
 )
 def test_a_real_rejection_counts(tmp_path, planted, entry):
-    assert world_with(tmp_path, planted, **entry).qualify().receipt["results"]["controls"] == [
-        "flip"
-    ]
+    assert world_with(tmp_path, planted, **entry).qualify().receipt.results.controls == ["flip"]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +46,9 @@ def test_a_time_out_is_no_rejection_even_with_the_right_words(tmp_path):
     def harness(request):
         if "STEPSEAL_CONTROL" not in request.env:
             return passing()
-        return passing(code=1, timed_out=True, output="differs from the oracle")
+        return passing(
+            failure="timed out", code=1, timed_out=True, output="differs from the oracle"
+        )
 
     assert "timed out" in world_with(tmp_path, "pass").problems(harness)
 
@@ -56,3 +56,10 @@ def test_a_time_out_is_no_rejection_even_with_the_right_words(tmp_path):
 def test_a_control_left_in_the_shell_plants_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("STEPSEAL_CONTROL", "flip")
     assert world_with(tmp_path, "sys.exit('differs from the oracle')").qualify().written
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_reason_is_found_in_any_usual_encoding(tmp_path, encoding):
+    planted = f"sys.stdout.buffer.write('größe differs'.encode({encoding!r})); sys.exit(1)"
+    assert world_with(tmp_path, planted, {"expect": "größe"}).qualify().written
+    assert "another reason" in world_with(tmp_path, planted, {"expect": "länge"}).problems()

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from stepseal.policy.load import load_project
-from stepseal.receipts.checks import verify_problems
 from stepseal.receipts.reproduce import find_evidence, reproduce
+from stepseal.receipts.verify import verify_problems
 
 
 @pytest.fixture
@@ -27,4 +27,4 @@ def test_it_reproduces_from_its_trace_alone(project):
         (project.root / name).unlink()
     found = reproduce(project, find_evidence(project, "sim"), from_trace=True)
     assert (found.outcome, found.differences) == ("reproduced", [])
-    assert found.speed[0]["speedup"]["median"] == 3
+    assert found.speed[0].speedup.median == 3

@@ -4,7 +4,7 @@ import pytest
 from support.faults import at_every_write, each_fault
 from support.receipts import World, passing
 
-from stepseal.receipts.checks import verify_problems
+from stepseal.receipts.verify import verify_problems
 
 
 def giving(generation):

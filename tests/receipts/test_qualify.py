@@ -10,27 +10,29 @@ import jsonschema
 import pytest
 from support.receipts import World, passing, steady
 
+from stepseal.commands.command import CommandResult
 from stepseal.errors import StepsealError, UsageError
-from stepseal.policy.schemas.receipt import RECEIPT
-from stepseal.receipts import determinism
-from stepseal.receipts.cell import Result
-from stepseal.receipts.checks import full_tier_problems, verify_problems
-from stepseal.receipts.context import version_in, within_pin
-from stepseal.receipts.plan import Workload
+from stepseal.policy.json_schema import schema_of
+from stepseal.receipts import cases
+from stepseal.receipts.campaign import version_in, within_pin
+from stepseal.receipts.plan import workload_named
 from stepseal.receipts.qualify import try_case
+from stepseal.receipts.receipt import Receipt
+from stepseal.receipts.reproduce import full_tier_problems
+from stepseal.receipts.verify import verify_problems
 
 
 def test_each_case_runs_under_each_setting_and_has_its_own_results(tmp_path):
     harness = "print('ran', env['SEED'], env['WORKERS']); write({'twice': 2 * int(env['SEED'])})"
     world = World(tmp_path, harness, cases={"SEED": [1, 2]}, vary={"WORKERS": [1, 12]})
     receipt = world.qualify().receipt
-    found = [(entry["case"], entry["values"]) for entry in receipt["results"]["cases"]]
+    found = [(entry.case, entry.values) for entry in receipt.results.cases]
     assert found == [({"SEED": "1"}, {"twice": 2}), ({"SEED": "2"}, {"twice": 4})]
     trace = world.trace()
     logs = b"".join(data for name, data in trace.items() if name.startswith("logs/"))
     assert all(f"ran {s} {w}\n".encode() in logs for s in (1, 2) for w in (1, 12))
     assert trace["inputs/sim.py"] == (tmp_path / "sim.py").read_bytes()
-    jsonschema.validate(json.loads(world.receipt_path.read_bytes()), RECEIPT)
+    jsonschema.validate(json.loads(world.receipt_path.read_bytes()), schema_of(Receipt))
     assert verify_problems(world.project) == []
 
 
@@ -63,7 +65,7 @@ def test_a_mismatch_names_the_case_the_setting_and_the_first_field(tmp_path):
 def test_results_are_compared_exactly_but_not_by_spelling(tmp_path, one, other, same):
     def harness(request):
         text = one if request.env["W"] == "1" else other
-        return Result(results=f'{{"x": {text}}}'.encode())
+        return CommandResult(results=f'{{"x": {text}}}'.encode())
 
     world = World(tmp_path, vary={"W": [1, 2]})
     assert world.qualify(harness).written if same else "the only case: x" in world.problems(harness)
@@ -74,7 +76,7 @@ def test_any_json_object_qualifies_and_reproduces(tmp_path):
         '{"h": 18446744073709551615, "f": 1e300, "z": -0.0, "\\ud83d": "\\ud800", "😀": {}, "": []}'
     )
     world = World(tmp_path, f"open(env['STEPSEAL_RESULTS'], 'wb').write({odd.encode('utf-16')!r})")
-    assert world.qualify().receipt["results"]["cases"][0]["values"]["h"] == "18446744073709551615"
+    assert world.qualify().receipt.results.cases[0].values["h"] == "18446744073709551615"
     assert verify_problems(world.project) == []
     assert world.reproduce().outcome == "reproduced"
 
@@ -137,7 +139,7 @@ def test_each_run_has_a_new_home_and_shares_what_prepare_built(tmp_path):
         cases={"SEED": ["007"]},
         vary={"W": [1, 2]},
     )
-    assert world.qualify().receipt["results"]["cases"][0]["values"] == {
+    assert world.qualify().receipt.results.cases[0].values == {
         "seen": False,
         "inside": True,
         "built": "x",
@@ -163,7 +165,7 @@ def test_an_edit_that_keeps_size_and_time_runs_the_new_code(tmp_path, monkeypatc
     for text in ("N = 1", "N = 2"):
         world.write("rule.py", text)
         os.utime(tmp_path / "rule.py", (10**9, 10**9))
-        found.append(world.qualify().receipt["results"]["cases"][0]["values"])
+        found.append(world.qualify().receipt.results.cases[0].values)
     assert [each["n"] for each in found] == [1, 2]
     assert found[0]["cache"] != found[1]["cache"]
 
@@ -205,7 +207,7 @@ def test_a_trace_stays_small_whatever_the_logs_and_inputs(tmp_path):
 
 @pytest.mark.parametrize("parallel", [True, False])
 def test_runs_overlap_only_when_the_workload_allows_it(tmp_path, parallel, monkeypatch):
-    monkeypatch.setattr(determinism, "every_core", lambda: 2)
+    monkeypatch.setattr(cases, "every_core", lambda: 2)
     threads, both = set(), threading.Barrier(2)
 
     def harness(request):
@@ -216,8 +218,8 @@ def test_runs_overlap_only_when_the_workload_allows_it(tmp_path, parallel, monke
         return steady(request)
 
     world = World(tmp_path, cases={"SEED": [1, 2, 3]}, parallel=parallel)
-    cases = world.qualify(harness).receipt["results"]["cases"]
-    assert [entry["values"]["seed"] for entry in cases] == ["1", "2", "3"]
+    found = world.qualify(harness).receipt.results.cases
+    assert [entry.values["seed"] for entry in found] == ["1", "2", "3"]
     assert len(threads) == (3 if parallel else 1)
 
 
@@ -232,21 +234,18 @@ def test_the_full_tier_finds_a_bug_away_from_the_fixed_cases(tmp_path):
     assert problem.startswith(f"DIVERGED sim: case X={drawn}: mesh is false under WORKERS=1")
     with pytest.raises(StepsealError, match="mesh is false"):
         try_case(world.project, "sim", {"X": drawn})
-    assert (
-        full_tier_problems(world.project, "sim", execute=lambda r: passing({"mesh": False})) == []
-    )
+    assert full_tier_problems(world.project, "sim", runner=lambda r: passing({"mesh": False})) == []
     assert world.evidence() == before
 
 
-def test_drawn_values_cover_their_range_and_no_more():
+def test_drawn_values_cover_their_range_and_no_more(tmp_path):
     ranges = {"N": {"min": -1, "max": 1}, "X": {"min": 0.1, "max": 0.3, "decimals": 1}}
-    ranges["WIDE"] = {"min": 0, "max": 2**64 - 1}
-    workload = Workload(
-        "sim", {"cases": {"S": ["a", "b"]}, "draw": {"count": 99, "ranges": ranges}}
-    )
-    cases = determinism.drawn_cases(workload, random.Random(1))
-    seen = {name: {case[name] for case in cases} for name in cases[0]}
-    assert all(0 <= int(value) < 2**64 for value in seen.pop("WIDE"))
+    ranges["WIDE"] = {"min": 0, "max": 2**53 - 1}
+    world = World(tmp_path, cases={"S": ["a", "b"]}, draw={"count": 99, "ranges": ranges})
+    workload = workload_named(world.project, "sim")
+    drawn = cases.drawn_cases(workload, random.Random(1))
+    seen = {name: {case[name] for case in drawn} for name in drawn[0]}
+    assert all(0 <= int(value) < 2**53 for value in seen.pop("WIDE"))
     assert seen == {"S": {"a", "b"}, "N": {"-1", "0", "1"}, "X": {"0.1", "0.2", "0.3"}}
 
 

@@ -44,7 +44,7 @@ def test_a_missing_program_is_not_comparable_and_a_failing_one_diverges(tmp_path
     world = World(tmp_path, run=["no-such-program"])
     world.qualify(steady)
     assert world.reproduce().outcome == "not comparable"
-    assert world.reproduce(lambda request: passing(code=3)).outcome == "diverged"
+    assert world.reproduce(lambda request: passing(failure="exited", code=3)).outcome == "diverged"
 
 
 def test_results_too_large_for_the_receipt_are_compared_by_way_of_the_trace(tmp_path):
@@ -145,7 +145,7 @@ def test_every_truncation_of_a_receipt_or_a_trace_is_refused(tmp_path):
 def test_doit_has_a_task_to_qualify_and_one_to_reproduce(tmp_path, capfd):
     world = World(tmp_path)
     tasks = receipt_tasks(world.project)
-    assert "stale" in str(tasks[-1]["actions"][0]())
+    assert "stale" in str(tasks[-1].work())
     run_tasks(tasks, ["qualify:sim", "reproduce:sim"], 1)
     assert "sim: reproduced" in capfd.readouterr().out
 

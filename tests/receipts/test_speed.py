@@ -1,9 +1,8 @@
 import pytest
 from support.receipts import PRELUDE, World, passing
 
-from stepseal.receipts.checks import verify_problems
+from stepseal.receipts.verify import verify_problems
 from stepseal.receipts.viewing import load_receipt
-from stepseal.receipts.wording import qualified_lines
 
 ARMS = {"baseline": {"env": {"ARM": "old"}}, "candidate": {"env": {"ARM": "new"}}}
 
@@ -92,9 +91,9 @@ def test_cost_pairs_run_a_git_ref_and_leave_the_checkout_alone(tmp_path):
     world.write("sim.py", PRELUDE + harness.format(8))
     outer.git("add", ".")
     index = (tmp_path / ".git/index").read_bytes()
-    declared, asked = world.qualify(against="HEAD").receipt["measurements"]["speed"]
-    assert (declared["pairs"], asked["pairs"]) == ([[2, 8]], [[2, 8]] * 5)
-    assert declared["commits"] == {"baseline": outer.git("rev-parse", "HEAD").strip()}
+    declared, asked = world.qualify(against="HEAD").receipt.measurements.speed
+    assert (declared.pairs, asked.pairs) == ([[2, 8]], [[2, 8]] * 5)
+    assert declared.commits == {"baseline": outer.git("rev-parse", "HEAD").strip()}
     assert (tmp_path / ".git/index").read_bytes() == index
     outer.commit()
     assert world.reproduce().outcome == "reproduced"
@@ -104,12 +103,12 @@ def test_cost_pairs_run_a_git_ref_and_leave_the_checkout_alone(tmp_path):
 
 def test_without_reported_seconds_the_process_is_timed(tmp_path):
     world = World(tmp_path, speed={"cost": {"baseline": {}, "pairs": 1}})
-    (timing,) = world.qualify().receipt["measurements"]["speed"]
-    assert timing["clock"] == "process" and min(timing["pairs"][0]) > 0
+    (timing,) = world.qualify().receipt.measurements.speed
+    assert timing.clock == "process" and min(timing.pairs[0]) > 0
 
 
 def test_ratios_have_three_digits_unless_a_near_miss_needs_more(tmp_path):
     world = claiming(tmp_path, min_speedup=2)
-    lines = qualified_lines(world.qualify(clocked([5245.996, 68.985, 9996], [1, 1, 1])))
+    lines = world.qualify(clocked([5245.996, 68.985, 9996], [1, 1, 1])).lines()
     assert "5,250 times as fast as the baseline (69.0 to 10,000 over 3 pairs)" in lines[1]
     assert ": 1.9996 times as fast" in world.problems(clocked([1.9996] * 3, [1] * 3))

@@ -7,9 +7,9 @@ import sys
 import pytest
 from support.receipts import World, passing, steady
 
+from stepseal.commands import inputs
 from stepseal.policy.load import load_project
-from stepseal.receipts import inputs
-from stepseal.receipts.checks import verify_problems
+from stepseal.receipts.verify import verify_problems
 
 RECEIPT, TRACE = "evidence/sim.receipt.json", "evidence/sim.trace.tar.xz"
 BINARY = b"\x89PNG\r\n\x1a\n\0\r\n"
@@ -80,7 +80,10 @@ DAMAGE = {
         f"{RECEIPT} was edited",
     ),
     "date edited": (edited(lambda r: r["context"].update(date="2030-01-01")), "was edited"),
-    "section dropped": (edited(lambda r: r.pop("results"), True), "/results is missing"),
+    "section dropped": (
+        edited(lambda r: r.pop("results"), True),
+        "missing required field `results`",
+    ),
     "case dropped and resealed": (
         edited(lambda r: r["results"]["cases"].pop(), True),
         "not those of its cases",
@@ -168,7 +171,9 @@ def test_a_line_end_across_two_reads_is_still_one(tmp_path, monkeypatch):
     (tmp_path / "a").write_bytes(b"abc\r\nde\r\n\r\n")
     for size in range(1, 8):
         monkeypatch.setattr(inputs, "_CHUNK", size)
-        assert inputs.digest_input(tmp_path, "a") == inputs.digest_content(b"abc\nde\n\n")
+        assert inputs.portable_file_digest(tmp_path, "a") == inputs.portable_digest(
+            [b"abc\nde\n\n"]
+        )
 
 
 def test_verify_needs_no_tool_and_loads_nothing_heavy(world):

@@ -11,10 +11,9 @@ import tarfile
 import pytest
 import rfc8785
 
+from stepseal.commands.command import CommandResult
 from stepseal.policy.load import load_project
-from stepseal.receipts.bench import WorkloadFailed
-from stepseal.receipts.campaign import Options
-from stepseal.receipts.cell import Result
+from stepseal.receipts.campaign import Options, WorkloadFailed
 from stepseal.receipts.qualify import qualify
 from stepseal.receipts.reproduce import find_evidence, reproduce
 
@@ -116,7 +115,7 @@ def passing(results=None, seconds=None, **fields):
     """What a run that passed gives back, for tests that start no process."""
     measured = None if seconds is None else json.dumps({"seconds": seconds}).encode()
     data = json.dumps({"sum": 3} if results is None else results).encode()
-    return Result(**{"results": data, "measurements": measured, "seconds": 1} | fields)
+    return CommandResult(**{"results": data, "measurements": measured, "seconds": 1} | fields)
 
 
 def steady(request):
@@ -137,4 +136,4 @@ def archive(*members):
 
 
 def _options(fake):
-    return Options(execute=fake) if fake else Options()
+    return Options(runner=fake) if fake else Options()

@@ -23,11 +23,10 @@ from stepseal.storage.paths import PIPELINE_FILE
 @json_option
 def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
     """Write receipts and model records as in-toto Statements, if they verify today."""
-    from stepseal.receipts.plan import workload_names
     from stepseal.receipts.statements import export_receipt, export_record
 
     project = load_project()
-    workloads = workload_names(project)
+    workloads = project.workloads
     if unknown := [name for name in names if name not in workloads and name not in project.models]:
         raise UsageError(f"{PIPELINE_FILE} has no workload or model called {unknown[0]}")
     exports = [export_receipt(project, name) for name in workloads if not names or name in names]

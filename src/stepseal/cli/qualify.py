@@ -43,7 +43,7 @@ def command(
     from stepseal.receipts import plan
 
     project = load_project()
-    chosen = list(dict.fromkeys(names)) or plan.workload_names(project)
+    chosen = list(dict.fromkeys(names)) or list(project.workloads)
     if not chosen:
         raise UsageError(f"{PIPELINE_FILE} has no workloads; add one under `workloads`")
     if variables and (against or len(chosen) > 1):
@@ -89,8 +89,10 @@ def _show_progress(label: str) -> None:
 def _attempt(
     project: Project, name: str, case: dict[str, str], against: str | None, options: "Options"
 ) -> tuple[dict[str, Any], list[str]]:
-    from stepseal.receipts import plan, wording
-    from stepseal.receipts.qualify import qualify, try_case
+    import msgspec
+
+    from stepseal.receipts import plan
+    from stepseal.receipts.qualify import failure_lines, qualify, try_case
 
     try:
         if case:
@@ -104,6 +106,6 @@ def _attempt(
     except StepsealError as error:
         problems, logs = getattr(error, "problems", [str(error)]), getattr(error, "kept_in", None)
         entry = {"passed": False, "problems": problems, "logs": logs}
-        return entry, wording.failure_lines(name, problems, logs)
+        return entry, failure_lines(name, problems, logs)
     entry = {"passed": True, "problems": [], "written": done.written, "warnings": done.warnings}
-    return entry | {"speed": done.receipt["measurements"]["speed"]}, wording.qualified_lines(done)
+    return entry | {"speed": msgspec.to_builtins(done.receipt.measurements.speed)}, done.lines()

@@ -1,7 +1,6 @@
 """stepseal reproduce"""
 
 import os
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -24,8 +23,10 @@ from stepseal.storage.paths import PIPELINE_FILE
 @json_option
 def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) -> int:
     """Run a receipt's workload again and compare. RECEIPT is a path or a workload's name."""
+    import msgspec
+
     from stepseal.process import end_all_on_signals
-    from stepseal.receipts import reproduce, wording
+    from stepseal.receipts import reproduce
 
     project = _project_of(Path(receipt), from_trace)
     end_all_on_signals()
@@ -34,10 +35,11 @@ def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) 
         found = reproduce.reproduce(project, evidence, options, from_trace=from_trace)
     passed = found.outcome == reproduce.REPRODUCED
     if as_json:
-        facts = {key: value for key, value in asdict(found).items() if key not in ("drawn", "fix")}
+        facts = msgspec.to_builtins(found)
+        del facts["drawn"], facts["fix"]
         emit_json(facts | {"cure": found.fix})
     else:
-        show(wording.reproduction_lines(found), passed)
+        show(found.lines(), passed)
     return 0 if passed else 1
 
 

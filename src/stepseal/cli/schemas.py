@@ -7,9 +7,9 @@ import click
 from stepseal.cli.output import say
 from stepseal.install.legacy import LegacyList
 from stepseal.policy.json_schema import Schema, schema_of
-from stepseal.policy.schemas.receipt import RECEIPT
 from stepseal.policy.schemas.record import MANIFEST, RECORD
 from stepseal.policy.sections.pipeline import Pipeline
+from stepseal.receipts.receipt import Receipt
 from stepseal.sources.specs import Spec
 from stepseal.storage.atomic import write_json
 
@@ -35,7 +35,7 @@ _SCHEMAS = {
     "spec": schema_of(Spec),
     "record": RECORD,
     "manifest": MANIFEST,
-    "receipt": RECEIPT,
+    "receipt": schema_of(Receipt),
     "legacy": schema_of(LegacyList),
 }
 

@@ -18,8 +18,9 @@ def command(names: tuple[str, ...], as_json: bool) -> int:
     project = load_project()
     with contextlib.suppress(OSError):  # a read-only checkout is judged just as well
         store.recover(project.root)
-    found = [verify.standing(project, name) for name in names] or verify.standings(project)
-    passed = not any(standing.problem for standing in found)
+    found = [verify.receipt_status(project, name) for name in names]
+    found = found or verify.receipt_statuses(project)
+    passed = not any(each.problem for each in found)
     if as_json:
         entries = [
             {"workload": each.workload, "status": each.status, "problem": each.problem}

@@ -29,6 +29,7 @@ class Command:
     timeout: float
     expect: str | None = None  # a regular expression that the output must hold
     forbid: str | None = None  # one that it must not
+    look_for: tuple[str, ...] = ()  # others to search for, which decide nothing here
     must_finish: bool = False  # see FINISHED_VARIABLE
     log: str | None = None  # where to follow the output while it runs
     reads: tuple[str, ...] = ()  # every file that it declares; empty when that is not known
@@ -44,6 +45,7 @@ class CommandResult:
     timed_out: bool = False
     missing_program: bool = False
     seconds: float = 0
+    found: tuple[str, ...] = ()  # the expressions that the output holds
     # A harness's files. One that is over its limit comes back one byte longer than the limit.
     results: bytes | None = None
     measurements: bytes | None = None

@@ -38,7 +38,7 @@ def _run(command: Command) -> CommandResult:
             timeout=command.timeout,
             home=home,
             log=Path(command.log) if command.log else None,
-            look_for=[pattern for pattern in (command.expect, command.forbid) if pattern],
+            look_for=list(filter(None, (command.expect, command.forbid, *command.look_for))),
         )
     except process.MissingProgram as error:
         return CommandResult(str(error), code=127, missing_program=True)
@@ -48,6 +48,7 @@ def _run(command: Command) -> CommandResult:
         finished.code,
         finished.timed_out,
         seconds=finished.seconds,
+        found=tuple(finished.found),
     )
 
 

@@ -61,7 +61,7 @@ def _watch_user_folders(project: Project, scratch: Path, notes: list[str]) -> Wa
 
 
 def _guarded_folders(project: Project, notes: list[str]) -> list[Path]:
-    typed = project.settings.get("guard")
+    typed = project.guard
     if typed is None:
         return godot_user_folders(project.root)
     folders = []

@@ -44,7 +44,7 @@ def receipt_tasks(project: Project) -> list[Task]:
 
 def _perform(work: _Work, project: Project, name: str) -> bool | BaseFail:
     from stepseal.receipts.campaign import Options
-    from stepseal.receipts.wording import failure_lines
+    from stepseal.receipts.qualify import failure_lines
 
     try:
         with opened(asked_of_doit()) as cluster:
@@ -66,13 +66,13 @@ def _text(lines: list[str]) -> str:
 
 
 def _qualify(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
-    from stepseal.receipts import qualify, wording
+    from stepseal.receipts import qualify
 
-    return True, wording.qualified_lines(qualify.qualify(project, name, options))
+    return True, qualify.qualify(project, name, options).lines()
 
 
 def _reproduce(project: Project, name: str, options: "Options") -> tuple[bool, list[str]]:
-    from stepseal.receipts import reproduce, wording
+    from stepseal.receipts import reproduce
 
     found = reproduce.reproduce(project, reproduce.find_evidence(project, name), options)
-    return found.outcome == reproduce.REPRODUCED, wording.reproduction_lines(found)
+    return found.outcome == reproduce.REPRODUCED, found.lines()

@@ -300,10 +300,10 @@ def _built_in_problems(
 
         return audit_problems(project)
     if kind == "verify":
-        from stepseal.receipts.checks import verify_problems
+        from stepseal.receipts.verify import verify_problems
 
         return verify_problems(project)
-    from stepseal.receipts.checks import full_tier_problems
+    from stepseal.receipts.reproduce import full_tier_problems
 
     spread = cell_spread(project, cluster)
-    return full_tier_problems(project, workload, log=log, spread=spread)
+    return full_tier_problems(project, workload, log=log, note=note, spread=spread)

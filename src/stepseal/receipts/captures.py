@@ -2,14 +2,14 @@
 
 import io
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from stepseal.receipts.receipt import Capture
 from stepseal.storage.digests import digest_bytes
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-DEFAULT_LIMIT = 300_000
 MAX_PIXELS = 4096 * 4096
 MAX_FRAMES = 2000
 _MAX_FILM_PIXELS = 500_000_000
@@ -23,7 +23,7 @@ class BadCapture(Exception):
     """The message follows the capture's name."""
 
 
-def describe_capture(data: bytes, limit: int) -> dict[str, Any]:
+def describe_capture(data: bytes, limit: int) -> Capture:
     from PIL import Image
 
     if len(data) > limit:
@@ -43,14 +43,8 @@ def describe_capture(data: bytes, limit: int) -> dict[str, Any]:
     if 2 * sum(blank) > len(blank):
         extent = f" in {sum(blank)} of its {len(blank)} frames" if len(blank) > 1 else ""
         raise BadCapture(f"is blank{extent}: nearly every pixel has the same colour")
-    return {
-        "digest": digest_bytes(data),
-        "bytes": len(data),
-        "media_type": "image/" + ("jpeg" if kind == "MPO" else kind.lower()),
-        "width": width,
-        "height": height,
-        "frames": len(blank),
-    }
+    media_type = "image/" + ("jpeg" if kind == "MPO" else kind.lower())
+    return Capture(digest_bytes(data), len(data), media_type, width, height, len(blank))
 
 
 def _blank_frames(image: "Image") -> list[bool]:

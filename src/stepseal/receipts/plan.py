@@ -11,6 +11,7 @@ from typing import Any
 
 from stepseal.errors import UsageError
 from stepseal.policy.project import Project
+from stepseal.policy.sections.workloads import Arm, DrawRange, SpeedClaim, WorkloadEntry
 from stepseal.storage.paths import PIPELINE_FILE
 
 Variables = dict[str, str]
@@ -26,49 +27,47 @@ class Claim:
     """Two arms to time. With neither bound it is a cost pair, which is not judged."""
 
     name: str
-    entry: Mapping[str, Any]
+    entry: SpeedClaim
 
     @property
     def sizes(self) -> list[Variables]:
-        return combinations(self.entry.get("sizes", {}))
+        return combinations(self.entry.sizes)
 
     @property
-    def pairs(self) -> int:
-        return self.entry.get("pairs", 5)
+    def arms(self) -> dict[str, Arm]:
+        return dict(zip(ARMS, (self.entry.baseline, self.entry.candidate), strict=True))
 
     @property
     def same_results(self) -> bool:
+        if self.entry.same_results is not None:
+            return self.entry.same_results
         # An older commit may well give other results, and its cost is still worth knowing.
-        across_commits = any("ref" in self.arm(side) for side in ARMS)
-        return self.entry.get("same_results", "min_speedup" in self.entry or not across_commits)
-
-    def arm(self, side: str) -> Mapping[str, Any]:
-        return self.entry.get(side, {})
+        across_commits = any(arm.ref for arm in self.arms.values())
+        return bool(self.entry.min_speedup) or not across_commits
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
-    parameters: Mapping[str, Any]
+    entry: WorkloadEntry
+    parameters: dict[str, Any]  # the entry as a receipt holds it: as typed, with no defaults
 
     @property
     def cases(self) -> list[Variables]:
-        only_arms = self.claims and not (
-            self.parameters.get("cases") or self.parameters.get("vary")
-        )
-        return [] if only_arms else combinations(self.parameters.get("cases", {}))
+        only_arms = self.claims and not (self.entry.cases or self.entry.vary)
+        return [] if only_arms else combinations(self.entry.cases)
 
     @property
     def settings(self) -> list[Variables]:
-        return combinations(self.parameters.get("vary", {}))
+        return combinations(self.entry.vary)
+
+    @property
+    def ranges(self) -> dict[str, DrawRange]:
+        return self.entry.draw.ranges if self.entry.draw else {}
 
     @property
     def claims(self) -> list[Claim]:
-        return [Claim(*item) for item in sorted(self.parameters.get("speed", {}).items())]
-
-    @property
-    def controls(self) -> dict[str, Any]:
-        return dict(sorted(self.parameters.get("controls", {}).items()))
+        return [Claim(*item) for item in sorted(self.entry.speed.items())]
 
     @property
     def first_run(self) -> tuple[Variables, list[str] | None]:
@@ -76,20 +75,17 @@ class Workload:
         if self.cases:
             return self.cases[0] | self.settings[0], None
         claim = self.claims[0]
-        arm = claim.arm("candidate")
-        return claim.sizes[0] | arm.get("env", {}), arm.get("run")
-
-
-def workload_names(project: Project) -> list[str]:
-    return list(project.settings.get("workloads", {}))
+        return claim.sizes[0] | claim.entry.candidate.env, claim.entry.candidate.run
 
 
 def workload_named(project: Project, name: str) -> Workload:
-    names = workload_names(project)
+    names = project.workloads
     if name not in names:
         known = f"it has {', '.join(names)}" if names else "add one under `workloads`"
         raise UsageError(f"{PIPELINE_FILE} has no workload called {name}; {known}")
-    workload = Workload(name, project.settings["workloads"][name])
+    # Drawn cases shape no recorded result.
+    typed = {k: value for k, value in project.settings["workloads"][name].items() if k != "draw"}
+    workload = Workload(name, project.workloads[name], typed)
     twins = [other for other in names if other != name and other.casefold() == name.casefold()]
     fault = f"its name differs only in case from {twins[0]}; rename one" if twins else None
     if fault := fault or first_fault(workload):
@@ -127,74 +123,65 @@ def qualify_command(name: str, *options: str) -> str:
 
 def first_fault(workload: Workload) -> str | None:
     """What the schema can't say about an entry."""
-    entry = workload.parameters
     if not _NAME.fullmatch(workload.name):
         return "its name must suit a file: up to 80 letters, digits, spaces, '.', '-' and '_'"
     checks = (_variable_faults, _pattern_faults, _choice_faults, _claim_faults)
-    return next((fault for check in checks for fault in check(entry)), None)
+    return next((fault for check in checks for fault in check(workload)), None)
 
 
-def _variable_faults(entry: Mapping[str, Any]) -> Iterator[str]:
-    claims = entry.get("speed", {}).values()
-    arms = [claim.get(side, {}) for claim in claims for side in ARMS]
-    runners = [entry, *arms, *entry.get("controls", {}).values()]
-    tables = [runner.get("env", {}) for runner in runners]
-    tables += [claim.get("sizes", {}) for claim in claims]
-    tables += [entry.get("cases", {}), entry.get("vary", {}), _ranges(entry)]
+def _variable_faults(workload: Workload) -> Iterator[str]:
+    entry = workload.entry
+    tables: list[Mapping[str, object]] = [entry.env, entry.cases, entry.vary, workload.ranges]
+    tables += [control.env for control in entry.controls.values()]
+    for claim in entry.speed.values():
+        tables += [claim.baseline.env, claim.candidate.env, claim.sizes]
     for name in itertools.chain.from_iterable(tables):
         if not _VARIABLE.fullmatch(name):
             yield f"{name!r} can't name an environment variable; use letters, digits and '_'"
-    for name in entry.get("vary", {}):
-        if name in entry.get("cases", {}) or name in _ranges(entry):
+    for name in entry.vary:
+        if name in entry.cases or name in workload.ranges:
             yield f"{name} is under `vary` and also makes cases; keep it in one place"
 
 
-def _pattern_faults(entry: Mapping[str, Any]) -> Iterator[str]:
-    patterns = [entry.get("expect", ""), entry.get("forbid", "")]
-    patterns += [control["expect"] for control in entry.get("controls", {}).values()]
-    for pattern in patterns:
+def _pattern_faults(workload: Workload) -> Iterator[str]:
+    entry = workload.entry
+    reasons = (control.expect for control in entry.controls.values())
+    for pattern in filter(None, (entry.expect, entry.forbid, *reasons)):
         try:
             re.compile(pattern)
         except (re.error, OverflowError, RecursionError) as error:
             yield f"{pattern!r} is not a regular expression ({error}); put \\ before ( [ * + ?"
 
 
-def _choice_faults(entry: Mapping[str, Any]) -> Iterator[str]:
+def _choice_faults(workload: Workload) -> Iterator[str]:
     def count(choices: Mapping[str, list[str]]) -> int:
         return math.prod(map(len, choices.values()))
 
-    claims = [Claim(*item) for item in entry.get("speed", {}).items()]
-    sizes = [claim.entry.get("sizes", {}) for claim in claims]
-    for choices in (entry.get("cases", {}), entry.get("vary", {}), *sizes):
+    entry, claims = workload.entry, workload.entry.speed.values()
+    for choices in (entry.cases, entry.vary, *(claim.sizes for claim in claims)):
         for name, values in choices.items():
             if len(set(values)) < len(values):
                 yield f"{name} lists a value twice; list each once"
-    cases = count(entry.get("cases", {})) + entry.get("draw", {}).get("count", 0)
-    runs = cases * count(entry.get("vary", {}))
-    runs += sum(2 * claim.pairs * count(size) for claim, size in zip(claims, sizes, strict=True))
+    runs = (count(entry.cases) + (entry.draw.count if entry.draw else 0)) * count(entry.vary)
+    runs += sum(2 * claim.pairs * count(claim.sizes) for claim in claims)
     if runs > MAX_RUNS:
         yield f"it asks for {runs:,} runs, and the limit is {MAX_RUNS:,}; split it"
-    for name, span in _ranges(entry).items():
+    for name, span in workload.ranges.items():
         if not drawable(span):
             yield f"the range of {name} holds no value; check its min, max and decimals"
 
 
-def _claim_faults(entry: Mapping[str, Any]) -> Iterator[str]:
-    for name, claim in entry.get("speed", {}).items():
-        if "min_speedup" in claim and not claim.get("same_results", True):
+def _claim_faults(workload: Workload) -> Iterator[str]:
+    for name, claim in workload.entry.speed.items():
+        if claim.min_speedup and claim.same_results is False:
             yield f"speed {name}: a speed-up needs equal results; drop `same_results: false`"
-        arm_variables = {key for side in ARMS for key in claim.get(side, {}).get("env", {})}
-        for key in sorted(arm_variables & set(claim.get("sizes", {}))):
+        for key in sorted({*claim.baseline.env, *claim.candidate.env} & claim.sizes.keys()):
             yield f"speed {name}: {key} is a size and is also set by an arm; keep it in one place"
 
 
-def _ranges(entry: Mapping[str, Any]) -> Mapping[str, Any]:
-    return entry.get("draw", {}).get("ranges", {})
-
-
-def drawable(span: Mapping[str, Any]) -> range:
+def drawable(span: DrawRange) -> range:
     """A declared range in units of its last decimal."""
     from decimal import Decimal
 
-    low, high = (Decimal(str(span[end])).scaleb(span.get("decimals", 0)) for end in ("min", "max"))
+    low, high = (Decimal(str(end)).scaleb(span.decimals) for end in (span.min, span.max))
     return range(math.ceil(low), math.floor(high) + 1)

@@ -1,31 +1,53 @@
 """Runs a workload and, if all of it passes, replaces its receipt and trace."""
 
+import contextlib
 import os
+import platform
+import re
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from stepseal.commands.command import MAX_CAPTURES
+from stepseal.commands.inputs import Inputs, is_safe_to_write, named_scripts
 from stepseal.errors import StepsealError, UsageError
 from stepseal.policy.project import Project
-from stepseal.receipts import (
-    campaign,
-    context,
-    determinism,
-    inputs,
-    plan,
-    snapshot,
-    store,
-    trace,
-    verify,
-    workspace,
+from stepseal.policy.sections.workloads import Arm, SpeedClaim
+from stepseal.process.git import commit_of
+from stepseal.receipts import cases, plan, speed, store, timings, trace, verify, workspace
+from stepseal.receipts.campaign import Campaign, Options, WorkloadFailed
+from stepseal.receipts.captures import BadCapture, describe_capture
+from stepseal.receipts.receipt import (
+    FORMAT,
+    Capture,
+    CaseResults,
+    Context,
+    Host,
+    Measurements,
+    Receipt,
+    RecordedInputs,
+    Results,
+    RunMeasurements,
+    TraceFile,
+    parse_receipt,
+    sealed,
 )
-from stepseal.receipts.bench import Bench
-from stepseal.receipts.campaign import Findings, Options
-from stepseal.receipts.receipt import FORMAT, Receipt, parse_receipt, sealed
 from stepseal.storage.digests import digest_bytes
 from stepseal.storage.paths import PIPELINE_FILE, as_posix
+from stepseal.wording import counted
 
-_SOURCE_ENDINGS = (".py", ".gd", ".sh", ".js", ".mjs", ".lua", ".c", ".cpp", ".cs", ".rs", ".ps1")
+
+@dataclass(frozen=True)
+class Findings:
+    """What a whole campaign found."""
+
+    results: Results
+    measurements: Measurements
+    context: Context
+    captures: dict[str, Capture]
+    capture_bytes: dict[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -33,6 +55,26 @@ class Qualified:
     receipt: Receipt
     written: bool  # false when the evidence already said the same
     warnings: list[str]
+
+    def lines(self) -> list[str]:
+        workload, timed = self.receipt.recorded_workload(), self.receipt.measurements.speed
+        counts = {
+            "case": len(workload.cases),
+            "setting": len(workload.settings) if workload.entry.vary else 0,
+            "rejected control": len(workload.entry.controls),
+            "capture": len(self.receipt.captures),
+            "timed pair": sum(len(timing.pairs) for timing in timed),
+        }
+        what = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+        path = f"{store.FOLDER}/{workload.name}{store.RECEIPT_SUFFIX}"
+        where = f"wrote {path}" if self.written else f"{path} already says so"
+        details = [*map(timings.described, timed), *(f"warning: {each}" for each in self.warnings)]
+        return [f"QUALIFIED {workload.name}: {what}; {where}", *(f"  {line}" for line in details)]
+
+
+def failure_lines(workload: str, problems: list[str], kept_in: str | None) -> list[str]:
+    lines = [f"FAILED {workload}: {problem}" for problem in problems]
+    return lines + ([f"  logs: {kept_in}"] if kept_in else [])
 
 
 def qualify(
@@ -43,16 +85,27 @@ def qualify(
     costs = [_cost_pairs(workload, against)] if against else []
     with workspace.opened(root, name) as space:
         store.recover(root)
-        files = _present_inputs(root, workload)
-        copies = snapshot.take(root, files)
-        with campaign.bench_for(project, workload, space, files, options or Options()) as bench:
-            findings = campaign.run_everything(bench, root, costs)
-        body = _body(project, workload, files, findings)
-        warnings = _undeclared_sources(root, workload, files)
-        if kept := _same_evidence(project, body):
+        inputs = _present_inputs(root, workload)
+        copies = trace.input_entries(root, inputs.files)
+        with Campaign(project, workload, space, inputs, options or Options()).watched() as campaign:
+            found = run_everything(campaign, costs)
+        warnings = _undeclared_scripts(workload, inputs)
+        if kept := _same_evidence(project, name, found):
             return Qualified(kept, False, warnings)
-        archive = trace.pack(copies | _trace_entries(bench, findings))
-        data = sealed(body | {"trace": {"digest": digest_bytes(archive), "bytes": len(archive)}})
+        archive = trace.pack(copies | _trace_entries(campaign, found))
+        data = sealed(
+            Receipt(
+                format=FORMAT,
+                workload=name,
+                inputs=RecordedInputs(inputs.files, workload.parameters),
+                results=found.results,
+                measurements=found.measurements,
+                captures=found.captures,
+                context=found.context,
+                trace=TraceFile(digest_bytes(archive), len(archive)),
+                digest="",
+            )
+        )
         receipt = parse_receipt(data)
         store.publish(root, name, data, archive)
     return Qualified(receipt, True, warnings)
@@ -63,70 +116,123 @@ def try_case(
 ) -> tuple[plan.Variables, dict[str, Any]]:
     """Run one case under every setting, and write no evidence. Returns it with its results."""
     workload = plan.workload_named(project, name)
-    listed = plan.combinations(workload.parameters.get("cases", {}))[0]
-    known = sorted({*listed, *workload.parameters.get("draw", {}).get("ranges", {})})
+    listed = plan.combinations(workload.entry.cases)[0]
+    known = sorted({*listed, *workload.ranges})
     if unknown := sorted(case.keys() - known):
         has = f"its cases have {', '.join(known)}" if known else "it declares no cases"
         raise UsageError(f"workload {name} has no case variable called {unknown[0]}; {has}")
     with workspace.opened(project.root, name) as space:
-        files = _present_inputs(project.root, workload)
-        with campaign.bench_for(project, workload, space, files, options or Options()) as bench:
-            campaign.make_ready(bench)
-            ((whole, runs),) = determinism.run_cases(bench, [listed | case])
+        inputs = _present_inputs(project.root, workload)
+        with Campaign(project, workload, space, inputs, options or Options()).watched() as campaign:
+            campaign.get_ready()
+            ((whole, runs),) = cases.run_cases(campaign, [listed | case])
     return whole, runs[0].results
 
 
-def _present_inputs(root: Path, workload: plan.Workload) -> dict[str, str]:
-    files, unmatched = inputs.input_digests(root, workload)
-    if unmatched:
+def run_everything(campaign: Campaign, extra: Sequence[plan.Claim] = ()) -> Findings:
+    """`extra` are cost pairs that the workload does not declare; only their times are kept."""
+    workload, tools = campaign.workload, campaign.get_ready()
+    results, measured, first = [], [], None
+    for case, runs in cases.run_cases(campaign, workload.cases, capturing=True):
+        first = first or runs[0]
+        results.append(CaseResults(case, *campaign.record(runs[0].results)))
+        measured += [
+            RunMeasurements(run.label, *campaign.record(run.measurements))
+            for run in runs
+            if run.measurements
+        ]
+    if first is None and (workload.entry.controls or workload.entry.captures):
+        variables, argv = workload.first_run
+        first = campaign.perform(campaign.plan("untimed run", variables, argv=argv, capturing=True))
+    pictures = first.raw.captures if first else {}
+    captures = _checked_captures(campaign, pictures)
+    rejected = cases.run_controls(campaign, first) if first else []
+    timed, costs = speed.run_claims(campaign, workload.claims), speed.run_claims(campaign, extra)
+    return Findings(
+        Results(results, timed.arms, rejected),
+        Measurements(timed.timings + costs.timings, measured + timed.measured),
+        _context(campaign.project.root, tools),
+        captures,
+        pictures,
+    )
+
+
+def _checked_captures(campaign: Campaign, found: dict[str, bytes]) -> dict[str, Capture]:
+    entry = campaign.workload.entry
+    if len(found) > MAX_CAPTURES:
+        raise WorkloadFailed(f"there are over {MAX_CAPTURES} captures; join frames into one film")
+    problems = [
+        f"capture {name} is missing; have the harness save it in $STEPSEAL_CAPTURES"
+        for name in entry.captures
+        if name not in found
+    ]
+    described = {}
+    for name, data in found.items():
+        try:
+            if not is_safe_to_write(name):
+                raise BadCapture("has a name that does not suit every system; rename it")
+            campaign.workspace.keep(f"captures/{name}", data)
+            described[name] = describe_capture(data, entry.capture_limit)
+        except BadCapture as fault:
+            problems.append(f"capture {name} {fault}")
+    if problems:
+        raise WorkloadFailed(*problems)
+    return described
+
+
+def _context(root: Path, tools: dict[str, str]) -> Context:
+    host = Host(platform.system(), platform.machine(), _cpu(), os.cpu_count() or 0)
+    date = time.strftime("%Y-%m-%d", time.gmtime())
+    return Context(date, host, tools, commit_of(root, "HEAD"))
+
+
+def _cpu() -> str:
+    with contextlib.suppress(OSError):
+        listing = Path("/proc/cpuinfo").read_text(encoding="utf-8", errors="replace")
+        if found := re.search(r"^model name\s*:\s*(.+)", listing, re.MULTILINE):
+            return found[1]
+    return platform.processor()
+
+
+def _present_inputs(root: Path, workload: plan.Workload) -> Inputs:
+    inputs = verify.workload_inputs(root, workload)
+    if inputs.unmatched:
         raise StepsealError(
-            f"the input {unmatched[0]} matches no file; correct it in {PIPELINE_FILE}"
+            f"the input {inputs.unmatched[0]} matches no file; correct it in {PIPELINE_FILE}"
         )
-    return files
+    return inputs
 
 
 def _cost_pairs(workload: plan.Workload, ref: str) -> plan.Claim:
     variables, argv = workload.first_run
-    arm = {"env": variables} | ({"run": argv} if argv else {})
-    return plan.Claim(f"against {ref}", {"baseline": arm | {"ref": ref}, "candidate": arm})
+    arms = SpeedClaim(baseline=Arm(variables, argv, ref), candidate=Arm(variables, argv))
+    return plan.Claim(f"against {ref}", arms)
 
 
-def _body(
-    project: Project, workload: plan.Workload, files: dict[str, str], findings: Findings
-) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "workload": workload.name,
-        "inputs": {"files": files, "parameters": verify.parameters(workload)},
-        "results": findings.results,
-        "measurements": findings.measurements,
-        "captures": findings.captures,
-        "context": context.today(project.root, findings.tools),
-    }
-
-
-def _same_evidence(project: Project, body: dict[str, Any]) -> Receipt | None:
+def _same_evidence(project: Project, name: str, new: Findings) -> Receipt | None:
     """The stored receipt, if a new one would add only a date: each new trace stays in git."""
-    standing = verify.standing(project, body["workload"])
-    if standing.status != "current" or not (old := standing.receipt):
-        return None
-    same = all(old[part] == body[part] for part in ("results", "measurements", "captures"))
-    alike = all(old["context"][part] == body["context"][part] for part in ("host", "tools"))
-    return old if same and alike else None
+
+    def compared(side: Receipt | Findings) -> list[object]:
+        where = side.context.host, side.context.tools
+        return [side.results, side.measurements, side.captures, where]
+
+    stored = verify.receipt_status(project, name)
+    old = stored.receipt if stored.status == "current" else None
+    return old if old and compared(old) == compared(new) else None
 
 
-def _trace_entries(bench: Bench, findings: Findings) -> dict[str, trace.Entry]:
-    files = {f"logs/{name}": data for name, data in bench.logs().items()}
-    files |= {f"results/{digest}.json": data for digest, data in bench.objects.items()}
-    files |= {f"captures/{name}": data for name, data in findings.capture_bytes.items()}
-    return {name: trace.Entry(data) for name, data in files.items()}
+def _trace_entries(campaign: Campaign, found: Findings) -> dict[str, trace.TraceEntry]:
+    files = {f"logs/{name}": data for name, data in campaign.logs().items()}
+    files |= {f"results/{digest}.json": data for digest, data in campaign.objects.items()}
+    files |= {f"captures/{name}": data for name, data in found.capture_bytes.items()}
+    return {name: trace.TraceEntry(data) for name, data in files.items()}
 
 
-def _undeclared_sources(root: Path, workload: plan.Workload, files: dict[str, str]) -> list[str]:
-    words = [*workload.parameters["run"], *workload.parameters.get("prepare", ())]
-    sources = (as_posix(word) for word in words if word.endswith(_SOURCE_ENDINGS))
+def _undeclared_scripts(workload: plan.Workload, inputs: Inputs) -> list[str]:
+    commands = workload.entry.run, workload.entry.prepare or []
+    scripts = (path for argv in commands for path in named_scripts(inputs.root, argv))
     return [
         f"{path} is in the command but not among the `inputs`, so an edit to it would go unseen"
-        for path in sources
-        if path not in files and inputs.stays_inside(path) and os.path.isfile(root / path)
+        for path in map(as_posix, scripts)
+        if path not in inputs.files and is_safe_to_write(path)
     ]

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 from stepseal.policy.project import Project
 from stepseal.receipts import store, verify
 from stepseal.storage.digests import digest_file
@@ -28,12 +30,14 @@ class Export:
 
 def export_receipt(project: Project, workload: str) -> Export:
     """The subjects are the inputs, by their exact bytes in this checkout, and the trace."""
-    standing = verify.standing(project, workload)
-    if standing.problem or not (receipt := standing.receipt):
-        return Export("receipt", workload, refusals=[str(standing.problem)])
-    subjects = {path: digest_file(project.root / path) for path in receipt["inputs"]["files"]}
-    subjects[f"{store.FOLDER}/{workload}{store.TRACE_SUFFIX}"] = receipt["trace"]["digest"]
-    return Export("receipt", workload, _statement("receipt", subjects, receipt))
+    found = verify.receipt_status(project, workload)
+    if found.problem or not (receipt := found.receipt):
+        return Export("receipt", workload, refusals=[str(found.problem)])
+    subjects = {path: digest_file(project.root / path) for path in receipt.inputs.files}
+    subjects[f"{store.FOLDER}/{workload}{store.TRACE_SUFFIX}"] = receipt.trace.digest
+    return Export(
+        "receipt", workload, _statement("receipt", subjects, msgspec.to_builtins(receipt))
+    )
 
 
 def export_record(project: Project, model: str) -> Export:

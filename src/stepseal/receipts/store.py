@@ -51,10 +51,10 @@ class Evidence:
 
     def check_trace(self, receipt: Receipt) -> None:
         """Raises DamagedEvidence unless the trace is the one that `receipt` names."""
-        path, expected = self.trace_path, receipt["trace"]
+        path, expected = self.trace_path, receipt.trace
         size = _size(path)
         try:
-            if size == expected["bytes"] and digest_file(path) == expected["digest"]:
+            if size == expected.bytes and digest_file(path) == expected.digest:
                 return
         except OSError as error:
             raise DamagedEvidence(f"can't be read ({error.strerror})") from None
@@ -69,7 +69,7 @@ class Evidence:
             return None
         return receipt
 
-    def _settle(self) -> None:
+    def _finish_or_undo(self) -> None:
         if self._committed_receipt():
             os.replace(_staged(self.receipt_path), self.receipt_path)
         _staged(self.receipt_path).unlink(missing_ok=True)
@@ -79,7 +79,7 @@ class Evidence:
 def publish(root: Path, workload: str, receipt: bytes, trace: bytes) -> None:
     evidence = Evidence.of(root, workload)
     with locked(root / CACHE_FOLDER, FOLDER):
-        evidence._settle()
+        evidence._finish_or_undo()
         try:
             write_bytes(_staged(evidence.trace_path), trace)
             write_bytes(_staged(evidence.receipt_path), receipt)
@@ -87,7 +87,7 @@ def publish(root: Path, workload: str, receipt: bytes, trace: bytes) -> None:
             os.replace(_staged(evidence.receipt_path), evidence.receipt_path)
         except BaseException:
             with contextlib.suppress(OSError):
-                evidence._settle()
+                evidence._finish_or_undo()
             raise
 
 
@@ -101,7 +101,7 @@ def recover(root: Path) -> None:
                 (root / FOLDER / name).unlink(missing_ok=True)
             elif name.endswith(_STAGED_SUFFIX):
                 workload = _workload_of(name[1:].removesuffix(_STAGED_SUFFIX))
-                Evidence.of(root, workload or "")._settle()
+                Evidence.of(root, workload or "")._finish_or_undo()
 
 
 def stored_files(root: Path) -> dict[str, str]:

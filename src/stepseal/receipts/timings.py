@@ -1,42 +1,43 @@
 """The arithmetic and the verdict of timed pairs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING
 
-from stepseal.receipts.plan import claim_label
+from stepseal.receipts.plan import Claim
+
+if TYPE_CHECKING:
+    from stepseal.receipts.receipt import Timing
 
 _DIGITS = 3  # timings seldom repeat more closely
 
 
-def speedup(pairs: Sequence[Sequence[float]]) -> dict[str, float]:
-    """Each pair gives its own ratio, so a drift in the machine's speed cancels out."""
+def speedup(pairs: Sequence[Sequence[float]]) -> tuple[float, float, float]:
+    """Median, least and most. Each pair gives its own ratio, so a machine's drift cancels out."""
     ratios = sorted(baseline / candidate for baseline, candidate in pairs)
     median = (ratios[(len(ratios) - 1) // 2] + ratios[len(ratios) // 2]) / 2
-    return {"median": median, "least": ratios[0], "most": ratios[-1]}
+    return median, ratios[0], ratios[-1]
 
 
-def broken_bound(timing: Mapping[str, Any], bounds: Mapping[str, Any]) -> str | None:
-    median = timing["speedup"]["median"]
-    if median < bounds.get("min_speedup", 0):
-        bound = bounds["min_speedup"]
+def broken_bound(timing: "Timing", claim: Claim) -> str | None:
+    median = timing.speedup.median
+    if (bound := claim.entry.min_speedup) and median < bound:
         return f"{described(timing, _digits_apart(median, bound))}, short of the claimed {bound:g}"
-    if "max_slowdown" in bounds and 1 / median > bounds["max_slowdown"]:
-        bound = bounds["max_slowdown"]
+    if (bound := claim.entry.max_slowdown) and 1 / median > bound:
         measured = described(timing, _digits_apart(1 / median, bound))
         return f"{measured}, past the allowed slowdown of {bound:g}"
     return None
 
 
-def described(timing: Mapping[str, Any], digits: int = _DIGITS) -> str:
-    median, least, most = (timing["speedup"][key] for key in ("median", "least", "most"))
+def described(timing: "Timing", digits: int = _DIGITS) -> str:
+    median, least, most = timing.speedup.median, timing.speedup.least, timing.speedup.most
     how = "as fast as"
     if median < 1:
         median, least, most, how = 1 / median, 1 / most, 1 / least, "as slow as"
-    median, least, most = (rounded(ratio, digits) for ratio in (median, least, most))
+    middle, low, high = (rounded(ratio, digits) for ratio in (median, least, most))
     return (
-        f"{claim_label(timing['claim'], timing['size'])}: {median} times {how} the baseline "
-        f"({least} to {most} over {len(timing['pairs'])} pairs)"
+        f"{timing.label}: {middle} times {how} the baseline "
+        f"({low} to {high} over {len(timing.pairs)} pairs)"
     )
 
 

@@ -1,20 +1,23 @@
-"""Whether each receipt still speaks for today's files. Compares digests, and runs nothing."""
+"""Whether each receipt still holds for today's files. Compares digests, and runs nothing."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
+from stepseal.commands.inputs import Inputs, differences
 from stepseal.errors import StepsealError, UsageError
 from stepseal.policy.project import Project
-from stepseal.receipts import inputs, plan, store, values
+from stepseal.receipts import plan, store, values
 from stepseal.receipts.receipt import DamagedEvidence, Receipt
-from stepseal.storage.paths import PIPELINE_FILE
+from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
 from stepseal.storage.text import one_line
+from stepseal.wording import shortened
 
 _MOST_NAMED = 8
+_NEVER_INPUTS = {CACHE_FOLDER, "__pycache__", ".git"}
 
 
 @dataclass(frozen=True)
-class Standing:
+class ReceiptStatus:
     workload: str
     status: str  # current, stale, missing, damaged or orphaned
     reasons: tuple[str, ...] = ()
@@ -30,23 +33,25 @@ class Standing:
     def problem(self) -> str | None:
         if self.status == "current":
             return None
-        named = list(self.reasons[:_MOST_NAMED])
-        if more := len(self.reasons) - len(named):
-            named.append(f"and {more:,} more")
+        named = shortened(self.reasons, _MOST_NAMED)
         return one_line(f"{self.status.upper()} {self.workload}: {', '.join(named)}; {self.fix}")
 
 
-def standings(project: Project) -> list[Standing]:
+def verify_problems(project: Project) -> list[str]:
+    return [problem for each in receipt_statuses(project) if (problem := each.problem)]
+
+
+def receipt_statuses(project: Project) -> list[ReceiptStatus]:
     """One for each workload, then one for each file of evidence that no workload owns."""
-    names = plan.workload_names(project)
-    return [standing(project, name) for name in names] + [
-        Standing(owner, "orphaned", (f"{path} has no workload in {PIPELINE_FILE}",))
+    names = project.workloads
+    return [receipt_status(project, name) for name in names] + [
+        ReceiptStatus(owner, "orphaned", (f"{path} has no workload in {PIPELINE_FILE}",))
         for path, owner in store.stored_files(project.root).items()
         if owner not in names
     ]
 
 
-def standing(project: Project, name: str) -> Standing:
+def receipt_status(project: Project, name: str) -> ReceiptStatus:
     workload = plan.workload_named(project, name)
     found = _stored(project.root, name)
     if found.receipt is None:
@@ -55,41 +60,51 @@ def standing(project: Project, name: str) -> Standing:
     if found.receipt is None:
         return found
     reasons = tuple(staleness(project.root, workload, found.receipt))
-    return Standing(name, "stale" if reasons else "current", reasons, found.receipt)
+    return ReceiptStatus(name, "stale" if reasons else "current", reasons, found.receipt)
 
 
 def staleness(root: Path, workload: plan.Workload, receipt: Receipt) -> list[str]:
-    recorded = receipt["inputs"]
+    recorded = receipt.inputs
     reasons = [
         f"{PIPELINE_FILE} changed {field} from {before} to {now}"
         for field, before, now in values.differences(
-            *(values.storable(side, str) for side in (recorded["parameters"], parameters(workload)))
+            *(values.storable(side, str) for side in (recorded.parameters, workload.parameters))
         )
     ]
     try:
-        today, _ = inputs.input_digests(root, workload)
+        today = workload_inputs(root, workload).files
     except UsageError:
         raise
     except StepsealError as error:
         return [*reasons, str(error)]
-    return reasons + inputs.changes(recorded["files"], today)
+    return reasons + [f"{path} {how}" for path, how in differences(recorded.files, today).items()]
 
 
-def parameters(workload: plan.Workload) -> dict:
-    """The entry as a receipt holds it. Ranges may pass 53 bits, and shape no recorded result."""
-    return {key: value for key, value in workload.parameters.items() if key != "draw"}
+def workload_inputs(
+    root: Path, workload: plan.Workload, files: dict[str, str] | None = None
+) -> Inputs:
+    """Give `files` when their digests are known already."""
+    patterns = workload.entry.inputs
+    if files is None:
+        return Inputs.read(root, patterns, portable=True, ignore=_is_never_input)
+    return Inputs(root, patterns, files, portable=True, ignore=_is_never_input)
 
 
-def _stored(root: Path, name: str) -> Standing:
+def _is_never_input(path: str) -> bool:
+    # A wide pattern must not take in what qualifying itself writes.
+    return store.is_evidence(path) or not _NEVER_INPUTS.isdisjoint(path.split("/"))
+
+
+def _stored(root: Path, name: str) -> ReceiptStatus:
     evidence = store.Evidence.of(root, name)
     path = evidence.receipt_path
     try:
         receipt = evidence.receipt()
-        if receipt["workload"] != name:
-            raise DamagedEvidence(f"is the receipt of {receipt['workload']}")
+        if receipt.workload != name:
+            raise DamagedEvidence(f"is the receipt of {receipt.workload}")
         path = evidence.trace_path
         evidence.check_trace(receipt)
     except DamagedEvidence as error:
         status = "damaged" if path.exists() else "missing"
-        return Standing(name, status, (f"{store.FOLDER}/{path.name} {error}",))
-    return Standing(name, "current", receipt=receipt)
+        return ReceiptStatus(name, status, (f"{store.FOLDER}/{path.name} {error}",))
+    return ReceiptStatus(name, "current", receipt=receipt)

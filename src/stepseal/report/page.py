@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
+from stepseal.receipts.receipt import Receipt
 from stepseal.receipts.viewing import ReceiptView
 from stepseal.report.findings import Findings, Judged, caveats, refusal_lines, speed_line
 from stepseal.report.markup import el, picture, tag, tone
@@ -152,19 +153,19 @@ def _receipt(view: ReceiptView) -> Element:
     )
 
 
-def _provenance(receipt: dict) -> list[str]:
-    context, results = receipt["context"], receipt["results"]
-    host, commit = context["host"], context.get("commit")
+def _provenance(receipt: Receipt) -> list[str]:
+    context, results = receipt.context, receipt.results
+    host, commit = context.host, context.commit
     where = [
-        _when(context["date"]),
-        f"{host['system']} {host['machine']}, {host['cpu']}, {host['cores']} cores",
-        *(f"{tool} {version}" for tool, version in context["tools"].items()),
+        _when(context.date),
+        f"{host.system} {host.machine}, {host.cpu}, {host.cores} cores",
+        *(f"{tool} {version}" for tool, version in context.tools.items()),
         commit and f"commit {commit[:12]}",
     ]
     what = [
-        f"Input files: {len(receipt['inputs']['files']):,}",
-        results["cases"] and f"cases: {len(results['cases']):,}",
-        results["controls"] and f"negative controls rejected: {', '.join(results['controls'])}",
+        f"Input files: {len(receipt.inputs.files):,}",
+        f"cases: {len(results.cases):,}" if results.cases else None,
+        f"negative controls rejected: {', '.join(results.controls)}" if results.controls else None,
     ]
     return [" · ".join(filter(None, line)) for line in (where, what)]
 

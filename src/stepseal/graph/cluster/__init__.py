@@ -1,7 +1,8 @@
 """Work on other machines, through Dask. Workers share no disk with the project.
 
-The parent's side is `Cluster`, and a worker's is `serving`. `steps`, `checks` and `cells` each hold
-both ends of one kind of job.
+The parent's side is `Cluster`, and a worker's is `serving`. A `Call` goes from one to the other.
+`steps` holds both ends of the call for a model's step, and `commands` both ends of that for a check
+or a determinism cell.
 """
 
 from collections.abc import Iterator

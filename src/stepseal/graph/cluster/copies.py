@@ -7,15 +7,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from stepseal import process
+from stepseal.commands.watches import tracked_paths
 from stepseal.graph.cluster.calls import ClusterError, Slot
 from stepseal.policy.project import Project
-from stepseal.receipts.cell import remove_tree
+from stepseal.process.git import git_paths
 from stepseal.storage.digests import digest_bytes
-from stepseal.storage.files import FileFault, Files
+from stepseal.storage.files import FileFault, Files, remove_tree
 from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
 from stepseal.storage.stat_cache import StatCache
-from stepseal.tiers.tracked import in_git, tracked_paths
 
 Listing = dict[str, tuple[str, bool]]  # path -> digest, and whether it is executable
 
@@ -71,32 +70,29 @@ def copy_of(project: Project, root: Path, inputs: Collection[str]) -> Copy:
     return Copy(root, json.dumps(listing).encode(), paths)
 
 
-def lay_out(slot: Slot, copy: str, root: Path) -> Listing:
-    """On a worker. `root` then holds the copy with that digest, and nothing else."""
+def lay_out(slot: Slot, copy: str, root: Path) -> dict[str, str]:
+    """On a worker. `root` then holds the copy with that digest, and nothing else.
+
+    Returns the digest of each file.
+    """
     listing = json.loads(slot.read(copy))
     slot.require(digest for digest, _ in listing.values())
-    remove_tree(root)
+    remove_tree(root, ignore_errors=True)
     root.mkdir(parents=True)
     for path, (digest, executable) in listing.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(slot.read(digest))
         if executable:
             (root / path).chmod(0o755)
-    return listing
-
-
-def guard_of(project: Project) -> dict[str, list[str]]:
-    """The settings that make a worker guard its own user's folders as the parent does."""
-    return {key: value for key, value in project.settings.items() if key == "guard"}
+    return {path: digest for path, (digest, _) in listing.items()}
 
 
 def _unignored(root: Path) -> list[str]:
-    tracked = tracked_paths(root) if in_git(root) else None
+    tracked = tracked_paths(root)
     if tracked is not None:
-        query = ["git", "ls-files", "-z", "--others", "--exclude-standard"]
-        others = os.fsdecode(process.output_of(query, cwd=root) or b"").split("\0")
+        others = git_paths(root, "ls-files", "-z", "--others", "--exclude-standard") or []
         # Without pipeline.yaml, this is an ignored folder of some repository further up.
-        if PIPELINE_FILE in (paths := [*tracked, *filter(None, others)]):
+        if PIPELINE_FILE in (paths := [*tracked, *others]):
             return [path for path in paths if _NEVER_COPIED.isdisjoint(path.split("/"))]
     return list(_walked(root))
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import stat
 import sys
 from collections.abc import Iterator
@@ -27,6 +26,8 @@ def remove_tree(folder: Path, *, ignore_errors: bool = False) -> None:
     """Delete a folder, read-only contents too. A link, a file or a missing path is left alone."""
     if _is_link(folder) or not folder.is_dir():
         return
+    import shutil  # it loads the compression libraries, which the gate has no use for
+
     shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():
         _make_writable(folder)

@@ -17,9 +17,8 @@ import psutil
 
 from benchmarks.crowd import lump, write_project
 from stepseal import process
-from stepseal.build.local import LocalExecutor, project_store
+from stepseal.build.executor import Executor, LocalExecutor, Ref, Request, Result, project_store
 from stepseal.build.plan import Plan
-from stepseal.build.request import Executor, Ref, Request, Result
 from stepseal.cli.progress import BuildDisplay
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.steps import ClusterExecutor

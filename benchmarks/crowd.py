@@ -12,13 +12,13 @@ import numpy as np
 import trimesh
 
 from stepseal.build.execute import execute
-from stepseal.build.local import project_store
+from stepseal.build.executor import Ref, Request, Result, project_store
 from stepseal.build.plan import Plan
-from stepseal.build.request import Ref, Request, Result
 from stepseal.build.reviews import Review, review
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.graph.models import build
 from stepseal.install.installer import install
+from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.reviews import SHEETS
 from stepseal.policy.load import load_project
 from stepseal.storage.objects import ObjectStore
 
@@ -63,7 +63,7 @@ def crowd(folder: Path, count: int) -> Path:
         failed = build(plan, _WorkedOutOnce(project_store(project)), _Unheard(), 1).failed
         snapshot = Snapshot(project)
         for model in models:
-            review(Facts(snapshot, model), 13, Review("benchmark", agent=True))
+            review(Facts(snapshot, model), SHEETS, Review("benchmark", agent=True))
         assert not failed and all(verdict.passed for verdict in install(project, models).verdicts)
     return root
 

@@ -20,9 +20,9 @@ import atheris
 with atheris.instrument_imports(include=["stepseal"]):
     from stepseal.build.plan import first_work
     from stepseal.errors import StepsealError
-    from stepseal.gate.facts import Facts, Snapshot
     from stepseal.gate.status import status_of
     from stepseal.gate.verdict import judge_facts
+    from stepseal.pipeline.facts import Facts, Snapshot
     from stepseal.policy.load import load_project, parse_project
     from stepseal.records.entry import stamped
 
@@ -43,7 +43,7 @@ def judged(name: str, record: bytes, manifest: bytes = MANIFEST) -> Facts:
         for facts.stands_alone in (False, True):
             verdict = judge_facts(facts, "approved")
             assert not verdict.passed or "by" in facts.record.steps[13]
-            json.dumps([verdict.lines(), status_of(facts, False).as_json(), first_work(facts, 15)])
+            json.dumps([verdict.lines(), status_of(facts, False).as_json(), str(first_work(facts))])
         return facts
     finally:
         PROJECT.record_path(name).write_bytes(RECORDS[name])

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from stepseal.build.cache.session import CachedSession
-from stepseal.build.cache.shared import shared_cache
+from stepseal.build.builder import Builder
 from stepseal.build.plan import Plan
 from stepseal.cli.gate import print_verdicts
 from stepseal.cli.install import print_install_summary
@@ -52,11 +51,11 @@ def _tasks(project: Project) -> Iterator[dict[str, Any]]:
     display = BuildDisplay(len(project.models))
     executor = project_executor(project, DOIT_CONFIG["num_process"], cluster_at(asked_of_doit()))
     plan = Plan(project, list(project.models.values()))
-    session = CachedSession(plan, executor, display, shared_cache(project, note))
+    builder = Builder(plan, executor, display)
 
     def build_all() -> bool:
         with display:
-            summary = session.finish([model.name for model in select_models(project, ())])
+            summary = builder.finish([model.name for model in select_models(project, ())])
         print_build_summary(summary, len(plan.models), len(project.models))
         return not summary.failed
 
@@ -71,4 +70,4 @@ def _tasks(project: Project) -> Iterator[dict[str, Any]]:
         return all(verdict.passed for verdict in summary.verdicts)
 
     atexit.register(display.__exit__)
-    return all_tasks(session, build_all, gate_all, install_all)
+    return all_tasks(builder, build_all, gate_all, install_all)

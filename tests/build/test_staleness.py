@@ -7,7 +7,7 @@ import pytest
 from support.gltf_files import glb, picture
 from support.world import World
 
-from stepseal.gate.table import STEPS
+from stepseal.pipeline import STEPS
 
 EVERY_STEP = list(range(1, 16))
 
@@ -140,7 +140,7 @@ def test_an_edit_after_the_seal_fails_the_build_too(world):
 
 @pytest.mark.parametrize("number", [7, 11, 13])
 def test_a_new_revision_of_a_step_loses_no_review(world, monkeypatch, number):
-    monkeypatch.setitem(STEPS, number, STEPS[number]._replace(revision=99))
+    monkeypatch.setattr(STEPS[number], "revision", 99)
     assert steps_run(world).get("crate", []) == ([] if number == 13 else [number])
     assert world.cli("gate").code == 0
 

@@ -3,7 +3,7 @@ import threading
 from support.world import World
 
 from stepseal.build.cache.trimming import in_use, trim
-from stepseal.build.local import project_store
+from stepseal.build.executor import project_store
 
 
 def stored(world):

@@ -4,8 +4,7 @@ import threading
 import pytest
 from support.world import World
 
-from stepseal.build.local import project_store
-from stepseal.build.request import Ref, Request
+from stepseal.build.executor import Ref, Request, project_store
 from stepseal.graph.cluster import opened
 from stepseal.graph.executors import project_executor
 from stepseal.storage.digests import digest_bytes

@@ -3,8 +3,7 @@
 import pytest
 from support.world import World
 
-from stepseal.build.local import project_store
-from stepseal.build.request import Ref, Request, Result
+from stepseal.build.executor import Ref, Request, Result, project_store
 from stepseal.errors import UsageError
 from stepseal.graph.cluster import commands, connection, steps, workers
 from stepseal.graph.cluster.address import scheduler_address

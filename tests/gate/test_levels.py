@@ -5,7 +5,7 @@ from PIL import Image
 from support.gltf_files import write_model
 from support.world import World
 
-from stepseal.gate.credits import is_credited
+from stepseal.pipeline.credits import is_credited
 
 
 @pytest.fixture

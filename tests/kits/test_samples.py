@@ -4,11 +4,11 @@ import pytest
 from support.kits import ROOT
 
 from stepseal.cli.kits import fault_of_build
-from stepseal.gate.family import family_refusals
 from stepseal.generate import build_model, describe_kit
 from stepseal.generate.ranges import trials
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.container import parse
+from stepseal.pipeline.family import family_refusals
 from stepseal.sources.kits import read_kit
 from stepseal.sources.specs import read_spec
 from stepseal.steps.theme_state import measure_parts

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.verdict import judge_facts
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.load import load_project
 from stepseal.records.manifest import compose_manifest
 
@@ -23,7 +23,7 @@ def project(tmp_path_factory):
 def test_a_record_and_its_manifest_open_whole(project, name):
     facts = Facts(Snapshot(project), project.models[name])
     assert facts.record.as_json() == json.loads(project.record_path(name).read_bytes())
-    assert facts.manifest == compose_manifest(facts.record.steps)
+    assert facts.manifest == compose_manifest(facts.record)
 
 
 @pytest.mark.parametrize(

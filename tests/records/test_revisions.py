@@ -1,7 +1,7 @@
 """Catches a step whose results changed while its revision didn't.
 
 Each step runs on the frozen project's files, so a change shows in that step alone. When it is
-meant, raise the step's revision in gate/table.py and add the new digest to revisions.json.
+meant, raise the step's revision in its declaration and add the new digest to revisions.json.
 """
 
 import json
@@ -14,9 +14,9 @@ import pytest
 
 from stepseal.build.execute import execute
 from stepseal.build.gather import Gatherer
-from stepseal.gate.facts import Facts, Snapshot
-from stepseal.gate.inputs import applies
-from stepseal.gate.table import STEPS
+from stepseal.gate.freshness import applies
+from stepseal.pipeline import STEPS
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.load import load_project
 from stepseal.storage.digests import digest_json
 
@@ -33,7 +33,7 @@ class FromFinalFiles(Gatherer):
     """The files between steps were never stored, so the final ones stand in for them."""
 
     def made_by(self, maker):
-        return super().made_by(max(maker, 7))
+        return super().made_by(maker if maker == "lod_collision" else "file_pass")
 
 
 def results_of(step, project):

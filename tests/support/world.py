@@ -19,7 +19,7 @@ import yaml
 from support.gltf_files import write_model
 
 from stepseal.build.execute import execute
-from stepseal.build.local import project_store
+from stepseal.build.executor import project_store
 from stepseal.build.plan import Plan
 from stepseal.cli import main
 from stepseal.gate.verdict import judge

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from stepseal.errors import StepsealError, UsageError
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.verdict import command, judge_facts
 from stepseal.gltf.foreign import conversion_hint
 from stepseal.install.installed import GLTF_SUFFIXES, SWAP_SUFFIXES, game_entries, is_model_file
 from stepseal.install.legacy import Legacy, read_legacy
-from stepseal.pipeline.names import step_label
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.project import Model, Project
+from stepseal.records.names import step_label
 from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_record
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE, case_fault, is_within
 
@@ -154,7 +154,7 @@ def _judge_record(snapshot: Snapshot, path: str) -> Iterator[Finding]:
 
 def _source_is_same(snapshot: Snapshot, model: Model, record: Record) -> bool:
     """Whether its source is elsewhere in the game, with the very bytes that were installed."""
-    project, source, sources = snapshot.project, str(model.source), record.steps[2]["inputs"]
+    project, source, sources = snapshot.project, str(model.source), record.sources
     if not project.game_dir or source not in sources or is_within(source, project.install_to):
         return False
     installed = set(record.files.values())
@@ -165,20 +165,20 @@ def _source_is_same(snapshot: Snapshot, model: Model, record: Record) -> bool:
 
 
 def _verdict(facts: Facts) -> Finding:
-    name, refusals = facts.model.name, judge_facts(facts).refusals
+    name, refusals = facts.model.name, judge_facts(facts, advise=False).refusals
     if not refusals:
         return Finding("", SEALED, f"the record of {name} passes the gate", model=name)
-    if facts.spoilt_files:
-        return Finding("", REFUSED, ", and ".join(facts.spoilt_files.values()), CHANGED, name)
+    if changed := [fault.reason for fault in facts.changed_files.values()]:
+        return Finding("", REFUSED, ", and ".join(changed), CHANGED, name)
     # The gate's fixes are for the work folder, so they are left out.
-    reasons = (f"{step_label(step)}: {why.partition('; run `')[0]}" for step, why in refusals[:3])
+    reasons = (f"{step_label(step)}: {why}" for step, why in refusals[:3])
     return Finding("", REFUSED, " | ".join(reasons), UNPROVEN, name)
 
 
 def _model_files(record: Record, verdict: Finding) -> set[str]:
     if verdict.status == SEALED:
         # A file that the model merely references was never checked as a model itself.
-        return {str(record.model_file), *(record.files.keys() - record.steps[7]["made"].keys())}
+        return {str(record.model_file), *record.extra_files}
     # An unreadable record names nothing, so guess its files from its name.
     return set(record.files) or {record.model + suffix for suffix in GLTF_SUFFIXES}
 

@@ -1,15 +1,22 @@
-"""Turns a step's result into its entry, and adds entries to a sealed record."""
+"""Turns a step's result into its entry, and changes a stored record under its lock."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from stepseal.build.request import Result
+from stepseal.build.executor import Result
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts
-from stepseal.gate.inputs import applies, policy_of
-from stepseal.gate.table import Step, tool_of
-from stepseal.records.editing import locked_record, save_record
+from stepseal.gate.freshness import applies, policy_of
+from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.step import Step
+from stepseal.policy.project import Project
+from stepseal.records.editing import keep_a_copy
 from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, stamped
+from stepseal.records.record import MAX_BYTES, DamagedRecord, Record, parse_record
+from stepseal.storage.atomic import PARTIAL_SUFFIX, write_json
+from stepseal.storage.locks import locked
 from stepseal.storage.text import one_line
+from stepseal.wording import shortened
 
 _MOST_REASONS = 5
 
@@ -20,7 +27,7 @@ def entry_for(
     kit_hash, policy = "", {}
     try:
         policy = policy_of(step, facts)
-        kit_hash = facts.recipe.kit_hash if step.number == 2 and facts.model.spec else ""
+        kit_hash = step.kit_hash(facts) or ""
     except StepsealError:
         if not result.failures:
             raise
@@ -29,14 +36,15 @@ def entry_for(
         "name": step.name,
         "status": PASSED if applies(step, facts) else DOES_NOT_APPLY,
         "subject": facts.record.subject,
-        "tool": tool_of(step, result.outside, kit_hash),
+        "tool": step.tool(result.outside, kit_hash),
         "inputs": inputs,
         "policy": policy,
         "numbers": result.numbers,
         **more,
     }
     if result.failures:
-        entry |= {"status": FAILED, "reason": _one_reason(result.failures)}
+        reason = one_line(" | ".join(shortened(result.failures, _MOST_REASONS)))
+        entry |= {"status": FAILED, "reason": reason}
     if result.warnings:
         entry["warnings"] = [one_line(warning) for warning in result.warnings]
     if result.made:
@@ -44,25 +52,45 @@ def entry_for(
     return stamped(entry)
 
 
-def plain_result(numbers: dict[str, Any] | None = None) -> Result:
-    return Result(numbers or {}, [], [], None, {}, {})
-
-
 def add_entry(facts: Facts, entry: Entry, *, drawn: bool = False) -> None:
-    """Add one of steps 12 to 19, unless the model has been sealed anew since `facts` was read."""
+    """Add an entry that follows the seal, unless the model was sealed anew meanwhile."""
     number, seen = entry["number"], facts.record
     with locked_record(facts.project, facts.model.name) as record:
         if (record.subject, record.manifest) != (seen.subject, seen.manifest):
             raise StepsealError(f"{seen.model} was rebuilt meanwhile; run the command again")
         entries = record.drawn if drawn else record.steps
         entries[number] = stamped(entry, entries.get(number))
-        if drawn and "by" not in record.steps.get(number, {"by": None}):
+        if drawn and number in record.steps and "by" not in record.steps[number]:
             del record.steps[number]  # the machine's earlier failure to draw
         save_record(facts.project, record)
     facts.record = record
 
 
-def _one_reason(failures: list[str]) -> str:
-    left_out = len(failures) - _MOST_REASONS
-    shown = failures[:_MOST_REASONS] + [f"and {left_out} more"] * (left_out > 0)
-    return one_line(" | ".join(shown))
+@contextmanager
+def locked_record(project: Project, name: str) -> Iterator[Record]:
+    """The stored record, or an empty one. Nobody else writes it until the block ends."""
+    with locked(project.cache_dir, f"model {name}"):
+        yield _stored_record(project, name)
+
+
+def save_record(project: Project, record: Record) -> None:
+    """Under its lock, so any half-written file beside it was left by a killed process."""
+    for partial in project.model_dir(record.model).glob(f".*{PARTIAL_SUFFIX}"):
+        partial.unlink()
+    write_json(project.record_path(record.model), record.as_json())
+
+
+def _stored_record(project: Project, name: str) -> Record:
+    path = project.record_path(name)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES)
+    except FileNotFoundError:
+        return Record(name)
+    try:
+        record = parse_record(data, path.relative_to(project.root).as_posix())
+    except DamagedRecord:
+        record = Record("")
+    if record.model != name or record.edited:
+        keep_a_copy(project, path.name, data)
+    return record if record.model == name else Record(name)

@@ -2,13 +2,14 @@
 
 from functools import lru_cache
 from importlib import import_module
-from pathlib import Path
+from types import ModuleType
 
-from stepseal.build.request import Ref, Request, Result
+from stepseal.build.executor import Request, Result
 from stepseal.errors import StepsealError
-from stepseal.gate.table import MAKERS, STEPS
 from stepseal.gltf.bundle import Bundle
-from stepseal.policy.project import Engine
+from stepseal.pipeline import STEPS
+from stepseal.pipeline.step import Ref
+from stepseal.policy.project import Project
 from stepseal.steps.job import Job, Outcome
 from stepseal.storage.objects import ObjectStore
 
@@ -16,7 +17,7 @@ from stepseal.storage.objects import ObjectStore
 def execute(request: Request, store: ObjectStore) -> Result:
     try:
         job = _job(request, store)
-        outcome = import_module(f"stepseal.steps.{STEPS[request.step].name}").run(job)
+        outcome = _work(request).run(job)
         if "checks" in job.bundles:
             from stepseal.steps.own_checks import own_failures
 
@@ -27,14 +28,15 @@ def execute(request: Request, store: ObjectStore) -> Result:
     return _result(request, outcome, store)
 
 
-def import_together(
-    requests: list[Request], store: ObjectStore, engine: Engine, root: Path
-) -> list[Result]:
-    """Step 15 for several models in one start of the engine."""
-    from stepseal.steps.godot_import import run_batch
-
-    outcomes = run_batch([_job(request, store) for request in requests], engine, root)
+def execute_batch(requests: list[Request], store: ObjectStore, project: Project) -> list[Result]:
+    """One step for several models, in one start of the engine."""
+    jobs = [_job(request, store) for request in requests]
+    outcomes = _work(requests[0]).run_batch(jobs, project.engine, project.root)
     return [_result(*pair, store) for pair in zip(requests, outcomes, strict=True)]
+
+
+def _work(request: Request) -> ModuleType:
+    return import_module(f"stepseal.steps.{STEPS[request.step].name}")
 
 
 def _job(request: Request, store: ObjectStore) -> Job:
@@ -61,7 +63,7 @@ def _result(request: Request, outcome: Outcome, store: ObjectStore) -> Result:
     if outcome.made is not None:
         files = outcome.made.files
         made = Ref(outcome.made.entry, {path: store.put(files[path]) for path in sorted(files)})
-    elif request.step in MAKERS:
+    elif STEPS[request.step].makes_files:
         made = request.bundles.get("model")
     pictures = {name: store.put(data) for name, data in outcome.pictures.items()}
     return Result(

@@ -1,26 +1,27 @@
 """Steps 16, 17 and 18: what a model needs, beyond its install, to be in the game."""
 
-import codecs
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from stepseal.build.entries import add_entry, entry_for, plain_result
+from stepseal.build.entries import add_entry, entry_for
+from stepseal.build.executor import Executor, Result, project_store
 from stepseal.build.gather import Gatherer
-from stepseal.build.local import project_store
-from stepseal.build.request import Executor
 from stepseal.build.reviews import require_sealed
 from stepseal.errors import StepsealError
-from stepseal.gate.credits import MAX_BYTES, why_uncredited
-from stepseal.gate.facts import Facts
-from stepseal.gate.inputs import inputs_of
-from stepseal.gate.table import STEPS
+from stepseal.gate.freshness import inputs_of
 from stepseal.gltf.foreign import lfs_hint
+from stepseal.pipeline.credits import MAX_BYTES, why_uncredited
+from stepseal.pipeline.facts import Facts, Stale
+from stepseal.pipeline.marks import CREDITS, FILM, TEST, is_listed
+from stepseal.pipeline.mesh import FILE_PASS
+from stepseal.pipeline.step import Step
 from stepseal.storage.atomic import write_bytes, write_if_changed
 from stepseal.storage.digests import digest_bytes
+from stepseal.storage.files import FileMissing
 from stepseal.storage.locks import locked
-from stepseal.storage.text import decode_text, encoding_of, one_line
+from stepseal.storage.text import decode_text, encode_after, one_line
 
 FILM_SUFFIXES = (".gif", ".webp", ".apng", ".mp4", ".m4v", ".webm", ".mkv", ".mov", ".avi", ".ogv")
 
@@ -29,14 +30,13 @@ def mark_test(facts: Facts, check: str, passed_on: Mapping[str, str]) -> str:
     """`passed_on` holds the digests of the check's inputs when it passed."""
     require_sealed(facts)
     tested = set(passed_on.values())
-    for name, digest in facts.record.steps[7]["made"].items():
+    for name, digest in facts.record.made(FILE_PASS.name).items():
         if digest not in tested:
             raise StepsealError(
                 f"{check} did not pass with these bytes of {name} among its inputs; "
                 "install the model, list its files in the check's inputs, and run its tier"
             )
-    tiers = facts.project.settings.get("tiers", {})
-    _mark(facts, 16, {"check": check, "listed": any(check in tier for tier in tiers.values())})
+    _mark(facts, TEST, {"check": check, "listed": is_listed(check, facts)})
     return f"tested by {check}"
 
 
@@ -53,7 +53,7 @@ def mark_film(facts: Facts, film: Path | None, executor: Executor) -> str:
     else:
         path = f"{facts.project.work_dir}/{facts.model.name}.film{suffix}"
         write_if_changed(root / path, data)
-    _mark(facts, 17, numbers | {"file": path, "digest": digest_bytes(data)})
+    _mark(facts, FILM, numbers | {"file": path, "digest": digest_bytes(data)})
     return f"filmed in {path}"
 
 
@@ -64,26 +64,27 @@ def mark_credits(facts: Facts, write: bool) -> str:
         with locked(project.cache_dir, "credits"):
             if _why_missing(facts):
                 _append_credit(facts)
-    if reason := _why_missing(facts):
-        raise StepsealError(reason if "; " in reason else f"{reason}; add that, or pass --write")
-    _mark(facts, 18, {"file": project.credits, "author": model.author, "licence": model.licence})
+    if why := _why_missing(facts):
+        raise StepsealError(why.reason + ("" if why.has_fix else "; add that, or pass --write"))
+    _mark(
+        facts, CREDITS, {"file": project.credits, "author": model.author, "licence": model.licence}
+    )
     return f"credited in {project.credits}"
 
 
-def _why_missing(facts: Facts) -> str | None:
+def _why_missing(facts: Facts) -> Stale | None:
     try:
         return why_uncredited(facts.snapshot.files.again(), facts.project.credits, facts.model)
     except StepsealError as error:
-        return str(error)
+        return Stale(str(error), has_fix=not isinstance(error, FileMissing))
 
 
-def _mark(facts: Facts, number: int, numbers: dict[str, Any]) -> None:
-    step = STEPS[number]
-    add_entry(facts, entry_for(step, facts, inputs_of(step, facts), plain_result(numbers)))
+def _mark(facts: Facts, step: Step, numbers: dict[str, Any]) -> None:
+    add_entry(facts, entry_for(step, facts, inputs_of(step, facts), Result.of(numbers)))
 
 
 def _turntable(facts: Facts, executor: Executor) -> tuple[str, bytes, dict[str, Any]]:
-    result = executor.run(Gatherer(facts).request(STEPS[17], {}))
+    result = executor.run(Gatherer(facts).request(FILM, {}))
     for name, digest in result.pictures.items():
         if not result.failures and (data := project_store(facts.project).get(digest)):
             return Path(name).suffix, data, result.numbers
@@ -121,7 +122,4 @@ def _append_credit(facts: Facts) -> None:
     line = lead + one_line(f"- Models by {model.author}, under {model.licence}") + "\n"
     if b"\r" in data:
         line = line.replace("\n", "\r\n")
-    encoding = encoding_of(data).removesuffix("-sig")
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
-    write_bytes((facts.project.root / path).resolve(), data + line.encode(encoding))
+    write_bytes((facts.project.root / path).resolve(), data + encode_after(data, line))

@@ -1,18 +1,19 @@
 """One model's way through the steps that a machine can do."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 
-from stepseal.build.entries import add_entry, entry_for, plain_result
+from stepseal.build.entries import add_entry, entry_for
+from stepseal.build.executor import Executor, Request, Result
 from stepseal.build.gather import ChangedMeanwhile, Gatherer
-from stepseal.build.pictures import has_picture, redraw, save_pictures
-from stepseal.build.request import Executor, Request, Result
+from stepseal.build.pictures import lacks_picture, redraw, save_pictures
 from stepseal.build.seal import seal
 from stepseal.errors import StepsealError, describe_os_error
-from stepseal.gate.facts import Facts, Snapshot
-from stepseal.gate.freshness import is_drawn, is_judged, machine_work, needs_a_reader
-from stepseal.gate.inputs import applies, inputs_of, output_name, output_of
-from stepseal.gate.table import DOES_NOT_APPLY, LAST_SEALED, MAKERS, PICTURED, STEPS, Step
-from stepseal.policy.project import Model
+from stepseal.gate.freshness import applies, inputs_of, is_reviewed, machine_work
+from stepseal.pipeline import MAKERS, SEALED
+from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.step import Step
 from stepseal.records.entry import FAILED, Entry
 from stepseal.records.record import NewerRecord
 from stepseal.storage.digests import digest_table
@@ -21,154 +22,142 @@ from stepseal.storage.digests import digest_table
 Report = Callable[[str, int, str | None, list[str]], None]
 
 
-def lacks_picture(facts: Facts, number: int) -> bool:
-    """Whether somebody still has to read a picture that has been deleted from the cache."""
-    step = STEPS[number]
-    return (
-        number in PICTURED
-        and needs_a_reader(step, facts)
-        and not is_judged(step, facts)
-        and not has_picture(facts, number)
-        and is_drawn(step, facts)
-    )
-
-
 class ModelRun:
-    """Steps 1 to 11 gather in a draft until the seal. Later ones are written as they end."""
+    """Sealed steps gather in a draft until the seal. Later ones are written as they end."""
 
     def __init__(
-        self,
-        snapshot: Snapshot,
-        model: Model,
-        executor: Executor,
-        report: Report,
-        forced: Collection[int],
+        self, facts: Facts, executor: Executor, report: Report, forced: Collection[Step]
     ) -> None:
-        self.facts = Facts(snapshot, model)
-        self.failed: set[int] = set()
+        self.facts = facts
+        self.failed: set[Step] = set()
         self.unsealed = False
         self._executor = executor
         self._report = report
         self._forced = forced
-        self._gatherer = Gatherer(self.facts, remake=self._do)
-        self._done: set[int] = set()
+        self._gatherer = Gatherer(facts)
+        self._done: set[Step] = set()
         self._halted = False
         # The seal would give such an entry the right subject without its having run.
-        record = self.facts.record
+        record = facts.record
         record.steps = {n: e for n, e in record.steps.items() if e["subject"] == record.subject}
 
-    def is_blocked(self, number: int) -> bool:
-        if self._halted:
-            return True
-        if number > LAST_SEALED:
-            return any(failed <= LAST_SEALED for failed in self.failed)
-        return number > 2 and number != 8 and self._is_invalid()
+    def has_work(self, step: Step) -> bool:
+        return self.is_due(step) or (not self._is_blocked(step) and lacks_picture(self.facts, step))
 
-    def is_due(self, number: int) -> bool:
-        if number in self._done or self.is_blocked(number):
+    def is_due(self, step: Step) -> bool:
+        if step in self._done or self._is_blocked(step):
             return False
-        return number in self._forced or machine_work(STEPS[number], self.facts) is not None
+        return self._is_stale(step) or (step.makes_files and step in self._lost_makers)
 
-    def advance(self, number: int) -> None:
-        if self.is_due(number):
-            self._guarded(number, lambda: self._do(number))
-        elif not self.is_blocked(number) and lacks_picture(self.facts, number):
-            self._guarded(number, lambda: redraw(self.facts, number, self._executor))
+    def advance(self, step: Step) -> None:
+        with self._failing(step):
+            if self.is_due(step):
+                self._do(step)
+            elif self.has_work(step):
+                redraw(self.facts, step, self._executor)
 
     def seal(self) -> None:
         if self.unsealed:
             self.unsealed = False
-            self._guarded(2, self._seal)
+            with self._failing(MAKERS[0]):
+                seal(self.facts)
+                snapshot = self.facts.snapshot.again()
+                self.facts = self._gatherer.facts = Facts(snapshot, self.facts.model)
 
-    def import_request(self) -> Request | None:
-        """Step 15's request, for a batch whose result then goes to `take_import`."""
-        requests: list[Request] = []
-        self._guarded(15, lambda: requests.append(self._gatherer.request(STEPS[15], {})))
-        return requests[0] if requests else None
+    def batch_request(self, step: Step) -> tuple[dict[str, str], Request] | None:
+        """The step's inputs and request. Its result then goes to `take_from_batch`."""
+        with self._failing(step):
+            return self._request(step)
+        return None
 
-    def take_import(self, result: Result) -> None:
-        self._guarded(15, lambda: self._take(STEPS[15], {}, result))
+    def take_from_batch(self, step: Step, inputs: dict[str, str], result: Result) -> None:
+        with self._failing(step):
+            self._take(step, inputs, result)
 
-    def _guarded(self, number: int, work: Callable[[], None]) -> None:
+    def _is_blocked(self, step: Step) -> bool:
+        if self._halted or (not step.sealed and any(failed.sealed for failed in self.failed)):
+            return True
+        return step.needs_valid_model and not self.facts.record.is_valid
+
+    def _is_stale(self, step: Step) -> bool:
+        is_forced = step in self._forced and not is_reviewed(step, self.facts)
+        return is_forced or machine_work(step, self.facts) is not None
+
+    @cached_property
+    def _lost_makers(self) -> set[Step]:
+        """Fresh steps that must run again, since a later one needs files that are kept nowhere."""
+        may_run: set[str] = set()
+        for step in SEALED:
+            makers = step.makers(self.facts).values()
+            if applies(step, self.facts) and (may_run & set(makers) or self._is_stale(step)):
+                may_run.add(step.name)
+        lost = set()
+        for maker in reversed(MAKERS):
+            readers = (step for step in SEALED if maker.name in step.makers(self.facts).values())
+            is_needed = any(step.name in may_run or step in lost for step in readers)
+            if is_needed and self._gatherer.stored(self.facts, maker.name) is None:
+                lost.add(maker)
+        return lost
+
+    @contextmanager
+    def _failing(self, step: Step) -> Iterator[None]:
         """A fault that can't be recorded still fails this model, and only this one."""
         try:
-            work()
+            yield
         except (StepsealError, OSError) as error:
             self._halted = True
             self.unsealed = False
-            self.failed.add(number)
+            self.failed.add(step)
             reason = describe_os_error(error) if isinstance(error, OSError) else str(error)
-            self._report(self.facts.model.name, number, reason, [])
+            self._report(self.facts.model.name, step.number, reason, [])
 
-    def _seal(self) -> None:
-        seal(self.facts)
-        self.facts = self._gatherer.facts = Facts(self.facts.snapshot.again(), self.facts.model)
+    def _do(self, step: Step) -> None:
+        facts = self.facts
+        if isinstance(facts.record_fault, NewerRecord):
+            raise facts.record_fault
+        if reason := step.why_not_applicable(facts.model):
+            self._keep(step, entry_for(step, facts, {}, Result.of({}), reason=reason))
+        elif (numbers := step.numbers_without_work(facts)) is not None:
+            self._take(step, inputs_of(step, facts), Result.of(numbers))
+        elif asked := self._request(step):
+            self._take(step, asked[0], self._executor.run(asked[1]))
 
-    def _is_invalid(self) -> bool:
-        return self.facts.record.steps.get(2, {}).get("numbers", {}).get("valid") is False
-
-    def _do(self, number: int) -> None:
-        if isinstance(self.facts.record_fault, NewerRecord):
-            raise self.facts.record_fault
-        step = STEPS[number]
-        if not applies(step, self.facts):
-            reason = DOES_NOT_APPLY[number, self.facts.model.model_class.kind]
-            self._keep(entry_for(step, self.facts, {}, plain_result(), reason=reason))
-        elif number == 8 and self._is_invalid():
-            self._explain_invalid()
-        elif number == 14 and not needs_a_reader(step, self.facts):
-            result = plain_result({"replaces_nothing": self.facts.model.replaces["nothing"]})
-            self._take(step, inputs_of(step, self.facts), result)
-        else:
-            self._take(step, *self._execute(step))
-
-    def _execute(self, step: Step) -> tuple[dict[str, str], Result]:
+    def _request(self, step: Step) -> tuple[dict[str, str], Request] | None:
+        """None if the step's files can't be had, which is recorded as its failure."""
+        inputs: dict[str, str] = {}
         try:
-            request = self._gatherer.request(step, inputs_of(step, self.facts))
-            # Asked for again, since gathering may have had to remake an earlier step's files.
-            return inputs_of(step, self.facts), self._executor.run(request)
+            inputs = inputs_of(step, self.facts)
+            return inputs, self._gatherer.request(step, inputs)
         except ChangedMeanwhile:
             raise
         except StepsealError as error:
-            return self._inputs_if_known(step), Result.failed(str(error))
-
-    def _inputs_if_known(self, step: Step) -> dict[str, str]:
-        try:
-            return inputs_of(step, self.facts)
-        except StepsealError:
-            return {}
-
-    def _explain_invalid(self) -> None:
-        facts = self.facts
-        request = Request(8, facts.model.name, {}, {"model": self._gatherer.made_by(2)})
-        failures = self._executor.run(request).failures or ["it is not valid"]
-        for number in range(3, LAST_SEALED + 1):
-            facts.record.steps.pop(number, None)
-        origin = facts.model.source or facts.recipe.kit_path
-        result = plain_result()._replace(failures=[f"{origin}: {failures[0]}", *failures[1:]])
-        self._take(STEPS[8], {output_name(2): output_of(facts, 2)}, result)
+            self._take(step, inputs, Result.failed(str(error)))
+            return None
 
     def _take(self, step: Step, inputs: dict[str, str], result: Result) -> None:
-        facts, number = self.facts, step.number
+        facts = self.facts
         if result.made:
             self._gatherer.note_stored(result.made.files.values())
-        subject = facts.record.subject if number > LAST_SEALED else digest_table(inputs)
+        subject = digest_table(inputs) if step.sealed else facts.record.subject
         pictures = save_pictures(facts, result, subject)
-        if result.failures and pictures:
-            last = f"{result.failures[-1]} (see {pictures[0]})"
-            result = result._replace(failures=[*result.failures[:-1], last])
-        self._keep(entry_for(step, facts, inputs, result))
+        failures = step.failures(facts, result.failures)
+        if failures and pictures:
+            failures = [*failures[:-1], f"{failures[-1]} (see {pictures[0]})"]
+        self._keep(step, entry_for(step, facts, inputs, result._replace(failures=failures)))
 
-    def _keep(self, entry: Entry) -> None:
-        facts, number, failed = self.facts, entry["number"], entry["status"] == FAILED
-        if number <= LAST_SEALED:
-            facts.record.steps[number] = entry
+    def _keep(self, step: Step, entry: Entry) -> None:
+        facts, failed = self.facts, entry["status"] == FAILED
+        if step.sealed:
+            facts.record.steps[step.number] = entry
             self.unsealed = True
+            for skipped in () if facts.record.is_valid else SEALED:
+                if skipped.needs_valid_model:
+                    facts.record.steps.pop(skipped.number, None)
         else:
-            add_entry(facts, entry, drawn=needs_a_reader(STEPS[number], facts) and not failed)
-        self._done.add(number)
+            add_entry(facts, entry, drawn=step.needs_reader(facts) and not failed)
+        self._done.add(step)
         if failed:
-            self.failed.add(number)
-            self._halted |= number == 1 or (number in MAKERS and "made" not in entry)
+            self.failed.add(step)
+            self._halted |= step.stops_build or (step.makes_files and "made" not in entry)
         reason = entry["reason"] if failed else None
-        self._report(facts.model.name, number, reason, entry.get("warnings", []))
+        self._report(facts.model.name, step.number, reason, entry.get("warnings", []))

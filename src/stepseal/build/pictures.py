@@ -2,14 +2,14 @@
 
 import contextlib
 
+from stepseal.build.executor import Executor, Result, project_store
 from stepseal.build.gather import Gatherer
-from stepseal.build.local import project_store
-from stepseal.build.request import Executor, Result
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts
-from stepseal.gate.freshness import needs_a_reader
-from stepseal.gate.table import PICTURED, STEPS
-from stepseal.records.pictures import THUMBNAIL, named_picture, picture_path, pictures_folder
+from stepseal.gate.freshness import is_drawn, is_reviewed
+from stepseal.pipeline import BUILT
+from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.step import Step
+from stepseal.records.pictures import THUMBNAIL, named_picture, pictures_folder
 from stepseal.storage.atomic import write_if_changed
 
 
@@ -30,17 +30,27 @@ def save_pictures(facts: Facts, result: Result, subject: str) -> list[str]:
     return paths
 
 
-def pictured_steps(facts: Facts) -> list[int]:
-    return [number for number in PICTURED if needs_a_reader(STEPS[number], facts)]
+def pictured_steps(facts: Facts) -> list[Step]:
+    return [step for step in BUILT if step.needs_reader(facts)]
 
 
-def has_picture(facts: Facts, number: int) -> bool:
-    return (facts.project.root / picture_path(facts.record, number)).is_file()
+def has_picture(facts: Facts, step: Step) -> bool:
+    return (facts.project.root / step.picture_path(facts.record)).is_file()
 
 
-def redraw(facts: Facts, number: int, executor: Executor) -> None:
+def lacks_picture(facts: Facts, step: Step) -> bool:
+    """Whether somebody still has to read a picture that has been deleted from the cache."""
+    return (
+        step.needs_reader(facts)
+        and not is_reviewed(step, facts)
+        and not has_picture(facts, step)
+        and is_drawn(step, facts)
+    )
+
+
+def redraw(facts: Facts, step: Step, executor: Executor) -> None:
     """Pictures are a cache: drawing one again is no new step, and changes no record."""
-    result = executor.run(Gatherer(facts).request(STEPS[number], {}))
+    result = executor.run(Gatherer(facts).request(step, {}))
     if result.failures:
         raise StepsealError(result.failures[0])
     save_pictures(facts, result, facts.record.subject)

@@ -1,23 +1,23 @@
-"""Steps 13, 14 and 19: somebody's word, bound to the bytes that they saw."""
+"""Steps 13, 14 and 19: records a review, bound to the bytes that they saw."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from stepseal.build.entries import add_entry, entry_for, plain_result
+from stepseal.build.entries import add_entry, entry_for
+from stepseal.build.executor import Result
 from stepseal.errors import StepsealError, UsageError
-from stepseal.gate.facts import Facts
-from stepseal.gate.freshness import is_drawn, machine_work, needs_a_reader
-from stepseal.gate.inputs import inputs_of
+from stepseal.gate.freshness import inputs_of, is_drawn, why_stale
 from stepseal.gate.reviewers import (
     is_signed,
     namespace_of,
     statement_of,
+    why_review_falls_short,
     why_unsigned,
-    why_word_falls_short,
 )
-from stepseal.gate.table import BUILD_ORDER, LAST_SEALED, PICTURED, STEPS
-from stepseal.gate.verdict import command
-from stepseal.pipeline.names import step_label
+from stepseal.gate.verdict import command, with_fix
+from stepseal.pipeline import SEALED
+from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.step import DoneBy, Step
 from stepseal.records.entry import Entry
 from stepseal.storage.paths import folded
 
@@ -43,60 +43,59 @@ class Review:
             raise UsageError("the name or note is not valid text; type it again") from None
 
 
-def review(facts: Facts, number: int, word: Review) -> None:
-    """Record a read (13), a comparison (14) or an approval (19), or the rejection of one."""
-    step, record = STEPS[number], facts.record
+def review(facts: Facts, step: Step, given: Review) -> None:
+    """Record a read, a comparison or an approval, or the rejection of one."""
+    record, is_approval = facts.record, step.done_by is DoneBy.OWNER
     require_sealed(facts)
-    if word.seen not in (None, (record.subject, record.manifest)):
+    if given.seen not in (None, (record.subject, record.manifest)):
         raise StepsealError("it has changed since it was shown; look at it again")
-    agent = word.agent or folded(word.by.strip()) == AGENT_LABEL
+    agent = given.agent or folded(given.by.strip()) == AGENT_LABEL
     numbers = {}
-    if number == 19:
-        _check_approver(facts, word, agent)
-    elif number in PICTURED and needs_a_reader(step, facts):
+    if is_approval:
+        _check_approver(facts, given, agent)
+    elif step.needs_reader(facts):
         if not is_drawn(step, facts):
             build = command("build {}", facts.model.name)
             raise StepsealError(f"there is no picture of these bytes to read; run `{build}`")
-        numbers = record.drawn[number]["numbers"]
-    result = plain_result(numbers)
-    if word.rejected:
-        result.failures.append(f"rejected by {word.by}: {word.note}")
-    words = {"words" if number == 19 else "note": word.note} if word.note else {}
+        numbers = record.drawn[step.number]["numbers"]
+    result = Result.of(numbers)
+    if given.rejected:
+        result.failures.append(f"rejected by {given.by}: {given.note}")
+    words = {"words" if is_approval else "note": given.note} if given.note else {}
     inputs = inputs_of(step, facts)
-    entry = entry_for(step, facts, inputs, result, by=word.by, agent=agent, **words)
-    if word.key:
-        entry = _signed(entry, facts, word.key)
-    # A word that wouldn't count must not take the place of one that does. Anybody may reject.
-    if not word.rejected and (reason := why_word_falls_short(entry, facts)):
+    entry = entry_for(step, facts, inputs, result, by=given.by, agent=agent, **words)
+    if given.key:
+        entry = _signed(entry, facts, given.key)
+    # A review that wouldn't count must not take the place of one that does. Anybody may reject.
+    if not given.rejected and (reason := why_review_falls_short(step, entry, facts)):
         raise StepsealError(reason)
     add_entry(facts, entry)
 
 
 def require_sealed(facts: Facts) -> None:
-    """Nobody can vouch for a build that is not of today's sources."""
-    for number in BUILD_ORDER[:LAST_SEALED]:
-        if reason := machine_work(STEPS[number], facts):
-            fix = "" if "; " in reason else f"; run `{command('build {}', facts.model.name)}`"
-            raise StepsealError(f"{step_label(number)} comes first: {reason}{fix}")
+    """Nobody can review or mark a build that is not of today's sources."""
+    for step in SEALED:
+        if stale := why_stale(step, facts):
+            raise StepsealError(f"{step.label} comes first: {with_fix(step, stale, facts)}")
 
 
 def _signed(entry: Entry, facts: Facts, key: Path) -> Entry:
     from stepseal.gate.signatures import sign
 
     signature = sign(statement_of(facts.model.name, entry), namespace_of(entry), key)
-    entry = entry | {"signature": signature}
+    entry["signature"] = signature
     if not is_signed(entry, facts):
         raise StepsealError(why_unsigned(entry, facts))
     return entry
 
 
-def _check_approver(facts: Facts, word: Review, agent: bool) -> None:
+def _check_approver(facts: Facts, given: Review, agent: bool) -> None:
     agents = {
         folded(str(entry.get("by")).strip())
         for entry in facts.record.steps.values()
         if entry.get("agent")
     }
-    if agent or folded(word.by.strip()) in agents:
-        raise StepsealError(f"{word.by} is an agent, and approval is a person's; ask the owner")
-    if not word.note.strip():
+    if agent or folded(given.by.strip()) in agents:
+        raise StepsealError(f"{given.by} is an agent, and approval is a person's; ask the owner")
+    if not given.note.strip():
         raise UsageError("--words is empty; give the owner's own words")

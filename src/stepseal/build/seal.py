@@ -1,18 +1,23 @@
 """The seal: verifies that steps 1 to 11 form one chain, and writes them under the final subject."""
 
 import contextlib
+import json
+from collections.abc import Mapping
 from pathlib import Path
 
+from stepseal.build.entries import locked_record, save_record
+from stepseal.build.executor import project_store
 from stepseal.build.gather import ChangedMeanwhile
-from stepseal.build.local import project_store
-from stepseal.build.written import note_written, written_files
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts
-from stepseal.gate.inputs import applies, output_name
-from stepseal.gate.table import LAST_SEALED, MAKERS, STEPS
-from stepseal.records.editing import keep_a_copy, locked_record, save_record
+from stepseal.gate.freshness import applies
+from stepseal.pipeline import MAKERS, SEALED, STEPS
+from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.source import BUILD
+from stepseal.pipeline.step import output_name
+from stepseal.policy.project import Project
+from stepseal.records.editing import keep_a_copy
 from stepseal.records.entry import PASSED, Entry, stamped
-from stepseal.records.manifest import compose_manifest, with_provenance
+from stepseal.records.manifest import compose_manifest, stored_manifest
 from stepseal.records.record import Record
 from stepseal.storage.atomic import PARTIAL_SUFFIX, write_bytes, write_if_changed, write_json
 from stepseal.storage.digests import digest_json, digest_table, json_has_digest
@@ -34,7 +39,7 @@ def seal(draft: Facts) -> None:
         _clear_out(on_disk, stored)
         # The record goes first, so that a crash leaves no file in the folder that it doesn't name.
         save_record(project, record)
-        note_written(project, name, record.files)
+        _note_written(project, name, record.files)
         _write_files(on_disk, stored)
         _write_manifest(on_disk, stored)
 
@@ -47,7 +52,8 @@ def _nearest_existing(facts: Facts) -> str:
 
 
 def _check_origin(draft: Facts, on_disk: Facts) -> None:
-    if draft.record.steps.get(2, {}).get("status") != PASSED:
+    built = draft.record.entry(BUILD.name)
+    if built is None or built["status"] != PASSED:
         return
     try:
         before = draft.origin
@@ -60,38 +66,38 @@ def _check_origin(draft: Facts, on_disk: Facts) -> None:
 
 
 def _is_one_chain(facts: Facts) -> bool:
-    steps = facts.record.steps
-    if not all(number in steps for number in range(1, LAST_SEALED + 1)):
-        return False
-    if steps[1]["status"] != PASSED or not all("made" in steps[maker] for maker in MAKERS):
-        return False
-    return all(
-        steps[number]["inputs"].get(output_name(maker)) == digest_table(steps[maker]["made"])
-        for number in range(1, LAST_SEALED + 1)
-        for maker in STEPS[number].reads.values()
-        if applies(STEPS[number], facts)
-    )
+    record = facts.record
+    for step in SEALED:
+        entry = record.steps.get(step.number)
+        if entry is None or (step.stops_build and entry["status"] != PASSED):
+            return False
+        if step.makes_files and "made" not in entry:
+            return False
+        for maker in step.reads.values() if applies(step, facts) else ():
+            if entry["inputs"].get(output_name(maker)) != digest_table(record.made(maker)):
+                return False
+    return True
 
 
 def _merged(draft: Record, stored: Record, whole: bool) -> Record:
     record = Record(draft.model, stored.files, stored.subject, stored.manifest)
     if whole:
-        record.files = draft.steps[LAST_SEALED]["made"]
+        record.files = draft.made(MAKERS[-1].name)
         record.subject = digest_table(record.files)
-        record.manifest = digest_json(compose_manifest(draft.steps))
+        record.manifest = digest_json(compose_manifest(draft))
 
     def still_true(entries: dict[int, Entry]) -> dict[int, Entry]:
         return {
             number: entry
             for number, entry in entries.items()
-            if number > LAST_SEALED and entry["subject"] == record.subject
+            if not STEPS[number].sealed and entry["subject"] == record.subject
         }
 
     record.drawn = still_true(stored.drawn)
     record.steps = still_true(stored.steps) | {
         number: stamped(entry | {"subject": record.subject}, stored.steps.get(number))
         for number, entry in draft.steps.items()
-        if number <= LAST_SEALED
+        if STEPS[number].sealed
     }
     return record
 
@@ -99,12 +105,10 @@ def _merged(draft: Record, stored: Record, whole: bool) -> Record:
 def _clear_out(facts: Facts, stored: Record) -> None:
     """Remove what earlier builds left. Anything else in the folder is somebody's own."""
     folder, strays = facts.project.model_dir(facts.model.name), facts.stray_files()
-    ours = written_files(facts.project, facts.model.name).union(stored.files.items())
+    ours = _written_files(facts.project, facts.model.name).union(stored.files.items())
     for name in strays:
         if (name, facts.built.digest(facts.path_of(name))) not in ours:
-            raise StepsealError(
-                f"{facts.path_of(name)} is not part of the model; move it out of {facts.folder}"
-            )
+            raise StepsealError(facts.not_part_of_model(name))
     for path in (*(folder / name for name in strays), *folder.rglob(f".*{PARTIAL_SUFFIX}")):
         path.unlink()
         with contextlib.suppress(OSError):
@@ -114,11 +118,11 @@ def _clear_out(facts: Facts, stored: Record) -> None:
 
 def _write_files(facts: Facts, stored: Record) -> None:
     project, store = facts.project, project_store(facts.project)
-    for name in facts.spoilt_files:
+    for name in facts.changed_files:
         path: Path = project.model_dir(facts.model.name) / name
         data = store.get(facts.record.files[name])
         if data is None:
-            raise StepsealError(f"the cached copy of {name} went missing; build again")
+            continue  # its step was not asked for, and stays stale
         if path.parent.exists():
             facts.built.check_folder(facts.path_of(name).rpartition("/")[0], facts.path_of(name))
         is_there = path.is_file() and not path.is_symlink()
@@ -128,7 +132,7 @@ def _write_files(facts: Facts, stored: Record) -> None:
 
 
 def _write_manifest(facts: Facts, stored: Record) -> None:
-    project, steps = facts.project, facts.record.steps
+    project = facts.project
     path = project.manifest_path(facts.model.name)
     try:
         as_sealed = json_has_digest(facts.manifest, stored.manifest)
@@ -136,4 +140,28 @@ def _write_manifest(facts: Facts, stored: Record) -> None:
         as_sealed = False
     if not as_sealed and path.is_file() and not path.is_symlink():
         keep_a_copy(project, path.name, path.read_bytes())
-    write_json(path, with_provenance(compose_manifest(steps), steps[2]))
+    write_json(path, stored_manifest(facts.record))
+
+
+def _written_files(project: Project, model: str) -> set[tuple[str, str]]:
+    """What builds have put in the model's folder, with digests. Only these are ever cleared away.
+
+    The record names the last build's files, but git can swap it while ignored files stay behind.
+    """
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        return {
+            (name, digest)
+            for name, digest in json.loads(_written_list(project, model).read_bytes())
+        }
+    return set()
+
+
+def _note_written(project: Project, model: str, files: Mapping[str, str]) -> None:
+    before = _written_files(project, model)
+    if not before.issuperset(files.items()):
+        data = json.dumps([*before.union(files.items())]).encode()
+        write_bytes(_written_list(project, model), data, durable=False)
+
+
+def _written_list(project: Project, model: str) -> Path:
+    return project.cache_dir / "written" / f"{model}.json"

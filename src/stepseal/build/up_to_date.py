@@ -12,7 +12,7 @@ from typing import Any
 
 from stepseal.errors import StepsealError
 from stepseal.gate import freshness
-from stepseal.gate.table import STEPS
+from stepseal.pipeline import STEPS
 from stepseal.policy.project import Model, Project
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.digests import digest_bytes
@@ -22,9 +22,9 @@ from stepseal.storage.stat_cache import StatCache, signature
 Unread = list[tuple[str, int, str]]  # model, step, picture
 
 
-class Settled:
+class UpToDate:
     def __init__(self, project: Project, stat_cache: StatCache, tools: Mapping[str, str]) -> None:
-        self._path = project.cache_dir / "settled.json"
+        self._path = project.cache_dir / "up-to-date.json"
         self._stat_cache = stat_cache
         self._changed = False
         revisions = [step.revision for step in STEPS.values()]

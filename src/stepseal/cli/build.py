@@ -1,10 +1,8 @@
 """`stepseal build`, and `twice` and `godot`, which run one of its steps again."""
 
-from collections.abc import Callable
-
 import click
 
-from stepseal.build.plan import LAST_BUILT, Plan
+from stepseal.build.plan import Plan
 from stepseal.build.summary import BuildSummary
 from stepseal.cli.output import (
     cluster_option,
@@ -12,11 +10,12 @@ from stepseal.cli.output import (
     jobs_option,
     json_option,
     models_argument,
-    note,
 )
 from stepseal.cli.progress import BuildDisplay, print_build_summary
+from stepseal.pipeline.engine import GODOT_IMPORT
+from stepseal.pipeline.source import TWICE
+from stepseal.pipeline.step import Step
 from stepseal.policy.load import load_project, select_models
-from stepseal.wording import counted
 
 
 @click.command()
@@ -36,7 +35,7 @@ def command(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_js
 @json_option
 def twice(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool) -> int:
     """Step 12 again: build afresh and compare the bytes."""
-    return _build(names, jobs, cluster, as_json, 12)
+    return _build(names, jobs, cluster, as_json, TWICE)
 
 
 @click.command()
@@ -46,11 +45,11 @@ def twice(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json
 @json_option
 def godot(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool) -> int:
     """Step 15 again: import into the engine."""
-    return _build(names, jobs, cluster, as_json, 15)
+    return _build(names, jobs, cluster, as_json, GODOT_IMPORT)
 
 
 def _build(
-    names: tuple[str, ...], jobs: int | None, address: str | None, as_json: bool, again: int | None
+    names: tuple[str, ...], jobs: int | None, address: str | None, as_json: bool, again: Step | None
 ) -> int:
     project = load_project()
     models = select_models(project, names)
@@ -59,13 +58,9 @@ def _build(
 
         cluster_at(address)  # a wrong call is wrong even with nothing to build
 
-    def planned() -> Plan:
-        plan = Plan(project, models, again or LAST_BUILT, [again] if again else [])
-        plan.decide()
-        return plan
-
-    plan = planned()
-    summary = _run(plan, planned, jobs, address, as_json) if plan.through else _nothing_to_run(plan)
+    plan = Plan(project, models, again, [again]) if again else Plan(project, models)
+    plan.decide()
+    summary = _schedule(plan, jobs, address, as_json) if plan.through else _nothing_to_run(plan)
     if as_json:
         emit_json(summary.as_json())
     else:
@@ -78,31 +73,14 @@ def _nothing_to_run(plan: Plan) -> BuildSummary:
     return BuildSummary(unread=plan.unread)
 
 
-def _run(
-    plan: Plan, again: Callable[[], Plan], jobs: int | None, address: str | None, quiet: bool
-) -> BuildSummary:
-    from stepseal.build.cache.shared import shared_cache
-    from stepseal.build.cache.trimming import in_use
-    from stepseal.process import end_all_on_signals
-
-    end_all_on_signals()
-    cache = shared_cache(plan.project, note)
-    with in_use(plan.project):
-        if cache and (restored := cache.restore(plan.through)):
-            note(f"restored {counted(restored, 'built file')}")
-            plan = again()
-        summary = _schedule(plan, jobs, address, quiet) if plan.through else _nothing_to_run(plan)
-        if cache:
-            cache.after_build(summary)
-    return summary
-
-
 def _schedule(plan: Plan, jobs: int | None, address: str | None, quiet: bool) -> BuildSummary:
     from stepseal.graph.cluster import opened
     from stepseal.graph.executors import project_executor
     from stepseal.graph.models import build
+    from stepseal.process import end_all_on_signals
     from stepseal.process.parallel import every_core
 
+    end_all_on_signals()
     with opened(address, jobs) as cluster, BuildDisplay(len(plan.through), quiet) as display:
         # Two a slot, so that a worker has its next step at hand while a result is on its way.
         jobs = jobs or (2 * cluster.slots() if cluster else every_core())

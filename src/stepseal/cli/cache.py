@@ -46,9 +46,9 @@ def push(names: tuple[str, ...], as_json: bool) -> int:
     if cache is None:
         raise UsageError(f"there is no shared cache; set `cache` in {PIPELINE_FILE}, or {VARIABLE}")
     sent = cache.publish(model.name for model in select_models(project, names))
-    if not cache.shelf.writable:
+    if not cache.layout.writable:
         raise StepsealError(
-            f"the shared cache {cache.shelf.name} is read-only or out of reach; fix that, "
+            f"the shared cache {cache.layout.name} is read-only or out of reach; fix that, "
             "then push again"
         )
     if as_json:
@@ -56,7 +56,7 @@ def push(names: tuple[str, ...], as_json: bool) -> int:
         rows = [{"model": model, "step": step, "reason": why} for (model, step), why in disputes]
         emit_json({"sent": sent, "nondeterminism": rows})
     else:
-        say(f"sent {counted(sent, 'file')} to {cache.shelf.name}")
+        say(f"sent {counted(sent, 'file')} to {cache.layout.name}")
     return 1 if cache.disputes else 0
 
 

@@ -3,8 +3,8 @@
 import click
 
 from stepseal.cli.output import emit_json, json_option, models_argument, say
-from stepseal.gate.table import LEVELS
 from stepseal.gate.verdict import Verdict, judge_all
+from stepseal.pipeline import LEVELS
 from stepseal.policy.load import load_project, select_models
 from stepseal.wording import counted
 

@@ -5,6 +5,7 @@ import click
 from stepseal.cli.gate import print_verdicts
 from stepseal.cli.output import emit_json, json_option, models_argument, say
 from stepseal.install.installer import InstallSummary, install
+from stepseal.pipeline.reviews import COMPARE
 from stepseal.policy.load import load_project, select_models
 
 
@@ -30,7 +31,7 @@ def print_install_summary(summary: InstallSummary) -> None:
     for name in sorted(summary.changed):
         say(f"installed {name}: {summary.places[name]}", "green")
     for name, warning in summary.warnings.items():
-        say(f"warning {name}: step 14 compare: {warning}", "yellow")
+        say(f"warning {name}: {COMPARE.label}: {warning}", "yellow")
     for note in summary.notes:
         say(f"note: {note}", "yellow")
     print_verdicts(summary.verdicts, "in the game")

@@ -15,10 +15,10 @@ import click
 
 from stepseal.cli.output import emit_json, json_option, note, say
 from stepseal.errors import StepsealError, UsageError
-from stepseal.gate import policies
-from stepseal.gate.family import Parts, member_key, naming_faults
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.container import parse
+from stepseal.pipeline.family import Parts, member_key, naming_faults
+from stepseal.pipeline.mesh import gap_limits
 from stepseal.policy.load import load_project
 from stepseal.policy.project import Project
 from stepseal.sources.kits import Recipe, find_kit, list_kits, read_recipe
@@ -85,7 +85,7 @@ def _allowed_gaps(project: Project, kit_name: str) -> Json:
     for model in project.models.values():
         try:
             if model.spec and read_spec(project.root, model.spec)["generator"] == kit_name:
-                limits = policies.gaps(project, model)
+                limits = gap_limits(model)
                 allowed = {key: max(allowed[key], limits[key]) for key in allowed}
         except StepsealError:
             continue  # `build` reports a broken spec.

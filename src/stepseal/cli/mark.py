@@ -6,10 +6,11 @@ from pathlib import Path
 
 import click
 
-from stepseal.build.local import LocalExecutor
+from stepseal.build.executor import LocalExecutor
 from stepseal.build.marks import mark_credits, mark_film, mark_test
-from stepseal.cli.per_model import chosen, named_models, vouch
-from stepseal.gate.facts import Facts
+from stepseal.cli.per_model import chosen, for_each_model, named_models
+from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.marks import CREDITS, FILM, TEST
 from stepseal.policy.load import load_project
 
 
@@ -32,7 +33,7 @@ def test(names: tuple[str, ...], every: bool, as_json: bool, check: str) -> int:
     def act(facts: Facts) -> str:
         return mark_test(facts, check, passed_on())
 
-    return vouch(project, models, 16, act, as_json)
+    return for_each_model(project, models, TEST, act, as_json)
 
 
 @command.command()
@@ -45,7 +46,9 @@ def film(names: tuple[str, ...], every: bool, as_json: bool, file: Path | None) 
     project = load_project()
     models = chosen(project, names, every)
     with closing(LocalExecutor(project, 1)) as executor:
-        return vouch(project, models, 17, lambda facts: mark_film(facts, file, executor), as_json)
+        return for_each_model(
+            project, models, FILM, lambda facts: mark_film(facts, file, executor), as_json
+        )
 
 
 @command.command()
@@ -55,4 +58,6 @@ def credits(names: tuple[str, ...], every: bool, as_json: bool, write: bool) -> 
     """Step 18: the credits file names the author and the licence."""
     project = load_project()
     models = chosen(project, names, every)
-    return vouch(project, models, 18, lambda facts: mark_credits(facts, write), as_json)
+    return for_each_model(
+        project, models, CREDITS, lambda facts: mark_credits(facts, write), as_json
+    )

@@ -7,8 +7,9 @@ import click
 
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.errors import StepsealError, UsageError
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.verdict import Refusal, Verdict
+from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.step import Step
 from stepseal.policy.load import select_models
 from stepseal.policy.project import Model, Project
 
@@ -29,8 +30,8 @@ def chosen(project: Project, names: tuple[str, ...], every: bool) -> list[Model]
     return select_models(project, names)
 
 
-def vouch(
-    project: Project, models: list[Model], step: int, act: Callable[[Facts], str], as_json: bool
+def for_each_model(
+    project: Project, models: list[Model], step: Step, act: Callable[[Facts], str], as_json: bool
 ) -> int:
     """`act` records the step and says what it did."""
     snapshot, verdicts = Snapshot(project), []
@@ -41,7 +42,7 @@ def vouch(
         except UsageError:
             raise
         except StepsealError as error:
-            verdict.refusals.append(Refusal(step, str(error)))
+            verdict.refusals.append(Refusal(step.number, str(error)))
             lines = verdict.lines()
         if not as_json:
             say(lines[0], "green" if verdict.passed else "red")

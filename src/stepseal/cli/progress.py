@@ -7,7 +7,8 @@ from typing import Any, Self
 from stepseal.build.summary import BuildSummary
 from stepseal.cli.output import note, say
 from stepseal.gate.verdict import command, for_many
-from stepseal.pipeline.names import step_label
+from stepseal.pipeline import STEPS
+from stepseal.records.names import step_label
 from stepseal.storage.text import one_line
 from stepseal.wording import counted
 
@@ -28,6 +29,9 @@ class BuildDisplay:
         if self._bar:
             self._bar.stop()
             self._bar = None
+
+    def note(self, text: str) -> None:
+        note(text)
 
     def compiling(self) -> None:
         text = "compiling the geometry and drawing code; this happens once, and takes a minute"
@@ -91,12 +95,11 @@ def print_build_summary(summary: BuildSummary, selected: int, listed: int) -> No
     failed = len({model for model, _, _ in summary.failed})
     did = f"ran {counted(len(summary.ran), 'step')}" if summary.ran else "nothing to run"
     say(f"{counted(selected, 'model')}: {did}, {failed} failed", "bold red" if failed else "bold")
-    for step, verb in ((13, "read"), (14, "compare")):
+    for step in sorted({number for _, number, _ in summary.unread}):
         names = sorted(model for model, number, _ in summary.unread if number == step)
-        template = verb + " {} --by WHO"
+        template = STEPS[step].next_command
         if len(names) > _MOST_NAMES:
             line = command(for_many(template, len(names) == listed))
         else:
             line = command(template, *names)
-        if names:
-            say(f"next: open the pictures, then `{line}`")
+        say(f"next: open the pictures, then `{line}`")

@@ -6,7 +6,7 @@ import click
 
 from stepseal.cli.output import emit_json, json_option, models_argument, note, say
 from stepseal.errors import UsageError
-from stepseal.gate.table import LEVELS
+from stepseal.pipeline import LEVELS
 from stepseal.policy.load import load_project, select_models
 from stepseal.storage.atomic import write_bytes
 

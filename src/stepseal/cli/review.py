@@ -6,8 +6,11 @@ from typing import Any
 import click
 
 from stepseal.build.reviews import Review, review
-from stepseal.cli.per_model import chosen, named_models, vouch
-from stepseal.gate.facts import Facts
+from stepseal.cli.per_model import chosen, for_each_model, named_models
+from stepseal.pipeline import STEPS
+from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.reviews import APPROVE, COMPARE, SHEETS
+from stepseal.pipeline.step import Step
 from stepseal.policy.load import load_project
 
 _by = click.option("--by", required=True, metavar="WHO", help="Who looked.")
@@ -27,9 +30,9 @@ _note = click.option("--note", default="", metavar="TEXT", help="What was seen."
 @key_option
 @_agent
 @_note
-def read(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> int:
+def read(names: tuple[str, ...], every: bool, as_json: bool, **given: Any) -> int:
     """Step 13: say that you have looked at the sheets."""
-    return _record(names, every, as_json, 13, Review(**word), "read")
+    return _record(names, every, as_json, SHEETS, Review(**given))
 
 
 @click.command()
@@ -38,9 +41,9 @@ def read(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> int
 @key_option
 @_agent
 @_note
-def compare(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> int:
+def compare(names: tuple[str, ...], every: bool, as_json: bool, **given: Any) -> int:
     """Step 14: say that you have compared it with what it replaces."""
-    return _record(names, every, as_json, 14, Review(**word), "compared")
+    return _record(names, every, as_json, COMPARE, Review(**given))
 
 
 @click.command()
@@ -50,9 +53,9 @@ def compare(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> 
 @_agent
 @click.option("--note", required=True, metavar="TEXT", help="What is wrong.")
 @click.option("--step", type=click.Choice(["13", "14"]), default="13", help="13 unless given.")
-def reject(names: tuple[str, ...], every: bool, as_json: bool, step: str, **word: Any) -> int:
+def reject(names: tuple[str, ...], every: bool, as_json: bool, step: str, **given: Any) -> int:
     """Fail step 13 or 14 until it is read again."""
-    return _record(names, every, as_json, int(step), Review(rejected=True, **word), "rejected")
+    return _record(names, every, as_json, STEPS[int(step)], Review(rejected=True, **given))
 
 
 @click.command()
@@ -61,18 +64,17 @@ def reject(names: tuple[str, ...], every: bool, as_json: bool, step: str, **word
 @key_option
 @click.option("--words", "note", required=True, metavar="TEXT", help="The owner's own words.")
 @click.option("--agent", is_flag=True, hidden=True)
-def approve(names: tuple[str, ...], every: bool, as_json: bool, **word: Any) -> int:
+def approve(names: tuple[str, ...], every: bool, as_json: bool, **given: Any) -> int:
     """Step 19: the owner's approval. Never an agent's."""
-    return _record(names, every, as_json, 19, Review(**word), "approved")
+    return _record(names, every, as_json, APPROVE, Review(**given))
 
 
-def _record(
-    names: tuple[str, ...], every: bool, as_json: bool, step: int, word: Review, done: str
-) -> int:
+def _record(names: tuple[str, ...], every: bool, as_json: bool, step: Step, given: Review) -> int:
     def act(facts: Facts) -> str:
-        review(facts, step, word)
-        standing = "an agent, " * word.agent + ("signed" if word.key else "unsigned")
-        return f"{done} by {word.by} ({standing})"
+        review(facts, step, given)
+        done = "rejected" if given.rejected else step.past_tense
+        standing = "an agent, " * given.agent + ("signed" if given.key else "unsigned")
+        return f"{done} by {given.by} ({standing})"
 
     project = load_project()
-    return vouch(project, chosen(project, names, every), step, act, as_json)
+    return for_each_model(project, chosen(project, names, every), step, act, as_json)

@@ -7,9 +7,10 @@ import click
 from stepseal.cli.output import say
 from stepseal.install.legacy import LegacyList
 from stepseal.policy.json_schema import Schema, schema_of
-from stepseal.policy.schemas.record import MANIFEST, RECORD
 from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.receipts.receipt import Receipt
+from stepseal.records.manifest import Manifest
+from stepseal.records.record import StoredRecord
 from stepseal.sources.specs import Spec
 from stepseal.storage.atomic import write_json
 
@@ -33,8 +34,8 @@ def _as_editors_read(schema: Schema, is_a_word: bool = False) -> Schema:
 _SCHEMAS = {
     "pipeline": _as_editors_read(schema_of(Pipeline)),
     "spec": schema_of(Spec),
-    "record": RECORD,
-    "manifest": MANIFEST,
+    "record": schema_of(StoredRecord),
+    "manifest": schema_of(Manifest),
     "receipt": schema_of(Receipt),
     "legacy": schema_of(LegacyList),
 }

@@ -4,13 +4,13 @@ from contextlib import closing
 
 import click
 
-from stepseal.build.local import LocalExecutor
+from stepseal.build.executor import LocalExecutor
 from stepseal.build.pictures import has_picture, pictured_steps, redraw
 from stepseal.cli.output import models_argument
-from stepseal.cli.per_model import vouch
-from stepseal.gate.facts import Facts
+from stepseal.cli.per_model import for_each_model
+from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.reviews import SHEETS
 from stepseal.policy.load import load_project, select_models
-from stepseal.records.pictures import picture_path
 
 
 @click.command()
@@ -22,9 +22,9 @@ def command(names: tuple[str, ...]) -> int:
 
         def act(facts: Facts) -> str:
             steps = pictured_steps(facts)
-            for number in steps:
-                if not has_picture(facts, number):
-                    redraw(facts, number, executor)
-            return " ".join(picture_path(facts.record, number) for number in steps)
+            for step in steps:
+                if not has_picture(facts, step):
+                    redraw(facts, step, executor)
+            return " ".join(step.picture_path(facts.record) for step in steps)
 
-        return vouch(project, select_models(project, names), 13, act, as_json=False)
+        return for_each_model(project, select_models(project, names), SHEETS, act, as_json=False)

@@ -6,17 +6,17 @@ from collections import defaultdict
 import click
 
 from stepseal.cli.output import emit_json, json_option, models_argument, say
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.status import ModelStatus, StepStatus, status_of
-from stepseal.gate.table import LEVELS
 from stepseal.gate.verdict import command as command_line
 from stepseal.gate.verdict import for_many
 from stepseal.install.installed import installed_models
 from stepseal.install.legacy import has_legacy_list, read_legacy
 from stepseal.install.lookalikes import Lookalikes
 from stepseal.install.presence import InGame
-from stepseal.pipeline.names import step_label
+from stepseal.pipeline import LEVELS, STEPS
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.load import load_project, select_models
+from stepseal.records.names import step_label
 from stepseal.storage.files import Files
 from stepseal.storage.stat_cache import StatCache
 from stepseal.storage.text import one_line
@@ -34,7 +34,6 @@ _MARKS = {
 _GROUP_ENDS = (5, 10, *LEVELS.values())
 _HEADING = "1     6     11    16  19"
 _MOST_NAMES = 4
-_DONE = {13: "read", 14: "compared", 19: "approved"}
 
 
 @click.command()
@@ -80,16 +79,16 @@ def _reasons(status: ModelStatus) -> list[str]:
     lines = [f"{', '.join(map(step_label, steps))}: {why}" for why, steps in by_reason.items()]
     if status.level and not wrong:
         place = "installed" if status.installed else "ready to install"
-        words = [_word(step) for step in status.steps if step.by and step.state == "passed"]
+        words = [_review(step) for step in status.steps if step.by and step.state == "passed"]
         lines = ["; ".join((place, *words))]
     if status.lookalike:
         lines.append(f"warning: {status.lookalike}")
     return [one_line(line) for line in lines]
 
 
-def _word(step: StepStatus) -> str:
+def _review(step: StepStatus) -> str:
     standing = ("an agent, " if step.agent else "") + ("signed" if step.signed else "unsigned")
-    return f"{_DONE.get(step.number, step.name)} by {step.by} ({standing})"
+    return f"{STEPS[step.number].past_tense} by {step.by} ({standing})"
 
 
 def _print_lines(statuses: list[ModelStatus]) -> None:

@@ -1,1 +1,6 @@
-"""Judgement: policy, record and facts read from files give a verdict."""
+"""Judgement: the policy, a record and today's files give a verdict. Nothing here writes.
+
+`freshness` says why one step doesn't stand. `verdict` adds the steps' recounts to that, for a
+level, and `status` gives the same for every step with the next command. `reviewers` and
+`signatures` say whose review counts.
+"""

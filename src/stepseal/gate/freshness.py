@@ -5,121 +5,165 @@ from collections.abc import Mapping
 from typing import Any
 
 from stepseal.errors import StepsealError
-from stepseal.gate.checkout import checkout_fault
-from stepseal.gate.facts import Facts
-from stepseal.gate.inputs import FROM_ORIGIN, Waiting, applies, inputs_of, policy_of
-from stepseal.gate.marks import why_mark_lapsed
-from stepseal.gate.outputs import why_outputs_differ
-from stepseal.gate.table import LAST_SEALED, MAKERS, PICTURED, REVIEWS, STEPS, Step, tool_of
-from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry
+from stepseal.gate.reviewers import why_review_falls_short
+from stepseal.pipeline import MAKERS
+from stepseal.pipeline.facts import Facts, Stale, State, checkout_fault
+from stepseal.pipeline.step import DoneBy, Step, Waiting
+from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, Json
+from stepseal.storage.files import FileMissing
 
-NOT_DONE = "not done"
+_NOT_DONE = Stale("not done", State.NOT_DONE)
 
 
-def why_stale(step: Step, facts: Facts) -> str | None:
+def why_stale(step: Step, facts: Facts) -> Stale | None:
     """Why the step doesn't stand as passed on today's files and policy; None if it does."""
     entry = facts.record.steps.get(step.number)
     if entry is None:
-        return "its entry was edited by hand" if step.number in facts.record.edited else NOT_DONE
+        edited = step.number in facts.record.edited
+        return Stale("its entry was edited by hand") if edited else _NOT_DONE
     try:
+        step = _as_recorded(step, entry, facts)
         return (
             _why_entry_differs(step, entry, facts)
             or _why_not_passed(step, entry, facts)
-            or (why_outputs_differ if step.number <= LAST_SEALED else why_mark_lapsed)(step, facts)
+            or _why_lapsed(step, entry, facts)
         )
     except Waiting as error:
-        return _why_not_passed(step, entry, facts) or str(error)
+        return _why_not_passed(step, entry, facts) or Stale(str(error))
     except StepsealError as error:
-        return str(error)
+        return Stale(str(error), has_fix=True)
+
+
+def machine_work(step: Step, facts: Facts) -> Stale | None:
+    """Why `build` has to run the step; None if it is fresh, or waits only for a reader."""
+    if step.done_by is DoneBy.READER:
+        if is_reviewed(step, facts):
+            return None
+        if step.needs_reader(facts):
+            return None if is_drawn(step, facts) else why_stale(step, facts) or _NOT_DONE
+    return why_stale(step, facts) or why_outdated(step, facts)
+
+
+def why_outdated(step: Step, facts: Facts) -> Stale | None:
+    """For an entry that the gate accepts, though today's revision of the step would check more."""
+    entry = facts.record.steps.get(step.number)
+    if entry and _as_recorded(step, entry, facts) is not step:
+        return Stale("an earlier revision of the step made it")
+    return None
 
 
 def is_drawn(step: Step, facts: Facts) -> bool:
-    """Whether the pictures for step 13 or 14 were drawn from the recorded bytes."""
+    """Whether the pictures for a reader were drawn from the recorded bytes."""
     entry = facts.record.drawn.get(step.number)
     return entry is not None and _why_entry_differs(step, entry, facts) is None
 
 
-def is_judged(step: Step, facts: Facts) -> bool:
+def is_reviewed(step: Step, facts: Facts) -> bool:
     """Whether somebody has passed or rejected these very bytes."""
     entry = facts.record.steps.get(step.number)
     return entry is not None and "by" in entry and _why_entry_differs(step, entry, facts) is None
 
 
-def needs_a_reader(step: Step, facts: Facts) -> bool:
-    return step.number == 13 or (step.number == 14 and "nothing" not in facts.model.replaces)
+def applies(step: Step, facts: Facts) -> bool:
+    return step.why_not_applicable(facts.model) is None
 
 
-def machine_work(step: Step, facts: Facts) -> str | None:
-    """Why `build` has to run the step; None if it is fresh, or waits only for somebody."""
-    if step.number in PICTURED:
-        if is_judged(step, facts):
-            return None
-        if needs_a_reader(step, facts):
-            return None if is_drawn(step, facts) else why_stale(step, facts) or NOT_DONE
-    return why_stale(step, facts)
+def inputs_of(step: Step, facts: Facts) -> dict[str, str]:
+    return step.inputs(facts) if applies(step, facts) else {}
 
 
-def _why_entry_differs(step: Step, entry: Entry, facts: Facts) -> str | None:
+def policy_of(step: Step, facts: Facts) -> Json:
+    return step.policy(facts) if applies(step, facts) else {}
+
+
+def _as_recorded(step: Step, entry: Entry, facts: Facts) -> Step:
+    """The declaration that an entry is held against: an earlier one, if that made it."""
+    for earlier in step.earlier:
+        if _made_by(earlier, entry, facts):
+            return earlier
+    return step
+
+
+def _why_entry_differs(step: Step, entry: Entry, facts: Facts) -> Stale | None:
     if entry["subject"] != facts.record.subject:
-        return "it was run on other files"
-    inputs = inputs_of(step, facts)
-    recorded = entry["inputs"]
-    if inputs != recorded:
-        name = _first_difference(recorded, inputs)
-        if name not in recorded or name not in inputs:
-            return f"{name} is {'a new' if name in inputs else 'no longer an'} input"
-        is_source = facts.model.source is not None and step.number in FROM_ORIGIN
-        fault = is_source and checkout_fault(facts.snapshot.files, name, str(recorded[name]))
-        return fault or f"{name} has changed"
-    policy = policy_of(step, facts)
-    if policy != entry["policy"]:
-        return _policy_change(entry["policy"], policy)
-    if step.number == 4 and applies(step, facts) and not facts.stands_alone:
-        return _why_wearer_moved(facts)
-    if step.number in REVIEWS and "by" in entry:
-        return None
-    return _why_tool_differs(step, entry, facts)
+        return Stale("it was run on other files")
+    if (inputs := inputs_of(step, facts)) != entry["inputs"]:
+        return _input_change(step, facts, entry["inputs"], inputs)
+    if (policy := policy_of(step, facts)) != entry["policy"]:
+        return Stale(_policy_change(entry["policy"], policy))
+    if step.is_review and "by" in entry:
+        return None  # no upgrade costs a review
+    return _why_followed_is_stale(step, facts) or _why_tool_differs(step, entry, facts)
 
 
-def _why_not_passed(step: Step, entry: Entry, facts: Facts) -> str | None:
+def _why_not_passed(step: Step, entry: Entry, facts: Facts) -> Stale | None:
     if entry["status"] == FAILED:
-        return str(entry.get("reason", "it failed"))
+        return Stale(entry.get("reason", "it failed"), State.FAILED, has_fix=True)
     expected = PASSED if applies(step, facts) else DOES_NOT_APPLY
     if entry["status"] != expected or entry["name"] != step.name:
-        return f"expected {step.name} {expected}, got {entry['name']} {entry['status']}"
-    if "by" not in entry and (needs_a_reader(step, facts) or step.number == 19):
-        return "nobody is named as having looked"
+        return Stale(f"expected {step.name} {expected}, got {entry['name']} {entry['status']}")
+    if "by" not in entry and (step.needs_reader(facts) or step.done_by is DoneBy.OWNER):
+        return Stale("nobody is named as having looked")
     return None
 
 
-def _why_tool_differs(step: Step, entry: Entry, facts: Facts) -> str | None:
-    outside = entry["tool"].get("outside", {})
-    if step.number == 2 and facts.model.spec:
-        if facts.stands_alone:
-            return None
-        tool = tool_of(step, outside, facts.recipe.kit_hash)
-    else:
-        tool = tool_of(step, outside)
-    if tool["hash"] != entry["tool"].get("hash"):
-        return "another revision of the step made it"
-    if outside and facts.snapshot.versions_now:
-        for name, version in facts.snapshot.versions_now(facts, step.number).items():
-            if outside.get(name) != version:
-                return f"{name} changed from {outside.get(name)} to {version}"
+def _why_lapsed(step: Step, entry: Entry, facts: Facts) -> Stale | None:
+    if step.is_review and (reason := why_review_falls_short(step, entry, facts)):
+        return Stale(reason, has_fix=True)
+    if step.makes_files:
+        if "made" not in entry:
+            return Stale("it made no files")
+        for name, fault in facts.changed_files.items():
+            if _maker_of(name, facts) is step:
+                return fault
+    try:
+        return step.why_lapsed(entry, facts)
+    except FileMissing as error:
+        return Stale(str(error))  # doing the step again makes it
+
+
+def _maker_of(name: str, facts: Facts) -> Step:
+    """The first step that gave the file its final bytes."""
+    record = facts.record
+    makers = (step for step in MAKERS if record.made(step.name).get(name) == record.files[name])
+    return next(makers, MAKERS[-1])
+
+
+def _made_by(step: Step, entry: Entry, facts: Facts) -> bool:
+    kit_hash, tool = step.kit_hash(facts), entry["tool"]
+    return kit_hash is None or step.tool(tool.get("outside", {}), kit_hash)["hash"] == tool["hash"]
+
+
+def _why_tool_differs(step: Step, entry: Entry, facts: Facts) -> Stale | None:
+    if not _made_by(step, entry, facts):
+        return Stale("another revision of the step made it")
+    outside, tools = entry["tool"].get("outside"), facts.snapshot.tools
+    for name, version in step.versions(facts, tools).items() if outside and tools else ():
+        if outside and outside.get(name) != version:
+            return Stale(f"{name} changed from {outside.get(name)} to {version}")
     return None
 
 
-def _why_wearer_moved(facts: Facts) -> str | None:
-    wearer = facts.snapshot.wearer(str(facts.model.wearer))
+def _why_followed_is_stale(step: Step, facts: Facts) -> Stale | None:
+    name = step.follows and applies(step, facts) and step.needs(facts.model)
+    if not name or facts.stands_alone:
+        return None
+    other = facts.snapshot.other(name)
     for maker in MAKERS[:-1]:
-        if reason := _why_entry_differs(
-            STEPS[maker], wearer.record.steps.get(maker, _NONE), wearer
-        ):
-            return f"its wearer {wearer.model.name} is stale: {reason}"
-    return _why_tool_differs(STEPS[4], facts.record.steps[4], facts)
+        entry = other.record.steps.get(maker.number)
+        if stale := _why_entry_differs(maker, entry, other) if entry else _NOT_DONE:
+            reason = f"its {step.follows} {name} is stale: {stale.reason}"
+            return Stale(reason, has_fix=stale.has_fix)
+    return None
 
 
-_NONE: Entry = {"subject": None}
+def _input_change(step: Step, facts: Facts, old: dict[str, str], new: dict[str, str]) -> Stale:
+    name = _first_difference(old, new)
+    if name not in old or name not in new:
+        return Stale(f"{name} is {'a new' if name in new else 'no longer an'} input")
+    is_source = step.reads_origin and facts.model.source is not None
+    fault = checkout_fault(facts.snapshot.files, name, old[name]) if is_source else None
+    return fault or Stale(f"{name} has changed")
 
 
 def _first_difference(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
@@ -127,7 +171,7 @@ def _first_difference(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
     return next(key for key in (*new, *old) if old.get(key, absent) != new.get(key, absent))
 
 
-def _policy_change(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
+def _policy_change(old: Json, new: Json) -> str:
     key = _first_difference(old, new)
     before, after = (json.dumps(side.get(key), ensure_ascii=False) for side in (old, new))
     if len(before) + len(after) > 80:

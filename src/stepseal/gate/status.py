@@ -3,17 +3,16 @@
 from typing import Any, NamedTuple
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts
-from stepseal.gate.freshness import NOT_DONE, is_judged, machine_work, needs_a_reader, why_stale
+from stepseal.gate.freshness import is_reviewed, machine_work, why_stale
 from stepseal.gate.reviewers import is_signed
-from stepseal.gate.table import BUILD_ORDER, LEVELS, STEPS
 from stepseal.gate.verdict import command, next_command
-from stepseal.records.entry import FAILED, Entry
-from stepseal.records.pictures import picture_path
+from stepseal.pipeline import LEVELS, RUN_ORDER, STEPS
+from stepseal.pipeline.facts import Facts, State
+from stepseal.pipeline.step import Step
+from stepseal.records.entry import Entry
 from stepseal.storage.files import FileMissing
 
 STANDING = ("passed", "does_not_apply")
-_ORDER = (*BUILD_ORDER, *range(len(BUILD_ORDER) + 1, len(STEPS) + 1))
 
 
 class StepStatus(NamedTuple):
@@ -23,7 +22,7 @@ class StepStatus(NamedTuple):
     reason: str | None
     by: str | None
     picture: str | None
-    # These two are None unless somebody's word is recorded.
+    # These two are None unless a review is recorded.
     agent: bool | None = None
     signed: bool | None = None
 
@@ -42,6 +41,10 @@ class ModelStatus(NamedTuple):
         first = min((s.number for s in self.steps if s.state not in STANDING), default=99)
         return next((name for name, last in reversed(LEVELS.items()) if last < first), None)
 
+    @property
+    def is_sealed(self) -> bool:
+        return all(step.state in STANDING for step in self.steps if STEPS[step.number].sealed)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "model": self.model,
@@ -54,34 +57,34 @@ class ModelStatus(NamedTuple):
 
 
 def status_of(facts: Facts, installed: bool) -> ModelStatus:
-    steps = [_step_status(number, facts) for number in STEPS]
-    first = next((steps[n - 1] for n in _ORDER if steps[n - 1].state not in STANDING), None)
-    template = next_command(first.number, facts) if first else None
-    if not installed and (first is None or first.number > LEVELS["install"]):
-        first, template = None, "install {}"
-    return ModelStatus(facts.model.name, steps, installed, first, template)
+    statuses = {step: _step_status(step, facts) for step in STEPS.values()}
+    name, steps = facts.model.name, list(statuses.values())
+    if facts.record_fault and not isinstance(facts.record_fault, FileMissing):
+        steps[0] = statuses[RUN_ORDER[0]] = steps[0]._replace(reason=str(facts.record_fault))
+    first = next((step for step in RUN_ORDER if statuses[step].state not in STANDING), None)
+    if not installed and (first is None or first.level != "install"):
+        return ModelStatus(name, steps, installed, None, "install {}")
+    if first is None:
+        return ModelStatus(name, steps, installed, None, None)
+    return ModelStatus(name, steps, installed, statuses[first], next_command(first, facts))
 
 
-def _step_status(number: int, facts: Facts) -> StepStatus:
-    step, entry = STEPS[number], facts.record.steps.get(number, {})
-    reason, picture = why_stale(step, facts), None
-    if needs_a_reader(step, facts) and not machine_work(step, facts):
-        picture = picture_path(facts.record, number)
-    if reason is None:
-        state = entry["status"]
-    elif entry.get("status") == FAILED and reason == entry.get("reason"):
-        state = FAILED
-    elif picture:
-        doubt = f"{reason}; " if is_judged(step, facts) else ""
+def _step_status(step: Step, facts: Facts) -> StepStatus:
+    entry, stale = facts.record.steps.get(step.number), why_stale(step, facts)
+    can_be_read = step.needs_reader(facts) and not machine_work(step, facts)
+    picture = step.picture_path(facts.record) if can_be_read else None
+    state: str
+    if stale is None:
+        state, reason = facts.record.steps[step.number]["status"], None
+    elif picture and stale.state is not State.FAILED:
+        doubt = f"{stale.reason}; " if is_reviewed(step, facts) else ""
         state, reason = "unread", f"{doubt}open {picture}"
     else:
-        state = "not_done" if reason == NOT_DONE else "stale"
-    if number == 1 and facts.record_fault and not isinstance(facts.record_fault, FileMissing):
-        reason = str(facts.record_fault)
-    status = StepStatus(number, step.name, state, reason, entry.get("by"), picture)
-    if "by" not in entry:
-        return status
-    return status._replace(agent=entry.get("agent") is not False, signed=_signed(entry, facts))
+        state, reason = stale.state.value, stale.reason
+    if entry is None or "by" not in entry:
+        return StepStatus(step.number, step.name, state, reason, None, picture)
+    agent, signed = entry.get("agent") is not False, _signed(entry, facts)
+    return StepStatus(step.number, step.name, state, reason, entry["by"], picture, agent, signed)
 
 
 def _signed(entry: Entry, facts: Facts) -> bool:

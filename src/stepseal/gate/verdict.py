@@ -1,27 +1,17 @@
 """The gate: a model passes only if every step that its level needs stands today."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stepseal.gate.facts import Facts, Snapshot
-from stepseal.gate.freshness import NOT_DONE, machine_work, why_stale
-from stepseal.gate.recount import recount
-from stepseal.gate.reviewers import review_rules
-from stepseal.gate.table import LEVELS, PICTURED, STEPS
-from stepseal.pipeline.names import step_label
+from stepseal.errors import StepsealError
+from stepseal.gate.freshness import machine_work, why_stale
+from stepseal.pipeline import LEVELS, STEPS
+from stepseal.pipeline.facts import Facts, Snapshot, Stale, State
+from stepseal.pipeline.step import DoneBy, Step
 from stepseal.policy.project import Model, Project
-from stepseal.records.entry import FAILED
+from stepseal.records.names import step_label
 from stepseal.records.record import NewerRecord
 from stepseal.storage.text import one_line
-
-_COMMANDS = {
-    13: "read {} --by WHO",
-    14: "compare {} --by WHO",
-    16: "mark test {} --check NAME",
-    17: "mark film {}",
-    18: "mark credits {} --write",
-    19: "approve {} --by WHO --words TEXT",
-}
 
 
 class Refusal(NamedTuple):
@@ -66,31 +56,53 @@ def _judge_share(common: tuple[Project, str], models: Sequence[Model]) -> list[V
     return [judge_facts(Facts(snapshot, model), level) for model in models]
 
 
-def judge_facts(facts: Facts, level: str = "install") -> Verdict:
+def judge_facts(facts: Facts, level: str = "install", *, advise: bool = True) -> Verdict:
+    """With `advise`, a reason that names no fix ends in the command that does the step again."""
     name, fault = facts.model.name, facts.record_fault
     if fault is not None:
-        fix = "" if isinstance(fault, NewerRecord) else f"; run `{command('build {}', name)}`"
-        return Verdict(name, [Refusal(1, f"{fault}{fix}")])
+        first = STEPS[min(STEPS)]
+        stale = Stale(str(fault), has_fix=isinstance(fault, NewerRecord))
+        reason = with_fix(first, stale, facts) if advise else stale.reason
+        return Verdict(name, [Refusal(first.number, reason)])
+    steps = [step for step in STEPS.values() if step.number <= LEVELS[level]]
     # The recount goes first: it reads the model's bytes, which then needn't be read again.
-    recounted: dict[int, list[str]] = {}
-    for number, reason in recount(facts):
-        recounted.setdefault(number, []).append(reason)
+    recounts = [list(_recount(step, facts)) for step in steps]
     refusals = []
-    for number in range(1, LEVELS[level] + 1):
-        stale = why_stale(STEPS[number], facts)
-        if number in recounted and (stale is None or number in (6, 9, 10)):
-            refusals += [Refusal(number, reason) for reason in recounted[number]]
-        elif stale is not None:
-            refusals.append(Refusal(number, _with_fix(number, stale, facts)))
+    for step, recounted in zip(steps, recounts, strict=True):
+        why = why_stale(step, facts)
+        if recounted and (why is None or step.recount_first):
+            refusals += [Refusal(step.number, reason) for reason in recounted]
+        elif why:
+            reason = with_fix(step, why, facts) if advise else why.reason
+            refusals.append(Refusal(step.number, reason))
     return Verdict(name, refusals)
 
 
-def next_command(number: int, facts: Facts) -> str:
+def _recount(step: Step, facts: Facts) -> Iterator[str]:
+    model_file = facts.record.model_file
+    try:
+        yield from step.recount(facts) if model_file else ()
+    except StepsealError as error:
+        # A file that differs from its record has been refused for that already.
+        if model_file not in facts.changed_files:
+            yield str(error)
+
+
+def with_fix(step: Step, stale: Stale, facts: Facts) -> str:
+    if stale.has_fix:
+        return stale.reason
+    reason = stale.reason
+    if stale.state is State.NOT_DONE and step.needs_reader(facts) and not machine_work(step, facts):
+        reason = f"nobody has read {step.picture_path(facts.record)}"
+    return f"{reason}; run `{command(next_command(step, facts), facts.model.name)}`"
+
+
+def next_command(step: Step, facts: Facts) -> str:
     """What to type to fix a stale step, with {} for the model."""
-    if number in PICTURED and machine_work(STEPS[number], facts):
-        return "build {}"
-    signed = number in review_rules(facts.project.settings).signed
-    return _COMMANDS.get(number, "build {}") + " --key KEY" * signed
+    if step.done_by is DoneBy.READER and machine_work(step, facts):
+        return Step.next_command
+    signed = step.number in facts.project.reviews.signed
+    return step.next_command + " --key KEY" * signed
 
 
 def command(template: str, *names: str) -> str:
@@ -114,15 +126,3 @@ def _is_one_word(name: str) -> bool:
 
 def _quoted(name: str) -> str:
     return f"'{name}'" if any(char in name for char in "$`!") and "'" not in name else f'"{name}"'
-
-
-def _with_fix(number: int, reason: str, facts: Facts) -> str:
-    entry = facts.record.steps.get(number, {})
-    if "; " in reason or (entry.get("status") == FAILED and reason == entry.get("reason")):
-        return reason
-    template = next_command(number, facts)
-    if number in PICTURED and reason == NOT_DONE and template != "build {}":
-        from stepseal.records.pictures import picture_path
-
-        reason = f"nobody has read {picture_path(facts.record, number)}"
-    return f"{reason}; run `{command(template, facts.model.name)}`"

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from stepseal.build.plan import LAST_BUILT
-from stepseal.build.session import Session
-from stepseal.graph.models import model_tasks, task_name
+from stepseal.build.builder import Builder
+from stepseal.graph.models import last_tasks, model_tasks
 from stepseal.graph.patches import NO_FILE, Reporter, patch_commands
 from stepseal.graph.project_tasks import project_tasks
 from stepseal.graph.receipts import receipt_tasks
 from stepseal.graph.tasks import Schedule, Task, TaskDict
 from stepseal.graph.tiers import tiers_for_doit
+from stepseal.pipeline import BUILT
 from stepseal.process.parallel import every_core
 
 # doit holds this list before the project is loaded, so `all_tasks` fills it in place.
@@ -31,29 +31,28 @@ def config() -> dict[str, Any]:
 
 
 def all_tasks(
-    session: Session,
+    builder: Builder,
     build: Callable[[], bool],
     gate: Callable[[], bool],
     install: Callable[[], bool],
 ) -> Iterator[Task | TaskDict]:
     """The three callables do the work, print, and say whether all passed."""
-    project, built = session.project, [True]
+    project, built = builder.project, [True]
     _selected: list[str] = []
 
     def prepare(schedule: Schedule) -> None:
         _selected[:] = schedule.named
-
-    session.will_finish = lambda: "build" in _selected or "install" in _selected
+        builder.will_finish = any(t.name == "build" for t in schedule.reached(_selected, set()))
 
     def build_all() -> bool:
         built[0] = build()
         # A failed `build` would stop `install`, which must still install the other models.
         return built[0] or ("install" in _selected and set(_selected) <= {"build", "install"})
 
-    through = dict.fromkeys(project.models, LAST_BUILT)
+    through = dict.fromkeys(project.models, BUILT[-1])
     yield {"basename": "model", "name": None, "doc": "One task for each model and step."}
-    yield from model_tasks(session, through)
-    last_steps = [task_name(name, LAST_BUILT) for name in through]
+    yield from model_tasks(builder, through)
+    last_steps = last_tasks(builder, through)
     about = "Run every stale step that a machine can do."
     yield Task("build", build_all, last_steps, prepare=prepare, doc=about)
     yield Task("gate", gate, doc="Judge every model from its files.")

@@ -2,13 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from stepseal.build.local import LocalExecutor
-from stepseal.build.request import Executor
+from stepseal.build.executor import Executor, LocalExecutor
 from stepseal.policy.project import Project
 
 if TYPE_CHECKING:
     from stepseal.graph.cluster.cluster import Cluster
-    from stepseal.receipts.bench import Spread
+    from stepseal.receipts.campaign import Spread
 
 
 def project_executor(project: Project, jobs: int, cluster: "Cluster | None") -> Executor:
@@ -22,6 +21,6 @@ def project_executor(project: Project, jobs: int, cluster: "Cluster | None") -> 
 def cell_spread(project: Project, cluster: "Cluster | None") -> "Spread | None":
     if cluster is None:
         return None
-    from stepseal.graph.cluster.cells import spread_over
+    from stepseal.graph.cluster.commands import spread_over
 
     return spread_over(project, cluster)

@@ -1,64 +1,101 @@
-"""A doit task for each model and step."""
+"""A doit task for each model and step, and one for each step that is done in a batch."""
 
-import os
 from collections.abc import Iterator, Mapping
 from functools import partial
 
 from doit.exceptions import TaskFailed
 
-from stepseal.build.plan import Plan, needs_of
-from stepseal.build.request import Executor
-from stepseal.build.session import Session
+from stepseal.build.builder import Builder
+from stepseal.build.executor import Executor
+from stepseal.build.plan import Plan, steps_through
 from stepseal.build.summary import BuildSummary, Listener
-from stepseal.gate.table import BUILD_ORDER, LAST_SEALED, STEPS
-from stepseal.graph.runner import TaskDict, run_tasks
+from stepseal.graph.runner import run_tasks
+from stepseal.graph.tasks import TaskDict
+from stepseal.pipeline import SEALED
+from stepseal.pipeline.step import Step
 
-_SCHEDULER = os.getpid()
+_UNCAPTURED = {"io": {"capture": False}, "verbosity": 0}
 
 
 def build(plan: Plan, executor: Executor, listener: Listener, jobs: int) -> BuildSummary:
     """Hands doit only the models that the plan found stale."""
-    session = Session(plan, executor, listener)
+    builder = Builder(plan, executor, listener)
     try:
-        tasks = list(model_tasks(session, plan.through))
-        run_tasks(tasks, [task_name(name, last) for name, last in plan.through.items()], jobs)
-        return session.finish([model.name for model in plan.models if model.name in plan.through])
+        builder.prepare()
+        if plan.through:
+            tasks = list(model_tasks(builder, plan.through))
+            run_tasks(tasks, last_tasks(builder, plan.through), jobs)
+        return builder.finish([model.name for model in plan.models if model.name in plan.through])
     finally:
-        executor.close()
+        builder.close()
 
 
-def task_name(model: str, number: int) -> str:
+def task_name(model: str, step: Step) -> str:
     # doit reads an = in a name as a variable.
     safe = model.replace("%", "%25").replace("=", "%3D")
-    return f"model:{safe}:{number:02}_{STEPS[number].name}"
+    return f"model:{safe}:{step.number:02}_{step.name}"
 
 
-def model_tasks(session: Session, through: Mapping[str, int]) -> Iterator[TaskDict]:
+def last_tasks(builder: Builder, through: Mapping[str, Step]) -> list[str]:
+    """What a whole build depends on."""
+    names = (
+        _batch_name(last) if last.is_batched(builder.project) else task_name(name, last)
+        for name, last in through.items()
+    )
+    return list(dict.fromkeys(names))
+
+
+def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[TaskDict]:
+    batches: dict[Step, dict[str, list[str]]] = {}  # a step -> each model's tasks before it
     for name, last in through.items():
-        needs = needs_of(session.project, session.project.models[name])
         before: list[str] = []
-        for number in BUILD_ORDER[:last]:
-            other = [task_name(needs[number], LAST_SEALED)] if needs.get(number) in through else []
-            yield {
+        for step in steps_through(last):
+            other = step.needs(builder.project.models[name])
+            after = (
+                [*before, task_name(other, SEALED[-1])] if other and other in through else before
+            )
+            yield _UNCAPTURED | {
                 "basename": "model",
-                "name": task_name(name, number).removeprefix("model:"),
-                "actions": [partial(_advance, session, name, number)],
-                "uptodate": [partial(_is_fresh, session, name, number)],
-                "task_dep": before + other,
-                "io": {"capture": False},
-                "verbosity": 0,
+                "name": task_name(name, step).removeprefix("model:"),
+                "actions": [partial(_advance, builder, name, step)],
+                "uptodate": [partial(_is_fresh, builder, name, step)],
+                "task_dep": after,
+                "meta": {"why": partial(builder.why, name, step)},
             }
-            before = [task_name(name, number)]
+            if step.is_batched(builder.project):
+                batches.setdefault(step, {})[name] = after
+            before = [task_name(name, step)]
+    for step, members in batches.items():
+        yield _UNCAPTURED | {
+            "basename": _batch_name(step),
+            "doc": f"Run {step.label} for all models that need it, in one start of its program.",
+            "actions": [partial(_advance_batch, builder, list(members), step)],
+            "uptodate": [False],
+            "task_dep": [task for after in members.values() for task in after],
+            "meta": {"why": partial(_why_batch, builder, list(members), step)},
+        }
 
 
-def _is_fresh(session: Session, name: str, number: int) -> bool:
-    return not session.has_work(name, number)
+def _batch_name(step: Step) -> str:
+    return f"build:{step.name}"
 
 
-def _advance(session: Session, name: str, number: int) -> TaskFailed | None:
-    if os.getpid() != _SCHEDULER:
-        return TaskFailed("stepseal starts its own processes; leave out -P process")
+def _is_fresh(builder: Builder, name: str, step: Step) -> bool:
+    return not builder.has_work(name, step)
+
+
+def _why_batch(builder: Builder, names: list[str], step: Step) -> str | None:
+    return next((f"{name}: {why}" for name in names if (why := builder.why(name, step))), None)
+
+
+def _advance(builder: Builder, name: str, step: Step) -> TaskFailed | None:
+    return _verdict(builder, name, builder.advance(name, step))
+
+
+def _advance_batch(builder: Builder, names: list[str], step: Step) -> TaskFailed | None:
+    return _verdict(builder, step.name, builder.advance_batch(names, step))
+
+
+def _verdict(builder: Builder, name: str, passed: bool) -> TaskFailed | None:
     # When `finish` follows, it gives the verdict, and one model's failure must not stop the rest.
-    if session.advance(name, number) or session.will_finish():
-        return None
-    return TaskFailed(f"{name} failed", report=False)
+    return None if passed or builder.will_finish else TaskFailed(f"{name} failed", report=False)

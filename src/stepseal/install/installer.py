@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stepseal.errors import StepsealError, describe_os_error
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.install.clashes import Holding, clashes, holdings_of, takes_over
 from stepseal.install.installed import Installed, installed_models
@@ -16,13 +15,15 @@ from stepseal.install.legacy import read_legacy, strike_off
 from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.install.staging import CopyRefused, Delivery
 from stepseal.install.swap import recover
+from stepseal.pipeline import LEVELS
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.project import Model, Project
 from stepseal.storage.files import FileFault
 from stepseal.storage.locks import locked
 from stepseal.storage.paths import folded, is_within
 
 # A fault in entering the game is reported under the last step before it.
-INSTALL_STEP = 15
+INSTALL_STEP = LEVELS["install"]
 
 
 class InstallSummary(NamedTuple):

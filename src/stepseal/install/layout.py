@@ -4,8 +4,8 @@ import contextlib
 import posixpath
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.install.installed import is_passed_over
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.project import Model
 from stepseal.sources.imported import (
     common_folder,

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.geometry.resemblance import resembles
 from stepseal.install.installed import installed_models
 from stepseal.install.legacy import Legacy, read_legacy
+from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.final import CLASS_FIELDS
+from stepseal.pipeline.mesh import THEME_STATE
 from stepseal.policy.project import Project
 from stepseal.records.record import Record
 
@@ -63,13 +65,13 @@ def _warning(twin: str, replaces: str) -> str:
 
 
 def _shape(record: Record) -> str:
-    return str(record.steps.get(10, {}).get("numbers", {}).get("shape") or "")
+    return str(record.numbers(CLASS_FIELDS.name).get("shape") or "")
 
 
 def _family(record: Record) -> tuple[Any, Any]:
     """Its family's table, and the parts that it adds to its root."""
-    entry = record.steps.get(6, {})
-    return entry.get("policy", {}).get("family"), entry.get("numbers", {}).get("adds")
+    entry = record.entry(THEME_STATE.name)
+    return (entry["policy"].get("family"), entry["numbers"].get("adds")) if entry else (None, None)
 
 
 def _are_kin(one: tuple[Any, Any], other: tuple[Any, Any]) -> bool:

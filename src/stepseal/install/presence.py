@@ -1,7 +1,7 @@
 """Whether the game holds a model as it stands in the work folder today."""
 
-from stepseal.gate.table import LEVELS
 from stepseal.install.installed import Installed, installed_models
+from stepseal.pipeline import LEVELS
 from stepseal.policy.project import Project
 from stepseal.records.record import Record
 from stepseal.storage.digests import digest_bytes
@@ -37,5 +37,5 @@ class InGame:
 
 def _proof(record: Record) -> str:
     """The audit judges a copy by the record beside it, so a new brief needs an install too."""
-    steps = (record.steps.get(number, {}) for number in range(1, LEVELS["install"] + 1))
-    return digest_bytes(" ".join(entry.get("digest", "") for entry in steps).encode())
+    steps = (entry for number, entry in record.steps.items() if number <= LEVELS["install"])
+    return digest_bytes(" ".join(sorted(entry["digest"] for entry in steps)).encode())

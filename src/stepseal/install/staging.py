@@ -8,12 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.gltf.bundle import Bundle
 from stepseal.install.installed import Installed
 from stepseal.install.legacy import Legacy
 from stepseal.install.swap import StagedFolder
+from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.final import LOD_COLLISION, VALIDATE
 from stepseal.records.editing import keep_a_copy
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.files import FileFault, Files
@@ -77,7 +78,7 @@ class Delivery:
         sources = self._sources
         for old in leaving:
             # A model that came under the record in place was installed over its own sources.
-            theirs = old.record.steps.get(2, {}).get("inputs", {})
+            theirs = old.record.sources
             for path, digest in old.files.items():
                 if not (path in sources or path in theirs) and self._digest_in_game(path) == digest:
                     yield path
@@ -97,7 +98,7 @@ class Delivery:
 
     @cached_property
     def _sources(self) -> set[str]:
-        return {path for new in self.arriving.values() for path in new.record.steps[2]["inputs"]}
+        return {path for new in self.arriving.values() for path in new.record.sources}
 
     def _save_what_is_overwritten(self, copies: dict[str, str], leaving: list[Installed]) -> None:
         ours = {path: digest for old in leaving for path, digest in old.files.items()}
@@ -150,12 +151,13 @@ class Delivery:
         if not verdict.passed:
             return verdict
         if facts.record.files != arriving.record.files:
-            return Verdict(name, [Refusal(11, "it was rebuilt meanwhile; install it again")])
+            reason = "it was rebuilt meanwhile; install it again"
+            return Verdict(name, [Refusal(LOD_COLLISION.number, reason)])
         contents = {path: files.read(facts.path_of(path)) for path in facts.record.files}
-        made_by_step_11 = contents.keys() - facts.record.steps[7]["made"].keys()
-        for entry in (str(facts.record.model_file), *sorted(made_by_step_11)):
+        for entry in (str(facts.record.model_file), *sorted(facts.record.extra_files)):
             for error in validate(Bundle(entry, contents)).errors[:1]:
-                verdict.refusals.append(Refusal(8, f"{entry}: {error.code}: {error.message}"))
+                reason = f"{entry}: {error.code}: {error.message}"
+                verdict.refusals.append(Refusal(VALIDATE.number, reason))
         return verdict
 
     def _remove_elsewhere(self, leftovers: list[str]) -> None:

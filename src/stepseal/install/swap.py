@@ -8,13 +8,13 @@ import contextlib
 import ctypes
 import os
 import shutil
-import stat
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from stepseal.install.installed import SWAP_SUFFIXES, game_entries
 from stepseal.policy.project import Project
+from stepseal.storage.files import remove_tree
 
 _OLD, _NEW = SWAP_SUFFIXES
 _AT_FDCWD, _EXCHANGE = -100, 2
@@ -109,18 +109,6 @@ def recover(project: Project) -> None:
             _recover_folder(project.root / path)
         elif path.endswith(f"{_NEW}/"):
             remove_tree(project.root / path)
-
-
-def remove_tree(folder: Path) -> None:
-    def unprotect(function: Callable[[str], object], path: str, _: object) -> None:
-        os.chmod(path, stat.S_IRWXU)  # Windows deletes no read-only file
-        function(path)
-
-    if folder.is_dir() and not folder.is_symlink():
-        if sys.version_info >= (3, 12):
-            shutil.rmtree(folder, onexc=unprotect)
-        else:
-            shutil.rmtree(folder, onerror=unprotect)
 
 
 def _recover_folder(old: Path) -> None:

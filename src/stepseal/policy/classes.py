@@ -3,16 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from stepseal.pipeline.names import STEP_NAMES
 from stepseal.policy.keys import attributes_from
 from stepseal.policy.project import ModelClass
 from stepseal.policy.sections.classes import ClassRules
 from stepseal.policy.typed_paths import project_path
 from stepseal.policy.typed_yaml import Keys, TypedFile
+from stepseal.records.names import FOR_WORN_ONLY, OPEN_TO_CHECKS, STEP_NUMBERS
 from stepseal.wording import suggestion
 
 WORN_KINDS = ("held", "worn")
-_CHECKABLE_STEPS = range(3, 12)
 
 
 def read_class(file: TypedFile, root: Path, name: str, entry: dict[str, Any]) -> ModelClass:
@@ -29,9 +28,9 @@ def read_class(file: TypedFile, root: Path, name: str, entry: dict[str, Any]) ->
 
 def _checks(file: TypedFile, root: Path, keys: Keys, entry: dict[str, Any]) -> dict[int, list[str]]:
     open_steps = {
-        STEP_NAMES[number - 1]: number
-        for number in _CHECKABLE_STEPS
-        if STEP_NAMES[number - 1] != "clips" or entry["kind"] in WORN_KINDS
+        name: STEP_NUMBERS[name]
+        for name in OPEN_TO_CHECKS
+        if name not in FOR_WORN_ONLY or entry["kind"] in WORN_KINDS
     }
     checks: dict[int, list[str]] = {}
     for index, check in enumerate(entry.get("checks", [])):

@@ -1,1 +1,4 @@
-"""What was recorded about a model: its record and its manifest."""
+"""What is stored beside a model: its record, the record's entries, and its manifest.
+
+These modules define the formats and parse them. They judge nothing: `gate` does that.
+"""

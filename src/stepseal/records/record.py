@@ -1,12 +1,15 @@
 """A model's record, `<name>.pipeline.json`."""
 
 import json
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+import msgspec
+from msgspec import Meta
 
 from stepseal.errors import StepsealError
-from stepseal.pipeline.names import STEP_NAMES
-from stepseal.records.entry import Entry, is_file_table, is_intact
+from stepseal.records.entry import Digest, Entry, FileTable, Json, has_plain_paths, is_intact
+from stepseal.records.names import STEP_NAMES, STEP_NUMBERS
 from stepseal.storage.digests import digest_table
 
 FORMAT = 1
@@ -22,6 +25,32 @@ class NewerRecord(StepsealError):
     """A later stepseal wrote it. It is never overwritten."""
 
 
+class StoredRecord(TypedDict):
+    """A model's record, <name>.pipeline.json."""
+
+    format: Literal[1]
+    model: Annotated[str, Meta(description="The model's name.")]
+    files: FileTable
+    subject: Annotated[Digest, Meta(description="Of `files`, as RFC 8785 writes it.")]
+    manifest: Annotated[
+        str, Meta(description="Of the manifest less its date and generator hash; empty if unbuilt.")
+    ]
+    steps: Annotated[list[Entry], Meta(description="In the order of their numbers.")]
+    drawn: NotRequired[Annotated[list[Entry], Meta(description="The pictures for readers.")]]
+
+
+class _Frame(msgspec.Struct):
+    """All but the entries, which stand or fall one by one."""
+
+    format: Literal[1]
+    model: str
+    files: dict[str, str]
+    subject: str
+    manifest: str
+    steps: list[Any]
+    drawn: list[Any] = []
+
+
 @dataclass
 class Record:
     model: str
@@ -29,21 +58,53 @@ class Record:
     subject: str = digest_table({})
     manifest: str = ""
     steps: dict[int, Entry] = field(default_factory=dict)
-    # The machine's half of steps 13 and 14: the pictures that wait for a reader.
+    # The machine's half of a review: the pictures that wait for a reader.
     drawn: dict[int, Entry] = field(default_factory=dict)
     edited: frozenset[int] = frozenset()  # steps whose entries were changed by hand, and left out
+
+    def entry(self, step: str) -> Entry | None:
+        return self.steps.get(STEP_NUMBERS[step])
+
+    def numbers(self, step: str) -> Json:
+        entry = self.entry(step)
+        return entry["numbers"] if entry else {}
+
+    def inputs(self, step: str) -> dict[str, str]:
+        entry = self.entry(step)
+        return entry["inputs"] if entry else {}
+
+    def made(self, step: str) -> dict[str, str]:
+        entry = self.entry(step)
+        return entry.get("made", {}) if entry else {}
 
     @property
     def model_file(self) -> str | None:
         """The key in `files` of the model itself."""
-        return self.steps.get(11, {}).get("entry")
+        entry = self.entry("lod_collision")
+        return entry.get("entry") if entry else None
 
-    def copy(self) -> "Record":
-        return replace(self, steps=dict(self.steps), drawn=dict(self.drawn))
+    @property
+    def sources(self) -> dict[str, str]:
+        """What it was built from, by path from the project's root."""
+        return self.inputs("build")
 
-    def as_json(self) -> dict[str, Any]:
+    @property
+    def extra_files(self) -> set[str]:
+        """The levels of detail and the collision shape."""
+        return self.files.keys() - self.made("file_pass").keys()
+
+    @property
+    def is_valid(self) -> bool:
+        """False once the model has been built and found to be no valid glTF."""
+        return self.numbers("build").get("valid") is not False
+
+    @property
+    def triangles(self) -> int | None:
+        return self.numbers("triangles").get("triangles")
+
+    def as_json(self) -> StoredRecord:
         return {
-            "format": FORMAT,
+            "format": 1,
             "model": self.model,
             "files": dict(sorted(self.files.items())),
             "subject": self.subject,
@@ -58,26 +119,15 @@ def parse_record(data: bytes, path: str) -> Record:
     version = stored.get("format")
     if type(version) is int and version > FORMAT:
         raise NewerRecord(f"{path} has format {version}; upgrade stepseal to read it")
-    texts = [stored.get(key) for key in ("model", "subject", "manifest")]
-    lists = [stored.get("steps"), stored.get("drawn", [])]
-    if (
-        type(version) is not int
-        or version != FORMAT
-        or any(type(text) is not str for text in texts)
-        or any(type(entries) is not list for entries in lists)
-        or not is_file_table(stored.get("files"))
-    ):
+    try:
+        frame = msgspec.convert(stored, _Frame)
+    except (msgspec.ValidationError, UnicodeError):
+        frame = None
+    if frame is None or not has_plain_paths(frame.files):
         raise DamagedRecord(f"{path} is not a whole record")
-    steps, edited = _entries(stored["steps"])
-    return Record(
-        model=stored["model"],
-        files=stored["files"],
-        subject=stored["subject"],
-        manifest=stored["manifest"],
-        steps=steps,
-        drawn=_entries(stored.get("drawn", []))[0],
-        edited=edited,
-    )
+    steps, edited = _entries(frame.steps)
+    drawn, _ = _entries(frame.drawn)
+    return Record(frame.model, frame.files, frame.subject, frame.manifest, steps, drawn, edited)
 
 
 def parse_stored_json(data: bytes, path: str) -> dict[str, Any]:

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from stepseal.gate.facts import Facts, Snapshot
 from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.verdict import Verdict, judge_facts
 from stepseal.install.presence import InGame
-from stepseal.pipeline.names import step_label
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.project import Model, Project
 from stepseal.receipts.timings import rounded
 from stepseal.receipts.viewing import Pairs, ReceiptView, load_receipts
+from stepseal.records.names import step_label
 from stepseal.tiers.check import TIERS
 from stepseal.tiers.results import TierResult, latest_runs, now, stored_runs
 

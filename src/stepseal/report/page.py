@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
+from stepseal.pipeline import STEPS
 from stepseal.receipts.receipt import Receipt
 from stepseal.receipts.viewing import ReceiptView
 from stepseal.report.findings import Findings, Judged, caveats, refusal_lines, speed_line
@@ -13,7 +14,6 @@ from stepseal.tiers.results import CheckResult, TierResult
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MARKS = {"passed": "✓", "does_not_apply": "-", "unread": "?", "stale": "~", "failed": "✕"}
-_REVIEWED = {13: "Read", 14: "Compared", 19: "Approved"}
 
 
 def html_page(findings: Findings, thumbnails: Sequence[bytes | None]) -> bytes:
@@ -56,8 +56,8 @@ def _models(findings: Findings, thumbnails: Sequence[bytes | None]) -> list[Elem
 
 def _model(judged: Judged, thumbnail: bytes | None) -> Element:
     facts, verdict, status = judged
-    model, steps = facts.model, facts.record.steps
-    triangles = steps.get(9, {}).get("numbers", {}).get("triangles")
+    model = facts.model
+    triangles = facts.record.triangles
     about = [
         model.model_class.name,
         isinstance(triangles, int) and f"{triangles:,} triangles",
@@ -74,11 +74,11 @@ def _model(judged: Judged, thumbnail: bytes | None) -> Element:
     reviews = [
         el(
             "p.faint",
-            f"{_REVIEWED[step.number]} by {step.by} ",
+            f"{STEPS[step.number].past_tense.capitalize()} by {step.by} ",
             [tag(w, None) for w in caveats(step)],
         )
         for step in status.steps
-        if step.by and step.state == "passed" and step.number in _REVIEWED
+        if step.by and step.state == "passed" and STEPS[step.number].is_review
     ]
     refusals = [el("li", el("b", where), f": {why}") for where, why in refusal_lines(verdict)]
     return el(

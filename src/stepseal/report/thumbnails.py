@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from PIL import Image
 
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts
 from stepseal.gltf.bundle import Bundle
+from stepseal.pipeline.facts import Facts
 from stepseal.process import WorkerPool
 from stepseal.records.pictures import THUMBNAIL, named_picture
 
@@ -39,7 +39,7 @@ def draw(model: Bundle) -> bytes:
 
 def _thumbnail(facts: Facts, pool: WorkerPool) -> bytes | None:
     record = facts.record
-    if record.model_file not in record.files or facts.spoilt_files:
+    if record.model_file not in record.files or facts.changed_files:
         return None
     with contextlib.suppress(StepsealError, OSError, SyntaxError, ValueError):
         kept = facts.built.read(named_picture(record.model, record.subject, THUMBNAIL))

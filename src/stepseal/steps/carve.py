@@ -13,9 +13,8 @@ from stepseal.gltf.rigid import looks
 from stepseal.gltf.scene import surfaces
 from stepseal.gltf.sockets import Declared
 from stepseal.gltf.tidy import tidy
+from stepseal.policy.sections.classes import MAX_ERROR
 from stepseal.steps.job import Job, Outcome
-
-MAX_ERROR = 0.02  # in diagonals, unless the class sets its own
 
 
 def run(job: Job) -> Outcome:

@@ -19,6 +19,7 @@ from stepseal.gltf.attachment import Attachment, nodes_by_name, nodes_without, s
 from stepseal.gltf.count import scene_nodes
 from stepseal.gltf.rig import Rig
 from stepseal.steps.job import Job, Outcome
+from stepseal.wording import listing
 
 FRAME_RATE = 30
 LONGEST_ANIMATION = 600  # seconds
@@ -31,7 +32,6 @@ THIN = 0.02  # of its longest side: anything thinner is judged as cloth is
 
 _BATCH = 64
 _REST = "the rest pose"
-_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,13 +175,8 @@ def _known(name: str, names: Collection[str], what: str, key: str) -> str:
         return name
     folded = {known.casefold(): known for known in names}
     close = [folded[match] for match in difflib.get_close_matches(name.casefold(), folded)]
-    hint = f"the closest: {_listed(close)}" if close else f"it has {_listed(list(names))}"
+    hint = f"the closest: {listing(close)}" if close else f"it has {listing(names) or 'none'}"
     raise StepsealError(f"the wearer has no {what} named {name} ({hint}); fix clips.{key}")
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more or "none"
 
 
 def _animations(wearer: Asset, policy: Mapping[str, Any]) -> list[tuple[str, int | None]]:
@@ -212,7 +207,7 @@ def _frames(wearer: Asset, name: str, animation: int | None) -> Iterator[Frame]:
 def _failure(numbers: Mapping[str, Any]) -> str:
     worst = numbers["worst"]
     others = [name for name in numbers["clipping"] if name != worst["animation"]]
-    also = f"; it also clips in {_listed(others)}" if others else ""
+    also = f"; it also clips in {listing(others)}" if others else ""
     return (
         f"{worst['part']} goes {numbers['depth']:.3f} m into the wearer's {worst['wearer_part']} "
         f"in {worst['animation']}, frame {worst['frame']}, and {numbers['limit']:.3f} m is "

@@ -10,8 +10,8 @@ from stepseal.geometry.topology import joined, welded
 from stepseal.gltf.asset import load
 from stepseal.gltf.scene import surfaces
 from stepseal.steps.job import Job, Outcome
+from stepseal.wording import listing
 
-_NAMED = 5
 _FAULTS = {
     "floating_parts": ("part that touches nothing", "parts that touch nothing", "attach"),
     "open_edges": ("open edge", "open edges", "close"),
@@ -51,5 +51,4 @@ def run(job: Job) -> Outcome:
 
 def _tally(names: Iterable[str]) -> str:
     counts = Counter(names)
-    listed = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common(_NAMED))
-    return listed if len(counts) <= _NAMED else f"{listed} and {len(counts) - _NAMED:,} more"
+    return listing(f"{name} ({count:,})" for name, count in counts.most_common())

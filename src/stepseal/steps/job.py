@@ -15,7 +15,7 @@ from stepseal.gltf.bundle import Bundle
 @dataclass(frozen=True)
 class Job:
     model: str
-    policy: Mapping[str, Any]  # the slice that gate/policies.py gives this step
+    policy: Mapping[str, Any]  # its declaration's policy and options
     bundles: Mapping[str, Bundle]  # by role; "model" is the one under test
 
     @property

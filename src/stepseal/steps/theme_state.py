@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from stepseal.gate.family import family_refusals, member_key, naming_faults, part_nodes
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.container import parse
+from stepseal.pipeline.family import family_refusals, member_key, naming_faults, part_nodes
 from stepseal.steps.job import Job, Outcome
 from stepseal.storage.digests import digest_bytes
 

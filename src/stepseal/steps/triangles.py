@@ -1,8 +1,8 @@
 """Step 9: the larger of the stored and the drawn count, against the class's budget."""
 
-from stepseal.gate.recount import over_cap
 from stepseal.gltf.container import parse
 from stepseal.gltf.count import count_triangles
+from stepseal.pipeline.final import over_cap
 from stepseal.steps.job import Job, Outcome
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from stepseal.gltf.validate import Issue, validate
 from stepseal.gltf.validate.decoded import decoding_faults
 from stepseal.steps.job import Job, Outcome
+from stepseal.wording import and_more
 
 _MOST_LINES = 10
 
@@ -24,7 +25,7 @@ def _lines(issues: list[Issue]) -> list[str]:
     counts = Counter(issue.code for issue in issues)
     firsts = {issue.code: issue for issue in reversed(issues)}
     lines = [
-        f"{firsts[code]}" + (f" (and {count - 1:,} more like it)" if count > 1 else "")
+        f"{firsts[code]}" + (f" ({and_more(count - 1)} like it)" if count > 1 else "")
         for code, count in counts.items()
     ]
     if len(lines) > _MOST_LINES:

@@ -1,30 +1,32 @@
-"""The review desk: where each model stands, its pictures, and somebody's word on them."""
+"""The review desk: where each model stands, its pictures, and reviews of them."""
 
 import asyncio
 import contextlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from stepseal.build.local import LocalExecutor
+from stepseal.build.executor import LocalExecutor
 from stepseal.build.pictures import pictured_steps, redraw
 from stepseal.build.reviews import Review, require_sealed, review
 from stepseal.errors import StepsealError, UsageError
-from stepseal.gate.facts import Facts, Snapshot
-from stepseal.gate.status import STANDING, status_of
-from stepseal.gate.table import LAST_SEALED
+from stepseal.gate.status import status_of
 from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.install.presence import InGame
-from stepseal.pipeline.names import STEP_NAMES
+from stepseal.pipeline import STEPS
+from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.reviews import COMPARE, SHEETS
 from stepseal.policy.project import Model, Project
+from stepseal.records.names import STEP_NAMES
 from stepseal.records.pictures import THUMBNAIL, named_picture, pictures_folder
 from stepseal.storage.files import FileFault, Files
 from stepseal.storage.stat_cache import StatCache
-from stepseal.workbench.lanes import BatchLanes, Job
+from stepseal.workbench.workers import BatchQueue, WorkItem
 from stepseal.workbench.workspace import Workspace
 
 Json = dict[str, Any]
 
-_STEP_OF_PICTURE = {"sheet": 13, "thumb": 13, "compare": 14}
+_STEP_OF_PICTURE = {"sheet": SHEETS, "thumb": SHEETS, "compare": COMPARE}
 _PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"IEND\xaeB`\x82"
 
 
@@ -33,9 +35,9 @@ class NoPicture(StepsealError):
 
 
 class Desk:
-    def __init__(self, workspace: Workspace, batches: BatchLanes, key: Path | None) -> None:
+    def __init__(self, workspace: Workspace, batches: BatchQueue, key: Path | None) -> None:
         self._workspace, self._batches, self._key = workspace, batches, key
-        self._executor = LocalExecutor(workspace.project(), len(batches.benches))
+        self._executor = LocalExecutor(workspace.project(), len(batches.workers))
         self._in_game = InGame(Files(workspace.project().root))  # as of the last overview
 
     def overview(self) -> Json:
@@ -60,12 +62,12 @@ class Desk:
         wanted = project, project.models[model], subject, kind
         if data := await asyncio.to_thread(_stored, *wanted):
             return data
-        (job,) = self._batches.submit([Job(lambda bench, job: self._redrawn(*wanted))])
-        return await asyncio.wrap_future(job)
+        (item,) = self._batches.submit([WorkItem(lambda workers, item: self._redrawn(*wanted))])
+        return await asyncio.wrap_future(item)
 
-    def record(self, models: list[Json], step: int, **word: Any) -> Json:
+    def record(self, models: list[Json], step: int, **given: Any) -> Json:
         """Each model is refused or recorded on its own, from files hashed anew."""
-        if word.get("rejected") and not word.get("note", "").strip():
+        if given.get("rejected") and not given.get("note", "").strip():
             raise UsageError("a rejection needs a note; say what is wrong")
         snapshot, recorded, refused = Snapshot(self._workspace.project()), [], []
         for shown in models:
@@ -74,7 +76,7 @@ class Desk:
                 if name not in snapshot.project.models:
                     raise StepsealError("it is no longer in pipeline.yaml")
                 facts = Facts(snapshot, snapshot.project.models[name])
-                review(facts, int(step), Review(seen=seen, key=self._key, **word))
+                review(facts, STEPS[int(step)], Review(seen=seen, key=self._key, **given))
             except UsageError:
                 raise
             except StepsealError as error:
@@ -113,21 +115,20 @@ def _row(facts: Facts, in_game: InGame) -> Json:
     status = status_of(facts, in_game.holds(record))
     row = status.as_json()
     for step in row["steps"]:
-        entry = record.steps.get(step["number"], {})
+        entry: Mapping[str, Any] = record.steps.get(step["number"], {})
         step["note"] = entry.get("note") or entry.get("words")
         step["warnings"] = entry.get("warnings", [])
-    inputs = record.steps.get(2, {}).get("inputs", {})
     thumbnail = named_picture(model.name, record.subject, THUMBNAIL)
     return row | {
         "class": model.model_class.name,
         "brief": model.brief,
         "subject": record.subject,
         "manifest": record.manifest,
-        "sealed": all(step.state in STANDING for step in status.steps[:LAST_SEALED]),
+        "sealed": status.is_sealed,
         "thumbnail": (facts.project.root / thumbnail).is_file(),
-        "triangles": record.steps.get(9, {}).get("numbers", {}).get("triangles"),
+        "triangles": record.triangles,
         "replaces": model.replaces.get("model") or model.replaces.get("file"),
-        "uses": [path for path in inputs if path not in (model.source, model.spec)],
+        "uses": [path for path in record.sources if path not in (model.source, model.spec)],
         "before": _before(facts, in_game.subjects.get(model.name)),
     }
 

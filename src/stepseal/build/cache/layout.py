@@ -20,7 +20,7 @@ _RESULT = re.compile(r"[0-9a-f]{64}\.json")
 _SECRETS = re.compile(r"(?<=://)[^/\s]*@|\?\S*")
 
 
-class Shelf:
+class Layout:
     def __init__(
         self, place: Place, name: str, timeout: float, read_only: bool, tell: Callable[[str], None]
     ) -> None:

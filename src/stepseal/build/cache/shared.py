@@ -10,18 +10,18 @@ import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from stepseal.build.cache.layout import Shelf
+from stepseal.build.cache.layout import Layout
 from stepseal.build.cache.places import place_at
-from stepseal.build.local import project_store
+from stepseal.build.executor import project_store
 from stepseal.build.plan import first_work
 from stepseal.build.summary import BuildSummary
 from stepseal.errors import StepsealError
-from stepseal.gate.facts import Facts, Snapshot
-from stepseal.gate.table import LAST_SEALED, MAKERS
 from stepseal.gltf.limits import FILE_BYTES
-from stepseal.pipeline.names import step_label
+from stepseal.pipeline import MAKERS, SEALED, STEPS
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.project import Project
 from stepseal.records.entry import PASSED, Entry
+from stepseal.records.names import step_label
 from stepseal.storage.atomic import write_bytes, write_if_changed
 from stepseal.storage.digests import digest_json
 from stepseal.storage.files import FileFault
@@ -29,38 +29,36 @@ from stepseal.storage.locks import locked
 from stepseal.storage.text import one_line
 
 VARIABLE = "STEPSEAL_CACHE"
-_DEFAULT_TIMEOUT = 60
 _AT_ONCE = 8
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
 def shared_cache(project: Project, tell: Callable[[str], None]) -> "SharedCache | None":
     """None if the project has none. `tell` is given lines for the user."""
-    settings = project.settings.get("cache", {})
-    settings = {"at": settings} if isinstance(settings, str) else settings
-    typed = os.environ.get(VARIABLE) or settings.get("at")
+    settings = project.cache
+    typed = os.environ.get(VARIABLE) or settings.at
     if not typed or typed == "off":
         return None
-    read_only = os.environ.get(f"{VARIABLE}_READ_ONLY") or settings.get("read_only", False)
-    shelf = Shelf(
+    read_only = os.environ.get(f"{VARIABLE}_READ_ONLY") or settings.read_only
+    layout = Layout(
         place_at(typed, project.root),
         typed,
-        settings.get("timeout", _DEFAULT_TIMEOUT),
+        settings.timeout,
         read_only not in (False, "0", "false"),
         lambda line: tell(one_line(line)),
     )
-    return SharedCache(project, shelf, tell)
+    return SharedCache(project, layout, tell)
 
 
 def step_key(model: str, entry: Entry) -> str:
     """All that a step's files depend on. The model's name is in the names of those files."""
-    parts = {key: entry[key] for key in ("number", "inputs", "policy")}
-    return digest_json({"format": 1, "model": model, "tool": entry["tool"].get("hash"), **parts})
+    parts = {"number": entry["number"], "inputs": entry["inputs"], "policy": entry["policy"]}
+    return digest_json({"format": 1, "model": model, "tool": entry["tool"]["hash"], **parts})
 
 
 class SharedCache:
-    def __init__(self, project: Project, shelf: Shelf, tell: Callable[[str], None]) -> None:
-        self.shelf = shelf
+    def __init__(self, project: Project, layout: Layout, tell: Callable[[str], None]) -> None:
+        self.layout = layout
         self.disputes: dict[tuple[str, int], str] = {}  # by model and step
         self._project, self._store, self._tell = project, project_store(project), tell
 
@@ -73,7 +71,7 @@ class SharedCache:
         return self._for_each(self._publish, models)
 
     def after_build(self, summary: BuildSummary) -> None:
-        self.publish({model for model, number in summary.ran if number in MAKERS})
+        self.publish({model for model, number in summary.ran if STEPS[number].makes_files})
         summary.warnings += [(*where, warning) for where, warning in self.disputes.items()]
 
     def _for_each(self, work: Callable[[Facts], int], models: Iterable[str]) -> int:
@@ -92,13 +90,13 @@ class SharedCache:
     def _restore(self, facts: Facts) -> int:
         files, folder = facts.record.files, self._project.model_dir(facts.model.name)
         missing = [name for name in files if not os.path.lexists(folder / name)]
-        if not files or facts.record.steps.get(2, {}).get("inputs") != facts.origin:
+        if not files or facts.record.sources != facts.origin:
             return 0  # it will be built anew
         restored = sum(self._put_back(facts, name) for name in missing)
         for entry in _makers(facts) if missing else ():
             self._check_results(facts, entry)
         # A later step is stale, and looks at files that only the machine which built them has.
-        if first_work(Facts(facts.snapshot.again(), facts.model), LAST_SEALED):
+        if first_work(Facts(facts.snapshot.again(), facts.model), SEALED[-1]):
             for digest in _made(facts) - set(files.values()):
                 if (data := self._fetch(facts, digest)) is not None:
                     self._store.put(data)
@@ -122,7 +120,7 @@ class SharedCache:
         if not _DIGEST.fullmatch(digest):
             return None
         data = self._held_here(facts, digest)
-        return self.shelf.file(digest) if data is None else data
+        return self.layout.file(digest) if data is None else data
 
     def _held_here(self, facts: Facts, digest: str) -> bytes | None:
         built = {facts.path_of(name): each for name, each in facts.record.files.items()}
@@ -138,12 +136,12 @@ class SharedCache:
         sent = 0
         # Every clone has the sources. Files go first, so that no result names one that is absent.
         for digest in sorted(_made(facts) - set(_sources(facts).values())):
-            if self.shelf.writable and self.shelf.lacks(digest):
+            if self.layout.writable and self.layout.lacks(digest):
                 data = self._held_here(facts, digest)
-                sent += data is not None and self.shelf.put_file(data)
+                sent += data is not None and self.layout.put_file(data)
         for entry in _makers(facts):
             if not self._check_results(facts, entry):
-                self.shelf.put_result(step_key(facts.model.name, entry), entry["made"])
+                self.layout.put_result(step_key(facts.model.name, entry), entry["made"])
                 self._check_results(facts, entry)  # another machine may have written meanwhile
         return sent
 
@@ -151,7 +149,7 @@ class SharedCache:
         """Whether the cache has the record's result. Any other under its key is reported."""
         model, number = facts.model.name, entry["number"]
         key, ours = step_key(model, entry), digest_json(entry["made"])
-        results = self.shelf.results(key)
+        results = self.layout.results(key)
         if (others := sorted(results - {ours})) and (model, number) not in self.disputes:
             warning = self.disputes[model, number] = (
                 f"nondeterminism: the same inputs gave {ours[:12]} here and {others[0][:12]} in "
@@ -163,8 +161,8 @@ class SharedCache:
 
 
 def _makers(facts: Facts) -> list[Entry]:
-    entries = (facts.record.steps.get(number, {}) for number in MAKERS)
-    return [entry for entry in entries if "made" in entry and entry["status"] == PASSED]
+    entries = (facts.record.entry(step.name) for step in MAKERS)
+    return [entry for entry in entries if entry and "made" in entry and entry["status"] == PASSED]
 
 
 def _made(facts: Facts) -> set[str]:
@@ -173,4 +171,4 @@ def _made(facts: Facts) -> set[str]:
 
 
 def _sources(facts: Facts) -> dict[str, str]:
-    return facts.record.steps.get(2, {}).get("inputs", {}) if facts.model.source else {}
+    return facts.record.sources if facts.model.source else {}

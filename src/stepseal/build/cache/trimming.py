@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from stepseal.build.local import project_store
-from stepseal.gate.facts import Facts, Snapshot
+from stepseal.build.executor import project_store
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.project import Project
 from stepseal.records.pictures import pictures_folder
 from stepseal.storage.locks import locked

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from stepseal.build.execute import execute
-from stepseal.build.local import ONE_THREAD, STEP_SECONDS, project_store
-from stepseal.build.request import Request, Result
+from stepseal.build.executor import ONE_THREAD, STEP_SECONDS, Request, Result, project_store
 from stepseal.errors import StepsealError, UsageError
-from stepseal.gate.table import MAKERS
 from stepseal.graph.cluster.calls import Call, ClusterError, Slot, Unfit
 from stepseal.graph.cluster.cluster import Cluster
 from stepseal.graph.cluster.versions import difference
+from stepseal.pipeline import STEPS
 from stepseal.policy.project import Project
 from stepseal.sources.kits import Recipe, read_recipe
 from stepseal.storage.digests import digest_bytes
@@ -88,7 +87,7 @@ def faults_of(request: Request, result: Result, files: dict[str, bytes]) -> Iter
     if files.keys() != _named(result) - _given(request):
         yield "did not send just the files that its result names"
     made = result.made
-    if bool(made) != (request.step in MAKERS) and not result.failures:
+    if bool(made) != STEPS[request.step].makes_files and not result.failures:
         yield "answered for another step"
     if made and not (made.entry in made.files and all(map(is_plain_relative, made.files))):
         yield "named a file outside the model's folder"

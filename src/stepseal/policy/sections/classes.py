@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from msgspec import Meta, field
 
-from stepseal.pipeline.names import STEP_NAMES
 from stepseal.policy.keys import (
     Count,
     Key,
@@ -32,6 +31,7 @@ from stepseal.policy.looser import (
     switched_on,
     weaker,
 )
+from stepseal.records.names import STEP_NAMES
 
 MAX_ERROR = 0.02
 # The defaults that depend on where a model comes from.

@@ -6,13 +6,13 @@ from msgspec import Meta
 
 from stepseal.policy.keys import Key, Section, Text
 from stepseal.policy.looser import compared_by_audit, lost, path_of, widened
+from stepseal.records.names import STEP_NUMBERS
 
 ReviewStep = Literal[13, 14, 19]
-_APPROVAL = 19
 
 
 def _lost_person(before: Any, after: Any) -> bool:
-    return lost(before, [*after, _APPROVAL])
+    return lost(before, [*after, STEP_NUMBERS["approve"]])
 
 
 class Reviews(Section, frozen=True):
@@ -42,6 +42,3 @@ class Reviews(Section, frozen=True):
 
     def is_owner(self, who: str) -> bool:
         return not self.owners or who in self.owners
-
-    def needs_person(self, step: int) -> bool:
-        return step == _APPROVAL or step in self.by_person

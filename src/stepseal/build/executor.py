@@ -1,8 +1,10 @@
-"""Does requests in worker processes on this machine."""
+"""A step's work as plain data, with files named by digest, and the local processes that do it."""
+
+from typing import Any, NamedTuple, Protocol
 
 from stepseal.build.compiled_code import CACHE_VARIABLE, cache_elsewhere
-from stepseal.build.request import Request, Result
 from stepseal.errors import StepsealError
+from stepseal.pipeline.step import Ref
 from stepseal.policy.project import Project
 from stepseal.process import WorkerPool
 from stepseal.storage.objects import ObjectStore
@@ -10,6 +12,38 @@ from stepseal.storage.objects import ObjectStore
 STEP_SECONDS = 3600
 # The workers are the parallelism; a library's own threads would only fight them.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+
+class Request(NamedTuple):
+    step: int
+    model: str
+    policy: dict[str, Any]
+    bundles: dict[str, Ref]
+
+
+class Result(NamedTuple):
+    numbers: dict[str, Any]
+    failures: list[str]
+    warnings: list[str]
+    made: Ref | None
+    pictures: dict[str, str]  # file name -> digest
+    outside: dict[str, str]
+
+    @classmethod
+    def of(cls, numbers: dict[str, Any]) -> "Result":
+        return cls(numbers, [], [], None, {}, {})
+
+    @classmethod
+    def failed(cls, reason: str) -> "Result":
+        return cls({}, [reason], [], None, {}, {})
+
+
+class Executor(Protocol):
+    """Does requests, from any thread. A result's files are in the project's store on return."""
+
+    def run(self, request: Request) -> Result: ...
+
+    def close(self) -> None: ...
 
 
 def project_store(project: Project) -> ObjectStore:

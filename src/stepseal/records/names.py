@@ -1,4 +1,4 @@
-"""The 19 steps' names, in order. gate/table.py says what each reads."""
+"""The steps' names, in order. They are part of the stored formats; `pipeline` declares them."""
 
 STEP_NAMES = (
     "spec",
@@ -21,6 +21,10 @@ STEP_NAMES = (
     "credits",
     "approve",
 )
+STEP_NUMBERS = {name: number for number, name in enumerate(STEP_NAMES, 1)}
+# The steps that pipeline.yaml may name. A test holds these to the declarations.
+OPEN_TO_CHECKS = STEP_NAMES[STEP_NUMBERS["build"] : STEP_NUMBERS["lod_collision"]]
+FOR_WORN_ONLY = ("clips",)
 
 
 def step_label(number: int) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from stepseal.pipeline.facts import Stale
 from stepseal.policy.project import Model
 from stepseal.storage.files import Files
 from stepseal.storage.text import decode_text
@@ -17,16 +18,17 @@ _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _STRICTER = r"(?! (?:nc|nd|sa)\b)"
 
 
-def why_uncredited(files: Files, path: str, model: Model) -> str | None:
+def why_uncredited(files: Files, path: str, model: Model) -> Stale | None:
     if not (model.author and model.licence):
-        return "it has no author or no licence to credit; add both in pipeline.yaml"
+        reason = "it has no author or no licence to credit; add both in pipeline.yaml"
+        return Stale(reason, has_fix=True)
     try:
         text = decode_text(files.read(path, MAX_BYTES))
     except ValueError as error:
-        return f"{path}: {error}"
+        return Stale(f"{path}: {error}", has_fix=True)
     if is_credited(text, model.author, model.licence):
         return None
-    return f"{path} doesn't name {model.author} together with {model.licence}"
+    return Stale(f"{path} doesn't name {model.author} together with {model.licence}")
 
 
 @lru_cache(maxsize=256)

@@ -1,11 +1,13 @@
 """What is true of a model today, read from its files when it is first asked for."""
 
-from collections.abc import Callable, Mapping
+import contextlib
+import posixpath
+from collections.abc import Mapping
+from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stepseal.errors import StepsealError
-from stepseal.gate.checkout import checkout_fault
 from stepseal.policy.project import Model, Project
 from stepseal.records.manifest import MANIFEST_SUFFIX, without_provenance
 from stepseal.records.record import (
@@ -17,7 +19,8 @@ from stepseal.records.record import (
 )
 from stepseal.sources.imported import read_document, referenced_paths, source_digest, source_digests
 from stepseal.storage.atomic import PARTIAL_SUFFIX
-from stepseal.storage.files import FileFault, Files
+from stepseal.storage.digests import digest_bytes
+from stepseal.storage.files import FileFault, FileMissing, Files
 
 if TYPE_CHECKING:
     from stepseal.sources.kits import Recipe
@@ -26,27 +29,69 @@ if TYPE_CHECKING:
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".import", ".uid", ".gdignore", PARTIAL_SUFFIX)
 
 
-class Snapshot:
-    """One look at a project, shared by its models."""
+_LONGEST_POINTER = 1024
 
-    def __init__(self, project: Project, files: Files | None = None) -> None:
+
+class State(Enum):
+    NOT_DONE = "not_done"  # it has no entry
+    FAILED = "failed"  # it ran on today's inputs, and failed
+    STALE = "stale"  # anything else
+
+
+class Stale(NamedTuple):
+    """Why a step doesn't stand."""
+
+    reason: str
+    state: State = State.STALE
+    has_fix: bool = False  # whether the reason says what to do; if not, do the step again
+
+
+class Tools:
+    """The versions of outside programs. One that is missing here makes nothing stale."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    @cached_property
+    def engine(self) -> Mapping[str, str]:
+        engine = self._project.engine
+        if engine.kind != "builtin":
+            from stepseal.engines import engine_version
+
+            with contextlib.suppress(StepsealError):
+                if version := engine_version(engine, self._project.root):
+                    return {engine.kind: version}
+        return {}
+
+    def of_kit(self, facts: "Facts") -> Mapping[str, str]:
+        from stepseal.generate import outside_versions
+
+        with contextlib.suppress(StepsealError):
+            return outside_versions(facts.recipe) if facts.model.spec else {}
+        return {}
+
+
+class Snapshot:
+    """A project at one moment, shared by its models. Only `build` gives it `tools` to ask."""
+
+    def __init__(
+        self, project: Project, files: Files | None = None, tools: Tools | None = None
+    ) -> None:
         self.project = project
         self.files = files or Files(project.root)
-        # Only `build` asks outside tools for their versions: (facts, step) -> tool -> version.
-        self.versions_now: Callable[[Facts, int], Mapping[str, str]] | None = None
+        self.tools = tools
         self.signers: str | None = None  # the text of allowed_signers, once read or given
-        self._wearers: dict[str, Facts] = {}
+        self._others: dict[str, Facts] = {}
 
-    def wearer(self, name: str) -> "Facts":
-        if name not in self._wearers:
-            self._wearers[name] = Facts(self, self.project.models[name])
-        return self._wearers[name]
+    def other(self, name: str) -> "Facts":
+        """A model that others depend on, read once for them all."""
+        if name not in self._others:
+            self._others[name] = Facts(self, self.project.models[name])
+        return self._others[name]
 
     def again(self) -> "Snapshot":
-        """A new look, for files that may have changed since."""
-        snapshot = Snapshot(self.project, self.files.again())
-        snapshot.versions_now = self.versions_now
-        return snapshot
+        """A new one, for files that may have changed since."""
+        return Snapshot(self.project, self.files.again(), self.tools)
 
 
 class Facts:
@@ -73,12 +118,19 @@ class Facts:
     def path_of(self, name: str) -> str:
         return name if self.folder == "." else f"{self.folder}/{name}"
 
+    @property
+    def built_name(self) -> str:
+        """The file name that the build gives the model."""
+        model = self.model
+        return model.entry_name or posixpath.basename(model.source or f"{model.name}.glb")
+
     @cached_property
     def recipe(self) -> "Recipe":
         from stepseal.sources.kits import read_recipe
 
         assert self.model.spec is not None
-        self.snapshot.files.stat(self.model.spec)
+        with contextlib.suppress(FileMissing):  # reading it says what to do
+            self.snapshot.files.stat(self.model.spec)
         recipe = read_recipe(self.project, self.model.spec)
         for path in recipe.kit_files:
             self.snapshot.files.stat(path)
@@ -103,18 +155,21 @@ class Facts:
         return without_provenance(parse_stored_json(self.built.read(path, MAX_BYTES), path))
 
     @cached_property
-    def spoilt_files(self) -> dict[str, str]:
+    def changed_files(self) -> dict[str, Stale]:
         """What is wrong with each recorded file that isn't on disk as recorded."""
-        spoilt = {}
+        changed = {}
         for name, recorded in self.record.files.items():
             path = self.path_of(name)
             try:
                 if self.built.digest(path) != recorded:
                     fault = checkout_fault(self.built, path, recorded)
-                    spoilt[name] = fault or f"{path} was changed after it was built"
+                    changed[name] = fault or Stale(f"{path} was changed after it was built")
             except FileFault as error:
-                spoilt[name] = str(error)
-        return spoilt
+                changed[name] = Stale(str(error), has_fix=not isinstance(error, FileMissing))
+        return changed
+
+    def not_part_of_model(self, name: str) -> str:
+        return f"{self.path_of(name)} is not part of the model; move it out of {self.folder}"
 
     def stray_files(self) -> list[str]:
         """Files in the model's own work folder that its record doesn't name."""
@@ -132,11 +187,10 @@ class Facts:
         return sorted(path for path in strays if self.path_of(path) != self.model.spec)
 
     def _source_references(self, source: str) -> list[str]:
-        taken_in = self.record.steps.get(2, {})
-        digest = source_digest(self.snapshot.files, source)
-        if "made" in taken_in and taken_in["inputs"].get(source) == digest:
-            # The same bytes name the same files. gate/recount.py doesn't take this on trust.
-            return [path for path in taken_in["inputs"] if path != source]
+        recorded, digest = self.record.sources, source_digest(self.snapshot.files, source)
+        if self.record.made("build") and recorded.get(source) == digest:
+            # The same bytes name the same files. The recount doesn't take this on trust.
+            return [path for path in recorded if path != source]
         return referenced_paths(read_document(self.snapshot.files, source), source)
 
     def _read_record(self) -> Record:
@@ -149,3 +203,24 @@ class Facts:
         except StepsealError as error:
             self.record_fault = error
         return Record(self.model.name)
+
+
+def checkout_fault(files: Files, path: str, recorded: str) -> Stale | None:
+    """For a file that differs from its `recorded` digest: the fix, if git's checkout did that."""
+    is_text = path.lower().endswith(".gltf")
+    try:
+        data = files.read(path, None if is_text else _LONGEST_POINTER)
+    except FileFault:
+        return None
+    from stepseal.gltf.foreign import lfs_hint
+
+    if hint := lfs_hint(data):
+        return Stale(f"{path}: {hint}", has_fix=True)
+    plain = data.replace(b"\r\n", b"\n")
+    if is_text and recorded in map(digest_bytes, (plain, plain.replace(b"\n", b"\r\n"))):
+        return Stale(
+            f"{path} has changed, but only in its line ends; if git did that, "
+            "add `*.gltf -text` to .gitattributes and check the file out again",
+            has_fix=True,
+        )
+    return None

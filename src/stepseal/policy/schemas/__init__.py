@@ -1,1 +1,0 @@
-"""The JSON Schemas of what users write and store, built as plain dictionaries."""

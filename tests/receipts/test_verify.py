@@ -92,6 +92,14 @@ DAMAGE = {
         edited(lambda r: r["inputs"]["files"].pop("sim.py"), True),
         "sim.py was added",
     ),
+    "null for a result": (
+        edited(lambda r: r["results"]["cases"][0].update(values=None), True),
+        "holds null",
+    ),
+    "null for a setting": (
+        edited(lambda r: r["inputs"]["parameters"].update(expect=None), True),
+        "holds null",
+    ),
     "newer format": (edited(lambda r: r.update(format=2), True), "needs a newer stepseal"),
     "receipt cut short": (rewritten(lambda data: data[:200]), f"{RECEIPT} is not valid JSON"),
     "receipt emptied": (rewritten(lambda data: b"{}"), "is not a whole receipt"),

@@ -36,8 +36,7 @@ def command(receipt: str, from_trace: bool, cluster: str | None, as_json: bool) 
     passed = found.outcome == reproduce.REPRODUCED
     if as_json:
         facts = msgspec.to_builtins(found)
-        del facts["drawn"], facts["fix"]
-        emit_json(facts | {"cure": found.fix})
+        emit_json({"cure" if k == "fix" else k: fact for k, fact in facts.items() if k != "drawn"})
     else:
         show(found.lines(), passed)
     return 0 if passed else 1

@@ -205,6 +205,9 @@ def parse_receipt(data: bytes) -> Receipt:
         workload = receipt.recorded_workload()
     except (msgspec.ValidationError, ValueError) as error:
         raise DamagedEvidence(f"is not a whole receipt: {error}") from None
+    # msgspec takes null for a key that is left out, and the schema does not.
+    if msgspec.to_builtins(receipt) != stored or _holds_null(receipt.inputs.parameters):
+        raise DamagedEvidence("is not a whole receipt: it holds null where a value is due")
     if not json_has_digest(_without_digest(stored), receipt.digest):
         raise DamagedEvidence("was edited: its content no longer matches its own digest")
     try:
@@ -221,6 +224,10 @@ def refuse_git_leftovers(data: bytes) -> None:
         raise DamagedEvidence("is a Git LFS pointer, which `git lfs pull` would fetch")
     if b"\n<<<<<<< " in data[:MAX_RECEIPT_BYTES] and data.startswith(b"{"):
         raise DamagedEvidence("holds a merge conflict")
+
+
+def _holds_null(value: Any) -> bool:
+    return value is None or (isinstance(value, dict) and any(map(_holds_null, value.values())))
 
 
 def _without_digest(stored: dict[str, Any]) -> dict[str, Any]:

@@ -6,11 +6,10 @@ meant, raise the step's revision in its declaration and add the new digest to re
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import pytest
+from msgspec.structs import replace
 
 from stepseal.build.execute import execute
 from stepseal.build.gather import Gatherer
@@ -40,7 +39,7 @@ def results_of(step, project):
     for model in project.models.values():
         for geometry in ("keep", "rewrite") if step.number in (5, 7) else (None,):
             budget = model.model_class.triangles | {"target": 100}
-            rules = msgspec.structs.replace(model.model_class, geometry=geometry, triangles=budget)
+            rules = replace(model.model_class, geometry=geometry, triangles=budget)
             facts = Facts(Snapshot(project), replace(model, model_class=rules))
             if applies(step, facts) and (step.number != 14 or "model" in model.replaces):
                 gatherer = FromFinalFiles(facts)

@@ -1,8 +1,9 @@
 """pipeline.yaml as objects. Paths held as text are POSIX and relative to the project's root."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from stepseal.policy.sections.classes import GENERATED, IMPORTED, ClassRules, Clips
 from stepseal.policy.sections.engine import Engine as Engine
@@ -23,8 +24,7 @@ class ModelClass(ClassRules, frozen=True, kw_only=True):
         return self.triangles["cap"]
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Struct, frozen=True):
     name: str
     model_class: ModelClass
     brief: str
@@ -36,8 +36,8 @@ class Model:
     licence: str | None = None
     pack_base: str | None = None  # a pack member's: the folder that its pattern starts from
     entry_name: str | None = None  # the model's file name, when install_as gives one
-    fields: dict[str, Any] = field(default_factory=dict)
-    clips: Clips = field(default_factory=Clips)
+    fields: dict[str, Any] = {}
+    clips: Clips = {}
 
     @property
     def class_defaults(self) -> dict[str, Any]:

@@ -31,7 +31,7 @@ from stepseal.policy.looser import (
     switched_on,
     weaker,
 )
-from stepseal.records.names import STEP_NAMES
+from stepseal.records.names import STEP_NUMBERS
 
 MAX_ERROR = 0.02
 # The defaults that depend on where a model comes from.
@@ -176,8 +176,7 @@ def _heavier_lods(before: list[float], after: list[float]) -> bool:
 
 def _lost_check(before: Any, after: Any) -> bool:
     def normal(check: OwnCheck) -> tuple[object, str]:
-        step = check["step"]
-        return STEP_NAMES.index(step) + 1 if step in STEP_NAMES else step, path_of(check["file"])
+        return STEP_NUMBERS.get(str(check["step"]), check["step"]), path_of(check["file"])
 
     return lost(before, after, normal)
 

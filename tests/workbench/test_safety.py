@@ -136,6 +136,12 @@ def test_a_refusal_names_the_wrong_key(studio, changes, start):
     assert answer.status_code == 400 and error.startswith(start) and "\n" not in error
 
 
+def test_only_a_review_step_can_be_recorded(studio):
+    seen = {"model": "door", "subject": "0" * 64, "manifest": "0" * 64}
+    answer = studio.tell("reviews", models=[seen], step=12, by="reviewer")
+    assert answer.status_code == 400 and "13, 14, 19" in answer.json()["error"]
+
+
 def test_a_whole_number_may_have_a_decimal_point(studio):
     given = CHANGES["variants"] | {"count": 1.0, "seed": 2.0, "view": {"width": 64.0}}
     assert studio.tell("variants", **given).status_code == 200

@@ -48,7 +48,10 @@ def _models(findings: Findings, thumbnails: Sequence[bytes | None]) -> list[Elem
     key = [[el(f"span.dot.{s}", mark), f" {s.replace('_', ' ')} "] for s, mark in _MARKS.items()]
     return [
         el("h2", "Models"),
-        el("p.faint.key", ["Steps 1 to 19: ", key] if cards else "pipeline.yaml lists no models."),
+        el(
+            "p.faint.key",
+            [f"Steps 1 to {len(STEPS)}: ", key] if cards else "pipeline.yaml lists no models.",
+        ),
         el("div.cards.wide", cards[:refused]),
         el("div.cards", cards[refused:]),
     ]

@@ -8,6 +8,7 @@ from msgspec import Meta
 from starlette.requests import Request as HttpRequest
 
 from stepseal.errors import UsageError
+from stepseal.pipeline import STEPS
 from stepseal.policy.json_schema import misfit
 from stepseal.policy.keys import Section
 from stepseal.storage.digests import canonical_json
@@ -103,8 +104,9 @@ class SaveReviews(Section, frozen=True):
     rejected: bool = False
 
     def __post_init__(self) -> None:
-        if self.step not in (13, 14, 19):
-            raise ValueError("step must be 13, 14 or 19")
+        known = [number for number, step in STEPS.items() if step.is_review]
+        if self.step not in known:
+            raise ValueError(f"step must be one of {', '.join(map(str, known))}")
 
 
 def query(request: HttpRequest, form: Any) -> Json:

@@ -96,7 +96,7 @@ class _Queue:
     """A thread for each worker, taking one item from each waiting batch in turn."""
 
     def __init__(self, workers: Sequence[PreviewWorker], patience: float = PATIENCE) -> None:
-        self.workers = self.benches = workers
+        self.workers = workers
         self._batches: deque[deque[WorkItem]] = deque()
         self._running: dict[PreviewWorker, tuple[WorkItem, float]] = {}
         self._ending: list[PreviewWorker] = []

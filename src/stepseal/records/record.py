@@ -1,7 +1,6 @@
 """A model's record, `<name>.pipeline.json`."""
 
 import json
-from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import msgspec
@@ -51,15 +50,14 @@ class _Frame(msgspec.Struct):
     drawn: list[Any] = []
 
 
-@dataclass
-class Record:
+class Record(msgspec.Struct):
     model: str
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = {}
     subject: str = digest_table({})
     manifest: str = ""
-    steps: dict[int, Entry] = field(default_factory=dict)
+    steps: dict[int, Entry] = {}
     # The machine's half of a review: the pictures that wait for a reader.
-    drawn: dict[int, Entry] = field(default_factory=dict)
+    drawn: dict[int, Entry] = {}
     edited: frozenset[int] = frozenset()  # steps whose entries were changed by hand, and left out
 
     def entry(self, step: str) -> Entry | None:

@@ -3,9 +3,10 @@
 import ast
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+
+import msgspec
 
 from stepseal.errors import StepsealError
 
@@ -14,8 +15,7 @@ _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _BLENDER_MODULES = ("bpy", "bmesh")
 
 
-@dataclass(frozen=True)
-class Import:
+class Import(msgspec.Struct, frozen=True):
     level: int  # the leading dots
     parts: tuple[str, ...]
 

@@ -146,7 +146,7 @@ def patch_commands() -> None:
     _before(cmd_run.Run, lambda command, options: None)
     _before(List, _use_our_status, _require_good_template)
     _before(Info, _use_our_status, _require_known_task)
-    _before(Forget, _default_to_checks, _use_our_forget)
+    _before(Forget, _default_to_checks, _require_checks, _use_our_forget)
     _before(Clean, _default_to_checks, _use_our_forget, _use_our_clean)
     for kind in _REFUSED:
         _before(kind, _refuse)
@@ -216,6 +216,17 @@ def _default_to_checks(command: Any, options: dict[str, Any]) -> None:
     if command.sel_default_tasks and command.sel_tasks is not None:
         known = {task.name for task in command.task_list}
         command.sel_tasks = [name for name in (*command.sel_tasks, "full") if name in known]
+
+
+def _require_checks(command: Any, options: dict[str, Any]) -> None:
+    """A step's result is in its model's record, with the reviews, so it is never dropped."""
+    kept = {task.name for task in command.task_list if isinstance(task, Task) and not task.forget}
+    if options["forget_all"]:
+        _say("only checks are forgotten; `doit -a build` runs the models' steps again")
+    elif command.sel_default_tasks:
+        command.sel_tasks = [name for name in command.sel_tasks or ["full"] if name not in kept]
+    elif name := next((name for name in command.sel_tasks if name in kept), None):
+        raise UsageError(f"only checks can be forgotten; `doit -a {name}` runs it again")
 
 
 def _use_our_forget(command: Any, options: dict[str, Any]) -> None:

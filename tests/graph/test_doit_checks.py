@@ -136,6 +136,12 @@ def test_a_command_that_we_cannot_honour_says_so_in_one_line(game, words):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
 
 
+@pytest.mark.parametrize("words", ["-s fast medium", "fast fast medium", "fast:* fast:a medium"])
+def test_no_named_task_is_dropped(root, words):
+    declare(root, fast={"a": logs("a")}, medium={"bad": logs("bad", "raise SystemExit(1)")})
+    assert doit(root, words).returncode == 1 and ran(root) == ["a", "bad"]
+
+
 def test_tiers_and_checks_that_are_named_together_share_one_run(game):
     done = doit(game, "fast --junit f.xml fast:use medium --junit m.xml")
     assert ran(game) == ["make", "use", "slow"]

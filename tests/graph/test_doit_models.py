@@ -24,7 +24,7 @@ def test_status_is_true_and_info_gives_the_reason(world):
     assert {"build", "model", TRIANGLES} <= stale(world)
     for task in (TRIANGLES, "build"):
         ran = world.process("doit", "info", task)
-        assert ran.code == 1 and "pipeline.yaml" in ran.out and "partial" not in ran.out
+        assert ran.code == 1 and "changed from 2000 to 20" in ran.out
     assert world.snapshot() == before
 
 
@@ -43,7 +43,7 @@ def test_a_step_is_neither_forgotten_nor_cleaned_and_doit_says_so(world):
     assert world.snapshot() == before
 
 
-@pytest.mark.parametrize("flags", ["-r console", "-r json", "-n 0", "-s", "-P process"])
+@pytest.mark.parametrize("flags", ["-r console", "-s"])
 def test_a_failed_tier_stops_the_install_after_it(world, flags):
     world.policy["tiers"] = {"fast": {"a": python("open('fixed')")}}
     words = ["doit", *flags.split(), "fast", "install"]

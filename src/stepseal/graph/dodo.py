@@ -1,10 +1,11 @@
 """The graph that `doit` is given, with the same results as the `stepseal` command."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from stepseal.build.builder import Builder
-from stepseal.graph.models import last_tasks, model_tasks
+from stepseal.graph.models import last_tasks, model_tasks, why_build
 from stepseal.graph.patches import NO_FILE, Reporter, patch_commands
 from stepseal.graph.project_tasks import project_tasks
 from stepseal.graph.receipts import receipt_tasks
@@ -38,23 +39,28 @@ def all_tasks(
 ) -> Iterator[Task | TaskDict]:
     """The three callables do the work, print, and say whether all passed."""
     project, built = builder.project, [True]
-    _selected: list[str] = []
+    named: list[str] = []
 
     def prepare(schedule: Schedule) -> None:
-        _selected[:] = schedule.named
-        builder.will_finish = any(t.name == "build" for t in schedule.reached(_selected, set()))
+        named[:] = schedule.named
+        builder.will_finish = any(t.name == "build" for t in schedule.reached(named, set()))
+        if schedule.always:
+            builder.plan.forced = BUILT
 
     def build_all() -> bool:
         built[0] = build()
         # A failed `build` would stop `install`, which must still install the other models.
-        return built[0] or ("install" in _selected and set(_selected) <= {"build", "install"})
+        return built[0] or ("install" in named and set(named) <= {"build", "install"})
 
     through = dict.fromkeys(project.models, BUILT[-1])
-    yield {"basename": "model", "name": None, "doc": "One task for each model and step."}
-    yield from model_tasks(builder, through)
-    last_steps = last_tasks(builder, through)
+    steps, why = list(model_tasks(builder, through)), partial(why_build, builder.plan)
+    members = [task.name for task in steps if task.subtask_of]
+    about = "One task for each model and step."
+    yield Task("model", None, members, why=why, doc=about, has_subtask=True)
+    yield from steps
     about = "Run every stale step that a machine can do."
-    yield Task("build", build_all, last_steps, prepare=prepare, doc=about)
+    last_steps = last_tasks(builder, through)
+    yield Task("build", build_all, last_steps, why=why, prepare=prepare, doc=about)
     yield Task("gate", gate, doc="Judge every model from its files.")
     about = "Build, gate, and install the models that pass."
     yield Task("install", lambda: install() and built[0], ["build"], doc=about)

@@ -3,18 +3,14 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from doit.exceptions import TaskFailed
-
 from stepseal.build.builder import Builder
 from stepseal.build.executor import Executor
 from stepseal.build.plan import Plan, steps_through
 from stepseal.build.summary import BuildSummary, Listener
 from stepseal.graph.runner import run_tasks
-from stepseal.graph.tasks import TaskDict
+from stepseal.graph.tasks import Task
 from stepseal.pipeline import SEALED
 from stepseal.pipeline.step import Step
-
-_UNCAPTURED = {"io": {"capture": False}, "verbosity": 0}
 
 
 def build(plan: Plan, executor: Executor, listener: Listener, jobs: int) -> BuildSummary:
@@ -45,7 +41,7 @@ def last_tasks(builder: Builder, through: Mapping[str, Step]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[TaskDict]:
+def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]:
     batches: dict[Step, dict[str, list[str]]] = {}  # a step -> each model's tasks before it
     for name, last in through.items():
         before: list[str] = []
@@ -54,26 +50,33 @@ def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[TaskD
             after = (
                 [*before, task_name(other, SEALED[-1])] if other and other in through else before
             )
-            yield _UNCAPTURED | {
-                "basename": "model",
-                "name": task_name(name, step).removeprefix("model:"),
-                "actions": [partial(_advance, builder, name, step)],
-                "uptodate": [partial(_is_fresh, builder, name, step)],
-                "task_dep": after,
-                "meta": {"why": partial(builder.why, name, step)},
-            }
+            yield Task(
+                task_name(name, step),
+                partial(_advance, builder, name, step),
+                after,
+                why=partial(builder.why, name, step),
+                uptodate=[partial(_is_fresh, builder, name, step)],
+                subtask_of="model",
+            )
             if step.is_batched(builder.project):
                 batches.setdefault(step, {})[name] = after
             before = [task_name(name, step)]
     for step, members in batches.items():
-        yield _UNCAPTURED | {
-            "basename": _batch_name(step),
-            "doc": f"Run {step.label} for all models that need it, in one start of its program.",
-            "actions": [partial(_advance_batch, builder, list(members), step)],
-            "uptodate": [False],
-            "task_dep": [task for after in members.values() for task in after],
-            "meta": {"why": partial(_why_batch, builder, list(members), step)},
-        }
+        yield Task(
+            _batch_name(step),
+            partial(_advance_batch, builder, list(members), step),
+            [task for after in members.values() for task in after],
+            why=partial(_why_batch, builder, list(members), step),
+            doc=f"Run {step.label} for all models that need it, in one start of its program.",
+        )
+
+
+def why_build(plan: Plan) -> str | None:
+    """The first model that has work, and why."""
+    for model in plan.models:
+        if work := plan.examine(plan.snapshot, model)[0]:
+            return f"{model.name}, {work.step.label}: {work.reason}"
+    return None
 
 
 def _batch_name(step: Step) -> str:
@@ -88,14 +91,10 @@ def _why_batch(builder: Builder, names: list[str], step: Step) -> str | None:
     return next((f"{name}: {why}" for name in names if (why := builder.why(name, step))), None)
 
 
-def _advance(builder: Builder, name: str, step: Step) -> TaskFailed | None:
-    return _verdict(builder, name, builder.advance(name, step))
+# When `finish` follows, it gives the verdict, and one model's failure must not stop the rest.
+def _advance(builder: Builder, name: str, step: Step) -> bool:
+    return builder.advance(name, step) or builder.will_finish
 
 
-def _advance_batch(builder: Builder, names: list[str], step: Step) -> TaskFailed | None:
-    return _verdict(builder, step.name, builder.advance_batch(names, step))
-
-
-def _verdict(builder: Builder, name: str, passed: bool) -> TaskFailed | None:
-    # When `finish` follows, it gives the verdict, and one model's failure must not stop the rest.
-    return None if passed or builder.will_finish else TaskFailed(f"{name} failed", report=False)
+def _advance_batch(builder: Builder, names: list[str], step: Step) -> bool:
+    return builder.advance_batch(names, step) or builder.will_finish

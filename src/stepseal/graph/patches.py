@@ -12,7 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from doit import cmd_base, cmd_dumpdb, cmd_run, runner
+import doit.task
+from doit import cmd_base, cmd_dumpdb, cmd_run, control, runner
 from doit.cmd_clean import Clean
 from doit.cmd_forget import Forget
 from doit.cmd_ignore import Ignore
@@ -38,6 +39,7 @@ _REFUSED = {
     Strace: "stepseal's tasks start their own processes; run strace on the check's command",
 }
 _doit_reasons = Info.get_reasons
+_doit_init_options = doit.task.Task.init_options
 
 
 class SerialRunner(runner.Runner):  # type: ignore[misc]
@@ -98,6 +100,14 @@ class _NotProcesses(ThreadRunner):
         _say("-P process is not used: tasks run in threads, and start their own processes")
 
 
+class _SelectsOnce(control.TaskControl):  # type: ignore[misc]
+    """With -s, doit reads the names twice, and the second time keeps only the first of them."""
+
+    def process(self, selection: list[str] | None) -> None:
+        if self.selected_tasks is None:
+            super().process(selection)
+
+
 class Reporter(ConsoleReporter):  # type: ignore[misc]
     """The tasks print for themselves, so this says only what they can't."""
 
@@ -141,7 +151,8 @@ def no_database() -> Dependency:
 def patch_commands() -> None:
     cmd_base.Dependency = _ignore_database
     cmd_run.Runner, cmd_run.MThreadRunner = SerialRunner, ThreadRunner
-    cmd_run.MRunner = _NotProcesses
+    cmd_run.MRunner, cmd_run.TaskControl = _NotProcesses, _SelectsOnce
+    doit.task.Task.init_options = _init_options
     Info.get_reasons = staticmethod(lambda found: found["words"] or _doit_reasons(found))
     _before(cmd_run.Run, lambda command, options: None)
     _before(List, _use_our_status, _require_good_template)
@@ -169,6 +180,11 @@ def _before(kind: Any, *changes: Callable[[Any, dict[str, Any]], None]) -> None:
             return getattr(error, "exit_code", 1)
 
     kind._execute = execute
+
+
+def _init_options(task: Any, words: list[str] | None = None) -> Any:
+    """The words that are left. doit drops all that follow a task which is named twice."""
+    return _doit_init_options(task, words) if task.options is None else words
 
 
 def _ignore_database(backend: Any, file: str, **options: Any) -> Dependency:

@@ -1,19 +1,15 @@
 """Runs tasks of the graph for the `stepseal` command, which reports for itself."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from doit.control import TaskControl
 from doit.exceptions import BaseFail, TaskError
-from doit.loader import generate_tasks
 from doit.reporter import ZeroReporter
 
-from stepseal.errors import StepsealError
 from stepseal.graph.patches import ThreadRunner, no_database
-from stepseal.graph.tasks import Task, TaskDict, failure_for
-
-__all__ = ["TaskDict", "run_tasks"]
+from stepseal.graph.tasks import Task
 
 
 class _Faults(ZeroReporter):  # type: ignore[misc]
@@ -31,12 +27,12 @@ class _Faults(ZeroReporter):  # type: ignore[misc]
 
 
 def run_tasks(
-    tasks: Sequence[Task | TaskDict], selected: list[str], jobs: int, *, always: bool = False
+    tasks: Sequence[Task], selected: list[str], jobs: int, *, always: bool = False
 ) -> None:
     """The caller judges the results: nothing here says what passed."""
     if not selected:
         return
-    control = TaskControl(generate_tasks("stepseal", (_keeping_faults(task) for task in tasks)))
+    control = TaskControl(tasks)
     control.process(selected)
     reporter = _Faults()
     runner = ThreadRunner(
@@ -45,17 +41,3 @@ def run_tasks(
     runner.run_all(control.task_dispatcher())
     if reporter.faults:
         raise reporter.faults[0]
-
-
-def _keeping_faults(task: Task | TaskDict) -> Task | TaskDict:
-    if isinstance(task, Task):
-        return task
-    actions = [(_attempt, [action]) for action in task.get("actions") or ()]
-    return task | ({"actions": actions} if actions else {})
-
-
-def _attempt(action: Callable[[], Any]) -> Any:
-    try:
-        return action()
-    except (StepsealError, OSError) as fault:  # such as a full disk: doit would keep only text
-        return failure_for(fault)

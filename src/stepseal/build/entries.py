@@ -10,10 +10,10 @@ from stepseal.gate.freshness import applies, policy_of
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.step import Step
 from stepseal.policy.project import Project
-from stepseal.records.editing import keep_a_copy
 from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, stamped
 from stepseal.records.record import MAX_BYTES, DamagedRecord, Record, parse_record
 from stepseal.storage.atomic import PARTIAL_SUFFIX, write_json
+from stepseal.storage.backups import keep_a_copy
 from stepseal.storage.locks import locked
 from stepseal.storage.text import one_line
 from stepseal.wording import shortened
@@ -92,5 +92,5 @@ def _stored_record(project: Project, name: str) -> Record:
     except DamagedRecord:
         record = Record("")
     if record.model != name or record.edited:
-        keep_a_copy(project, path.name, data)
+        keep_a_copy(project.root, path.name, data)
     return record if record.model == name else Record(name)

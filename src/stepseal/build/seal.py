@@ -15,11 +15,11 @@ from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.source import BUILD
 from stepseal.pipeline.step import output_name
 from stepseal.policy.project import Project
-from stepseal.records.editing import keep_a_copy
 from stepseal.records.entry import PASSED, Entry, stamped
 from stepseal.records.manifest import compose_manifest, stored_manifest
 from stepseal.records.record import Record
 from stepseal.storage.atomic import PARTIAL_SUFFIX, write_bytes, write_if_changed, write_json
+from stepseal.storage.backups import keep_a_copy
 from stepseal.storage.digests import digest_json, digest_table, json_has_digest
 
 
@@ -127,7 +127,7 @@ def _write_files(facts: Facts, stored: Record) -> None:
             facts.built.check_folder(facts.path_of(name).rpartition("/")[0], facts.path_of(name))
         is_there = path.is_file() and not path.is_symlink()
         if is_there and facts.built.digest(facts.path_of(name)) != stored.files.get(name):
-            keep_a_copy(project, path.name, path.read_bytes())
+            keep_a_copy(project.root, path.name, path.read_bytes())
         write_bytes(path, data, durable=False)
 
 
@@ -139,7 +139,7 @@ def _write_manifest(facts: Facts, stored: Record) -> None:
     except StepsealError:
         as_sealed = False
     if not as_sealed and path.is_file() and not path.is_symlink():
-        keep_a_copy(project, path.name, path.read_bytes())
+        keep_a_copy(project.root, path.name, path.read_bytes())
     write_json(path, stored_manifest(facts.record))
 
 

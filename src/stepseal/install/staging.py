@@ -15,8 +15,8 @@ from stepseal.install.legacy import Legacy
 from stepseal.install.swap import StagedFolder
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.final import LOD_COLLISION, VALIDATE
-from stepseal.records.editing import keep_a_copy
 from stepseal.storage.atomic import write_bytes
+from stepseal.storage.backups import keep_a_copy
 from stepseal.storage.files import FileFault, Files
 from stepseal.storage.paths import is_within
 
@@ -111,7 +111,7 @@ class Delivery:
                 self._save(path, "was overwritten")
 
     def _save(self, path: str, fate: str) -> None:
-        copy = keep_a_copy(self.project, posixpath.basename(path), self._game.read(path))
+        copy = keep_a_copy(self.project.root, posixpath.basename(path), self._game.read(path))
         self.notes.append(f"{path} {fate}; a copy is in {copy}")
 
     def _swap(self, copies: dict[str, str], leftovers: list[str], changed: set[str]) -> None:

@@ -10,10 +10,10 @@ from typing import Any
 from stepseal.errors import StepsealError
 from stepseal.policy.load import parse_project
 from stepseal.policy.project import Project
-from stepseal.records.editing import keep_a_copy
 from stepseal.records.record import parse_stored_json
 from stepseal.sources.specs import parse_spec, stored_spec
 from stepseal.storage.atomic import json_bytes, write_bytes, write_json
+from stepseal.storage.backups import keep_a_copy
 from stepseal.storage.files import Files
 from stepseal.storage.locks import locked
 from stepseal.storage.paths import PIPELINE_FILE, inside, name_fault
@@ -79,7 +79,7 @@ def save_spec(project: Project, spec: Mapping[str, Any], *, replace: bool) -> Js
     if file.exists():
         if not replace:
             raise Taken(f"{path} is already there; replace it, or give another name")
-        keep_a_copy(project, file.name, file.read_bytes())
+        keep_a_copy(project.root, file.name, file.read_bytes())
     write_json(file, _dated(spec))
     return {"path": path, "listed": any(each.spec == path for each in project.models.values())}
 
@@ -152,7 +152,7 @@ def save_presets(project: Project, changes: dict[str, float]) -> dict[str, float
     try:
         presets = read_presets(project) | changes
     except StepsealError:
-        keep_a_copy(project, PRESETS_FILE, path.read_bytes())
+        keep_a_copy(project.root, PRESETS_FILE, path.read_bytes())
         presets = DEFAULT_PRESETS | changes
     write_json(path, presets)
     return presets

@@ -1,1 +1,5 @@
-"""Godot 3 and 4."""
+"""Godot 3 and 4.
+
+`program` finds the editor and picks its `Adapter` (`godot3`, `godot4`). `batch` imports many models
+in one start and probes them. `forecast` and `obstacles` predict the same without an engine.
+"""

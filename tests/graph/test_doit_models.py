@@ -28,6 +28,11 @@ def test_status_is_true_and_info_gives_the_reason(world):
     assert world.snapshot() == before
 
 
+def test_a_step_is_stale_when_its_model_will_be_made_again(world):
+    world.add("crate", triangles=36)
+    assert "step 2 build runs first: art/crate.glb" in world.process("doit", "info", TRIANGLES).out
+
+
 def test_always_runs_fresh_steps_and_costs_no_review(world):
     before = world.snapshot()
     assert "nothing to run" in world.process("doit", "build").out

@@ -1,7 +1,7 @@
 """A doit task for each model and step, and one for each step that is done in a batch."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
 
 from stepseal.build.builder import Builder
 from stepseal.build.executor import Executor
@@ -9,8 +9,10 @@ from stepseal.build.plan import Plan, steps_through
 from stepseal.build.summary import BuildSummary, Listener
 from stepseal.graph.runner import run_tasks
 from stepseal.graph.tasks import Task
-from stepseal.pipeline import SEALED
+from stepseal.pipeline import MAKERS, SEALED
 from stepseal.pipeline.step import Step
+
+_Why = Callable[[str, Step], str | None]  # given a model's name
 
 
 def build(plan: Plan, executor: Executor, listener: Listener, jobs: int) -> BuildSummary:
@@ -43,6 +45,7 @@ def last_tasks(builder: Builder, through: Mapping[str, Step]) -> list[str]:
 
 def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]:
     batches: dict[Step, dict[str, list[str]]] = {}  # a step -> each model's tasks before it
+    why = partial(_why_step, cache(builder.why))
     for name, last in through.items():
         before: list[str] = []
         for step in steps_through(last):
@@ -54,7 +57,7 @@ def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]
                 task_name(name, step),
                 partial(_advance, builder, name, step),
                 after,
-                why=partial(builder.why, name, step),
+                why=partial(why, name, step),
                 uptodate=[partial(_is_fresh, builder, name, step)],
                 subtask_of="model",
             )
@@ -66,7 +69,7 @@ def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]
             _batch_name(step),
             partial(_advance_batch, builder, list(members), step),
             [task for after in members.values() for task in after],
-            why=partial(_why_batch, builder, list(members), step),
+            why=partial(_why_batch, why, list(members), step),
             doc=f"Run {step.label} for all models that need it, in one start of its program.",
         )
 
@@ -87,8 +90,15 @@ def _is_fresh(builder: Builder, name: str, step: Step) -> bool:
     return not builder.has_work(name, step)
 
 
-def _why_batch(builder: Builder, names: list[str], step: Step) -> str | None:
-    return next((f"{name}: {why}" for name in names if (why := builder.why(name, step))), None)
+def _why_step(why: _Why, name: str, step: Step) -> str | None:
+    """Its own reason, or that of an earlier step which may give it other files."""
+    makers = (each for each in steps_through(step)[:-1] if each in MAKERS)
+    earlier = (f"{each.label} runs first: {cause}" for each in makers if (cause := why(name, each)))
+    return why(name, step) or next(earlier, None)
+
+
+def _why_batch(why: _Why, names: list[str], step: Step) -> str | None:
+    return next((f"{name}: {cause}" for name in names if (cause := why(name, step))), None)
 
 
 # When `finish` follows, it gives the verdict, and one model's failure must not stop the rest.

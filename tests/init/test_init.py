@@ -1,9 +1,9 @@
-import os
 import sys
 
 import pytest
 import yaml
 from support.gltf_files import LFS_POINTER, glb, write_model
+from support.godot import GODOT
 from support.repository import commit_all, git
 from support.world import DESCRIPTION, World
 
@@ -179,7 +179,7 @@ def test_only_an_engine_that_can_open_the_game_is_taken(
 def test_a_real_godot_is_found(folder, monkeypatch):
     from stepseal.engines import engine_version
 
-    monkeypatch.setattr(survey, "_PROGRAMS", (os.environ.get("STEPSEAL_GODOT", "godot3-server"),))
+    monkeypatch.setattr(survey, "_PROGRAMS", (GODOT,))
     folder.write("project.godot", "")
     said = folder.init()
     assert f"found Godot {engine_version(folder.project.engine, folder.root)} " in said

@@ -1,16 +1,17 @@
 """Jobs for step 15."""
 
 import json
-import os
 import posixpath
 
 from support.gltf_files import model
+from support.godot import GODOT, GODOT3, TIMEOUT
 
 from stepseal.gltf.bundle import Bundle
 from stepseal.policy.project import Engine
 from stepseal.steps.job import Job
 
-REAL_GODOT = Engine("godot", (os.environ.get("STEPSEAL_GODOT", "godot3-server"),), timeout=300)
+REAL_GODOT = Engine("godot", (GODOT,), timeout=TIMEOUT)
+REAL_GODOT3 = Engine("godot", (GODOT3,), timeout=TIMEOUT)
 
 
 def job(source, *sockets, engine="builtin"):

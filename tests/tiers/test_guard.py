@@ -2,13 +2,12 @@ import os
 import subprocess
 
 import pytest
+from support.godot import GODOT
 from support.tiers import check_named, declare, python, run, statuses, write
 
 from stepseal.commands import guard
 from stepseal.commands.guard import Guard
 from stepseal.engines.godot.user_folders import godot_user_folders
-
-GODOT = os.environ.get("STEPSEAL_GODOT", "godot3-server")
 
 
 def test_lists_exactly_what_happened(tmp_path):

@@ -4,11 +4,11 @@ workloads:
   walk:
     inputs: [walk.gd]
     tools:
-      godot: {run: [godot3-server, --version], version: "3"}
-    run: [godot3-server, -s, walk.gd]
+      godot: {run: [godot, --version], version: "4"}
+    run: [godot, --headless, -s, walk.gd]
     cases: {SEED: [1, 2]}
     vary: {LC_ALL: [C, de_DE.UTF-8]}
-    expect: WALK_PASS       # Godot exits 0 when a script does not parse,
+    expect: WALK_PASS       # Godot exits 0 when a script stops early,
     forbid: SCRIPT ERROR    # and when a function that it calls fails,
     timeout: 30             # and it hangs when _init fails
     controls:

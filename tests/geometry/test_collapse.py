@@ -49,7 +49,7 @@ def test_a_ball_reaches_its_target_closed_and_with_an_honest_error():
     outcome = carve(Scene(ball(4000)), target=500)
     faces = corners(outcome.made)
     assert 490 <= len(faces) == outcome.numbers["after"] <= 500
-    assert outcome.warnings == []
+    assert outcome.findings == []
     assert border(faces) == set()
     assert set(edges(faces).values()) == {1}
     mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(faces))
@@ -64,10 +64,10 @@ def test_a_model_under_its_target_keeps_its_bytes():
 
 def test_it_stops_at_the_error_allowed_and_says_so():
     loose, tight = (carve(Scene(ball(1000)), target=20, max_error=e) for e in (0.3, 0.01))
-    assert (loose.numbers["after"], loose.warnings) == (20, [])
+    assert (loose.numbers["after"], loose.findings) == (20, [])
     assert 20 < tight.numbers["after"] < 1000
     assert 0 < tight.numbers["error"] <= 0.01 * 3**0.5
-    assert "raise carve.max_error" in tight.warnings[0]
+    assert "raise carve.max_error" in tight.findings[0].message
 
 
 def test_a_box_stays_a_box():

@@ -34,8 +34,10 @@ def test_what_is_counted(case):
 def test_with_no_limit_it_only_warns_and_names_the_part():
     outcome = run_step("gaps", Scene(box(), opened(box(0.2, (2, 0, 0)))))
     assert outcome.failures == []
-    assert outcome.warnings[0].startswith("1 part that touches nothing, in Part1 (1); one is at (")
-    assert outcome.warnings[1].startswith("4 open edges, in Part1")
+    assert outcome.findings[0].message.startswith(
+        "1 part that touches nothing, in Part1 (1); one is at ("
+    )
+    assert outcome.findings[1].message.startswith("4 open edges, in Part1")
 
 
 def test_a_limit_is_the_most_that_passes():

@@ -11,7 +11,7 @@ def flags(world):
 def test_a_lookalike_is_flagged_by_build_and_then_by_status(tmp_path):
     world = World(tmp_path).add("barrel", triangles=200).installed()
     world.add("keg", triangles=200, colour=(0, 0, 255)).add("row", triangles=200, copies=4)
-    warnings = [(name, text) for name, step, text in world.build().warnings if step == 14]
+    warnings = [(name, text) for name, step, text, _ in world.build().warnings if step == 14]
     assert [name for name, _ in warnings] == ["keg"]
     assert "replaces: {model: barrel}" in warnings[0][1]
     assert flags(world) == {"barrel": None, "keg": warnings[0][1], "row": None}

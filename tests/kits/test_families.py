@@ -72,6 +72,6 @@ def test_the_printed_table_covers_a_new_shape_and_leaves_the_others(tmp_path):
 def test_a_double_under_another_name_is_flagged_and_a_variant_is_not(tmp_path):
     world = golem(tmp_path, base="plain").installed()
     world.generated("statue", "golem", base="plain").generated("guard", "golem", base="guard")
-    flagged = {name: words for name, step, words in world.build().warnings if step == 14}
+    flagged = {name: words for name, step, words, _ in world.build().warnings if step == 14}
     assert flagged.keys() == {"statue"}
     assert "resembles the installed m" in flagged["statue"]

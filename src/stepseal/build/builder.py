@@ -23,6 +23,7 @@ from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.final import CLASS_FIELDS
 from stepseal.pipeline.reviews import COMPARE
 from stepseal.pipeline.step import Step
+from stepseal.rules import Finding
 from stepseal.wording import counted
 
 _MODELS_A_BATCH = 100
@@ -162,12 +163,12 @@ class Builder:
         for (run, inputs, _), result in zip(asked, results, strict=True):
             run.take_from_batch(step, inputs, result)
 
-    def _report(self, name: str, number: int, failure: str | None, warnings: list[str]) -> None:
+    def _report(self, name: str, number: int, failure: str | None, warnings: list[Finding]) -> None:
         with self._lock:
             self._steps_run[name] += 1
             self.summary.ran.append((name, number))
             self.summary.failed += [(name, number, failure)] if failure else []
-            self.summary.warnings += [(name, number, warning) for warning in warnings]
+            self.summary.warnings += [(name, number, text, rule) for rule, text in warnings]
         self._listener.step_ended(name, number, failure, warnings)
 
     def _examine(self, names: list[str]) -> None:
@@ -185,5 +186,5 @@ class Builder:
         from stepseal.install.lookalikes import lookalike_warnings
 
         for name, warning in lookalike_warnings(self.project, names).items():
-            self.summary.warnings.append((name, COMPARE.number, warning))
-            self._listener.step_ended(name, COMPARE.number, None, [warning])
+            self.summary.warnings.append((name, COMPARE.number, warning, "lookalike"))
+            self._listener.step_ended(name, COMPARE.number, None, [Finding("lookalike", warning)])

@@ -46,7 +46,8 @@ def entry_for(
         reason = one_line(" | ".join(shortened(result.failures, _MOST_REASONS)))
         entry |= {"status": FAILED, "reason": reason}
     if result.warnings:
-        entry["warnings"] = [one_line(warning) for warning in result.warnings]
+        entry["warnings"] = [one_line(message) for _, message in result.warnings]
+        entry["warning_rules"] = [rule for rule, _ in result.warnings]
     if result.made:
         entry |= {"entry": result.made.entry, "made": result.made.files}
     return stamped(entry)

@@ -10,6 +10,8 @@ from stepseal.gltf.bundle import Bundle
 from stepseal.pipeline import STEPS
 from stepseal.pipeline.step import Ref
 from stepseal.policy.project import Project
+from stepseal.rules import Finding
+from stepseal.rules.levels import at_level
 from stepseal.steps.job import Job, Outcome
 from stepseal.storage.objects import ObjectStore
 
@@ -66,6 +68,8 @@ def _result(request: Request, outcome: Outcome, store: ObjectStore) -> Result:
     elif STEPS[request.step].makes_files:
         made = request.bundles.get("model")
     pictures = {name: store.put(data) for name, data in outcome.pictures.items()}
-    return Result(
-        outcome.numbers, outcome.failures, outcome.warnings, made, pictures, outcome.outside
-    )
+    found = outcome.findings + [Finding(STEPS[request.step].name, w) for w in outcome.warnings]
+    chosen = request.policy.get("rules", {})
+    failures = outcome.failures + [str(finding) for finding in at_level("fail", found, chosen)]
+    warnings = at_level("warn", found, chosen)
+    return Result(outcome.numbers, failures, warnings, made, pictures, outcome.outside)

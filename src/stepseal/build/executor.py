@@ -7,6 +7,7 @@ from stepseal.errors import StepsealError
 from stepseal.pipeline.step import Ref
 from stepseal.policy.project import Project
 from stepseal.process import WorkerPool
+from stepseal.rules import Finding
 from stepseal.storage.objects import ObjectStore
 
 STEP_SECONDS = 3600
@@ -24,7 +25,7 @@ class Request(NamedTuple):
 class Result(NamedTuple):
     numbers: dict[str, Any]
     failures: list[str]
-    warnings: list[str]
+    warnings: list[Finding]
     made: Ref | None
     pictures: dict[str, str]  # file name -> digest
     outside: dict[str, str]

@@ -14,12 +14,13 @@ from stepseal.gate.freshness import applies, inputs_of, is_reviewed, machine_wor
 from stepseal.pipeline import MAKERS, SEALED
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.step import Step
-from stepseal.records.entry import FAILED, Entry
+from stepseal.records.entry import FAILED, Entry, warnings_of
 from stepseal.records.record import NewerRecord
+from stepseal.rules import Finding
 from stepseal.storage.digests import digest_table
 
 # model, step, why it failed or None, warnings
-Report = Callable[[str, int, str | None, list[str]], None]
+Report = Callable[[str, int, str | None, list[Finding]], None]
 
 
 class ModelRun:
@@ -160,4 +161,4 @@ class ModelRun:
             self.failed.add(step)
             self._halted |= step.stops_build or (step.makes_files and "made" not in entry)
         reason = entry["reason"] if failed else None
-        self._report(facts.model.name, step.number, reason, entry.get("warnings", []))
+        self._report(facts.model.name, step.number, reason, warnings_of(entry))

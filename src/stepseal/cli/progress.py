@@ -9,6 +9,7 @@ from stepseal.cli.output import note, say
 from stepseal.gate.verdict import command, for_many
 from stepseal.pipeline import STEPS
 from stepseal.records.names import step_label
+from stepseal.rules import Finding
 from stepseal.storage.text import one_line
 from stepseal.wording import counted
 
@@ -47,7 +48,9 @@ class BuildDisplay:
                 doing = one_line(f"{model}: {step_label(step)}")
                 self._bar.update(self._bar.task_ids[0], description=doing)
 
-    def step_ended(self, model: str, step: int, failure: str | None, warnings: list[str]) -> None:
+    def step_ended(
+        self, model: str, step: int, failure: str | None, warnings: list[Finding]
+    ) -> None:
         for warning in warnings:
             self._say(f"warning {model}: {step_label(step)}: {warning}", "yellow")
         if failure:

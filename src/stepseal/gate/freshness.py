@@ -10,6 +10,7 @@ from stepseal.pipeline import MAKERS
 from stepseal.pipeline.facts import Facts, Stale, State, checkout_fault
 from stepseal.pipeline.step import DoneBy, Step, Waiting
 from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, Json
+from stepseal.rules.levels import chosen_for
 from stepseal.storage.files import FileMissing
 
 _NOT_DONE = Stale("not done", State.NOT_DONE)
@@ -73,7 +74,10 @@ def inputs_of(step: Step, facts: Facts) -> dict[str, str]:
 
 
 def policy_of(step: Step, facts: Facts) -> Json:
-    return step.policy(facts) if applies(step, facts) else {}
+    if not applies(step, facts):
+        return {}
+    chosen = chosen_for(step.name, facts.model.model_class.rules)
+    return step.policy(facts) | ({"rules": chosen} if chosen else {})
 
 
 def _as_recorded(step: Step, entry: Entry, facts: Facts) -> Step:

@@ -13,6 +13,7 @@ from stepseal.pipeline.final import CLASS_FIELDS
 from stepseal.pipeline.mesh import THEME_STATE
 from stepseal.policy.project import Project
 from stepseal.records.record import Record
+from stepseal.rules.levels import level_of
 
 
 class Lookalikes:
@@ -32,6 +33,8 @@ class Lookalikes:
         model, shape, family = facts.model, _shape(facts.record), _family(facts.record)
         is_new = model.name not in self._installed and model.source not in self._legacy
         if not (shape and is_new and "nothing" in model.replaces):
+            return None
+        if level_of("lookalike", model.model_class.rules) == "off":
             return None
         for name, (other, other_family) in self._installed.items():
             if not _are_kin(family, other_family) and resembles(shape, other):

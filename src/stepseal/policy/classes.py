@@ -5,10 +5,11 @@ from typing import Any
 
 from stepseal.policy.keys import attributes_from
 from stepseal.policy.project import ModelClass
-from stepseal.policy.sections.classes import ClassRules
+from stepseal.policy.sections.classes import ClassRules, plain_level
 from stepseal.policy.typed_paths import project_path
 from stepseal.policy.typed_yaml import Keys, TypedFile
 from stepseal.records.names import FOR_WORN_ONLY, OPEN_TO_CHECKS, STEP_NUMBERS
+from stepseal.rules.catalogue import RULES
 from stepseal.wording import suggestion
 
 WORN_KINDS = ("held", "worn")
@@ -23,7 +24,17 @@ def read_class(file: TypedFile, root: Path, name: str, entry: dict[str, Any]) ->
         socket: {"aliases": [], "or_origin": False, **typed}
         for socket, typed in rules.get("sockets", {}).items()
     }
+    rules["rules"] = _levels(file, (*keys, "rules"), rules.get("rules", {}))
     return ModelClass(name=name, checks=_checks(file, root, (*keys, "checks"), entry), **rules)
+
+
+def _levels(file: TypedFile, keys: Keys, typed: dict[str, str]) -> dict[str, str]:
+    for rule, level in typed.items():
+        if rule not in RULES:
+            raise file.fault((*keys, rule), f"there is no such rule; {suggestion(rule, RULES)}")
+        if level == "fail" and RULES[rule].step is None:
+            raise file.fault((*keys, rule), "this rule fails no step; choose warn or off")
+    return {rule: plain_level(level) for rule, level in typed.items()}
 
 
 def _checks(file: TypedFile, root: Path, keys: Keys, entry: dict[str, Any]) -> dict[int, list[str]]:

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Meta
 
 from stepseal.records.names import STEP_NAMES
+from stepseal.rules import Finding
 from stepseal.storage.digests import canonical_json, digest_json, json_has_digest
 from stepseal.storage.paths import is_plain_relative
 
@@ -50,6 +51,7 @@ class Entry(TypedDict):
     policy: Annotated[Json, Meta(description="The slice of pipeline.yaml that it read.")]
     numbers: Annotated[Json, Meta(description="What it measured.")]
     warnings: NotRequired[Annotated[list[str], Meta(description="What it let pass.")]]
+    warning_rules: NotRequired[Annotated[list[str], Meta(description="Each warning's rule.")]]
     made: NotRequired[FileTable]
     entry: NotRequired[Annotated[str, Meta(description="The model's own key in `made`.")]]
     by: NotRequired[Annotated[str, Meta(description="Who looked.")]]
@@ -84,6 +86,12 @@ def is_intact(stored: Json) -> bool:
         return False
     content = dict(stored)
     return json_has_digest(content, content.pop("digest"))
+
+
+def warnings_of(entry: Entry) -> list[Finding]:
+    """A warning that was recorded with no rule goes by its step's name."""
+    rules = iter(entry.get("warning_rules", ()))
+    return [Finding(next(rules, entry["name"]), text) for text in entry.get("warnings", ())]
 
 
 def has_plain_paths(files: Mapping[str, str]) -> bool:

@@ -57,10 +57,11 @@ def _carve(asset: Asset, policy: Mapping[str, Any]) -> Outcome:
     }
     outcome = Outcome(numbers=numbers, made=made)
     if after > target:
-        outcome.warnings.append(
+        outcome.warn(
+            "collapse_stopped",
             f"the collapse stopped at {after:,} triangles, over the target of {target:,}: going on "
             f"would move a border, a protected part, or the surface by over {allowed:.1%} of the "
-            "model's size; simplify the model, or raise carve.max_error"
+            "model's size; simplify the model, or raise carve.max_error",
         )
     return outcome
 

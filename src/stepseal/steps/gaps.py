@@ -41,7 +41,7 @@ def run(job: Job) -> Outcome:
         names = _tally(drawn[surface].part for surface in culprits.tolist())
         fault = f"{count:,} {one if count == 1 else many}, in {names}; one is at ({place})"
         if limit is None:
-            outcome.warnings.append(fault)
+            outcome.warn(key, fault)
         else:
             outcome.failures.append(
                 f"{fault}; the class allows {limit:,}, so {fix} them or raise gaps.{key}"

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from stepseal.gltf.bundle import Bundle
+from stepseal.rules import Finding
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,12 @@ class Outcome:
     # Plain JSON for the record: no timings and no absolute paths, floats rounded to 6 places.
     numbers: dict[str, Any] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)  # one line each: cause, then fix
-    warnings: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)  # the class's `rules` judge these later
+    warnings: list[str] = field(default_factory=list)  # findings of the rule named after the step
     made: Bundle | None = None  # steps 2, 5, 7 and 11; None passes the input on unchanged
     pictures: dict[str, bytes] = field(default_factory=dict)  # file name -> encoded picture
     outside: dict[str, str] = field(default_factory=dict)  # outside tool -> its version
+
+    def warn(self, rule: str, message: str) -> None:
+        """`rule` is an id from rules/catalogue.py."""
+        self.findings.append(Finding(rule, message))

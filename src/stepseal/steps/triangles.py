@@ -13,5 +13,5 @@ def run(job: Job) -> Outcome:
     if count > cap:
         outcome.failures.append(over_cap(count, cap))
     elif count > target:
-        outcome.warnings.append(f"it has {count} triangles, over the target of {target}")
+        outcome.warn("triangle_target", f"it has {count} triangles, over the target of {target}")
     return outcome

@@ -4,6 +4,7 @@ from collections import Counter
 
 from stepseal.gltf.validate import Issue, validate
 from stepseal.gltf.validate.decoded import decoding_faults
+from stepseal.rules import Finding
 from stepseal.steps.job import Job, Outcome
 from stepseal.wording import and_more
 
@@ -16,7 +17,7 @@ def run(job: Job) -> Outcome:
     return Outcome(
         numbers={"errors": len(errors), "warnings": len(report.warnings)},
         failures=_lines(errors),
-        warnings=_lines(report.warnings),
+        findings=[Finding("validator", line) for line in _lines(report.warnings)],
     )
 
 

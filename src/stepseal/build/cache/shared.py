@@ -22,6 +22,7 @@ from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.project import Project
 from stepseal.records.entry import PASSED, Entry
 from stepseal.records.names import step_label
+from stepseal.rules.levels import level_of
 from stepseal.storage.atomic import write_bytes, write_if_changed
 from stepseal.storage.digests import digest_json
 from stepseal.storage.files import FileFault
@@ -72,7 +73,7 @@ class SharedCache:
 
     def after_build(self, summary: BuildSummary) -> None:
         self.publish({model for model, number in summary.ran if STEPS[number].makes_files})
-        summary.warnings += [(*where, warning) for where, warning in self.disputes.items()]
+        summary.warnings += [(*at, text, "nondeterminism") for at, text in self.disputes.items()]
 
     def _for_each(self, work: Callable[[Facts], int], models: Iterable[str]) -> int:
         def attempt(name: str) -> int:
@@ -150,7 +151,9 @@ class SharedCache:
         model, number = facts.model.name, entry["number"]
         key, ours = step_key(model, entry), digest_json(entry["made"])
         results = self.layout.results(key)
-        if (others := sorted(results - {ours})) and (model, number) not in self.disputes:
+        is_wanted = level_of("nondeterminism", facts.model.model_class.rules) != "off"
+        others = sorted(results - {ours})
+        if others and is_wanted and (model, number) not in self.disputes:
             warning = self.disputes[model, number] = (
                 f"nondeterminism: the same inputs gave {ours[:12]} here and {others[0][:12]} in "
                 f"the shared cache (key {key[:12]}); compare the two machines' tools, and take "

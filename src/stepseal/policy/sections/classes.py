@@ -11,6 +11,7 @@ from stepseal.policy.keys import (
     PositiveInt,
     Section,
     Shorthand,
+    Test,
     Text,
     closed,
 )
@@ -32,6 +33,7 @@ from stepseal.policy.looser import (
     weaker,
 )
 from stepseal.records.names import STEP_NUMBERS
+from stepseal.rules.catalogue import LEVELS, RULES
 
 MAX_ERROR = 0.02
 # The defaults that depend on where a model comes from.
@@ -181,6 +183,15 @@ def _lost_check(before: Any, after: Any) -> bool:
     return lost(before, after, normal)
 
 
+def plain_level(typed: str) -> str:
+    """YAML's other words for off, which a program that rewrites the file may choose."""
+    return "off" if typed in ("no", "false") else typed
+
+
+def _lower_level(default: str) -> Test:
+    return lambda *typed: weaker(*LEVELS)(*(plain_level(each or default) for each in typed))
+
+
 class ClassRules(Section, frozen=True, kw_only=True):
     """The keys of a class that `ModelClass` holds just as they are declared here."""
 
@@ -217,6 +228,14 @@ class ClassRules(Section, frozen=True, kw_only=True):
     fields: Annotated[
         dict[str, Any] | None, Key("Step 10: a JSON Schema for `fields`.", accepts_more)
     ] = None
+    rules: Annotated[
+        dict[str, Literal["fail", "warn", "off", "no", "false"]],
+        Meta(extra_json_schema={"propertyNames": {"enum": sorted(RULES)}}),
+        Key(
+            "Rules by id, each set to fail, warn or off.",
+            {name: _lower_level(rule.level) for name, rule in RULES.items()},
+        ),
+    ] = {}
     lods: Annotated[
         list[Annotated[float, Meta(gt=0, le=1)]],
         Meta(min_length=1, max_length=8),

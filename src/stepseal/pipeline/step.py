@@ -121,6 +121,10 @@ class Step:
     def needs_reader(self, facts: Facts) -> bool:
         return self.done_by is DoneBy.READER
 
+    def reviewed_numbers(self, facts: Facts, drawn: Json, accept_losses: bool) -> Json:
+        """What a review records, from what was drawn for it. Raises if it may not pass yet."""
+        return drawn
+
     # How `build` runs it.
 
     def needs(self, model: Model) -> str | None:

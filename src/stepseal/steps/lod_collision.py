@@ -22,6 +22,8 @@ from stepseal.gltf.writer import Writer
 from stepseal.steps.job import Job, Outcome
 
 STEP_LIMIT = 0.15  # in diagonals: a box stays a box, whatever share is asked of it
+# Godot turns a node with this suffix into a static body with a convex shape, and draws nothing.
+_NODE_NAMES = {"hull": "collision", "body": "collision-convcolonly"}
 
 Made = tuple[Bundle, float]  # with its error in metres
 
@@ -35,14 +37,21 @@ def run(job: Job) -> Outcome:
             "put a mesh in its default scene"
         )
     stem = posixpath.join(posixpath.dirname(job.bundle.entry), job.policy["name"])
-    skin = Skin(drawn)
-    levels = _levels(asset, drawn, skin, stem, job.policy["lods"])
-    shape = _collision(skin, f"{stem}.collision.glb")
-    added = [bundle for bundle, _ in (*levels, shape)]
+    shares, kind = job.policy["lods"], job.policy.get("collision", "hull")
+    levels, shape = [], None
+    if shares or kind != "none":
+        skin = Skin(drawn)
+        levels = _levels(asset, drawn, skin, stem, shares) if shares else []
+        if kind != "none":
+            shape = _collision(skin, f"{stem}.collision.glb", _NODE_NAMES[kind])
+    added = [made[0] for made in (*levels, shape) if made]
     if failures := [line for bundle in added for line in _faults(bundle, job.bundle)]:
         return Outcome(failures=failures)
     return Outcome(
-        numbers={"lods": [_numbers(*level) for level in levels], "collision": _numbers(*shape)},
+        numbers={
+            "lods": [_numbers(*level) for level in levels],
+            "collision": _numbers(*shape) if shape else None,
+        },
         made=Bundle(job.bundle.entry, {**job.bundle.files, **{b.entry: b.data for b in added}}),
     )
 
@@ -63,13 +72,13 @@ def _levels(
     return [levels[number] for number in sorted(levels)]
 
 
-def _collision(skin: Skin, entry: str) -> Made:
+def _collision(skin: Skin, entry: str, node_name: str) -> Made:
     """Its error is the widest gap between the shape's surface and the model's."""
     vertices, triangles = enclosing_hull(skin.vertices)
     writer = Writer()
     stored = writer.primitive(Primitive({"POSITION": vertices}, triangles))
     mesh = writer.add("meshes", {"name": "collision", "primitives": [stored]})
-    node = writer.add("nodes", {"name": "collision", "mesh": mesh})
+    node = writer.add("nodes", {"name": node_name, "mesh": mesh})
     writer.document["scene"] = writer.add("scenes", {"nodes": [node]})
     shape = Skin([Surface(vertices.astype(np.float64), triangles)])
     return writer.bundle(entry), farthest(shape, skin)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from stepseal.commands.junit import Case
 from stepseal.policy.project import Project
 from stepseal.storage.atomic import write_bytes
 
@@ -25,6 +26,8 @@ class CheckResult:
     reason: str | None = None
     log: str | None = None  # from the project's root
     tail: str = ""  # the end of a failure's log
+    tests: dict[str, int] | None = None  # passed, failed and skipped, for a check with `junit`
+    cases: tuple[Case, ...] = field(default=(), compare=False)  # each test; never stored
 
     @property
     def holds(self) -> bool:
@@ -54,7 +57,12 @@ class TierResult:
         return replace(self, tier=tier, only=only, checks=checks)
 
     def as_json(self) -> dict[str, Any]:
-        return {"format": 1, "tier": self.tier, "result": self.result, **asdict(self)}
+        found = asdict(replace(self, checks=[replace(check, cases=()) for check in self.checks]))
+        for check in found["checks"]:
+            del check["cases"]
+            if check["tests"] is None:
+                del check["tests"]
+        return {"format": 1, "tier": self.tier, "result": self.result, **found}
 
 
 def stored_runs(project: Project) -> list[TierResult]:

@@ -12,7 +12,8 @@ from stepseal.pipeline.step import Step
 from stepseal.policy.project import Project
 from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, stamped
 from stepseal.records.record import MAX_BYTES, DamagedRecord, Record, parse_record
-from stepseal.storage.atomic import PARTIAL_SUFFIX, write_json
+from stepseal.records.writing import write_record
+from stepseal.storage.atomic import PARTIAL_SUFFIX
 from stepseal.storage.backups import keep_a_copy
 from stepseal.storage.locks import locked
 from stepseal.storage.text import one_line
@@ -78,7 +79,7 @@ def save_record(project: Project, record: Record) -> None:
     """Under its lock, so any half-written file beside it was left by a killed process."""
     for partial in project.model_dir(record.model).glob(f".*{PARTIAL_SUFFIX}"):
         partial.unlink()
-    write_json(project.record_path(record.model), record.as_json())
+    write_record(project.record_path(record.model), record)
 
 
 def _stored_record(project: Project, name: str) -> Record:

@@ -91,7 +91,10 @@ class LodCollision(Step):
     makes_files = True
 
     def policy(self, facts: Facts) -> Json:
-        return {"name": facts.model.name, "lods": facts.model.model_class.lods}
+        rules = facts.model.model_class
+        # The default stays out, so that entries made before there was a choice still stand.
+        chosen = {} if rules.collision == "hull" else {"collision": rules.collision}
+        return {"name": facts.model.name, "lods": rules.lods, **chosen}
 
     def why_lapsed(self, entry: Entry, facts: Facts) -> Stale | None:
         if facts.record.files != entry["made"]:
@@ -104,8 +107,9 @@ class LodCollision(Step):
         model, model_file = facts.model, str(facts.record.model_file)
         stem = posixpath.join(posixpath.dirname(model_file), model.name)
         levels = [f"lod{level}" for level, _ in enumerate(model.model_class.lods, 1)]
+        shapes = [] if model.model_class.collision == "none" else ["collision"]
         expected = {
-            *(f"{stem}.{kind}.glb" for kind in (*levels, "collision")),
+            *(f"{stem}.{kind}.glb" for kind in (*levels, *shapes)),
             *referenced_paths(facts.document, model_file),
             model_file,
         }

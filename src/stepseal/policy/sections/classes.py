@@ -238,9 +238,16 @@ class ClassRules(Section, frozen=True, kw_only=True):
     ] = {}
     lods: Annotated[
         list[Annotated[float, Meta(gt=0, le=1)]],
-        Meta(min_length=1, max_length=8),
-        Key("Step 11: each level's share of the triangles.", _heavier_lods),
+        Meta(max_length=8),
+        Key("Step 11: each level's share of the triangles; [] for none.", _heavier_lods),
     ] = field(default_factory=lambda: [0.5, 0.25])
+    collision: Annotated[
+        Literal["hull", "body", "none"],
+        Key(
+            "Step 11. hull: a convex mesh. body: the same, as a static body in Godot.",
+            lambda before, after: after == "none",
+        ),
+    ] = "hull"
 
 
 class ClassEntry(ClassRules, frozen=True, kw_only=True):

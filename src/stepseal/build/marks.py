@@ -12,7 +12,7 @@ from stepseal.build.reviews import require_sealed
 from stepseal.errors import StepsealError
 from stepseal.gate.freshness import inputs_of
 from stepseal.gltf.foreign import lfs_hint
-from stepseal.pipeline.credits import MAX_BYTES, why_uncredited
+from stepseal.pipeline.credits import MAX_BYTES, credit_line, why_uncredited
 from stepseal.pipeline.facts import Facts, Stale
 from stepseal.pipeline.marks import CREDITS, FILM, TEST, is_listed
 from stepseal.pipeline.mesh import FILE_PASS
@@ -21,7 +21,7 @@ from stepseal.storage.atomic import write_bytes, write_if_changed
 from stepseal.storage.digests import digest_bytes
 from stepseal.storage.files import FileMissing
 from stepseal.storage.locks import locked
-from stepseal.storage.text import decode_text, encode_after, one_line
+from stepseal.storage.text import decode_text, encode_after
 
 FILM_SUFFIXES = (".gif", ".webp", ".apng", ".mp4", ".m4v", ".webm", ".mkv", ".mov", ".avi", ".ogv")
 
@@ -119,7 +119,7 @@ def _append_credit(facts: Facts) -> None:
     except ValueError as error:
         raise StepsealError(f"{path}: {error}") from None
     lead = "# Credits\n\n" if not data else "" if text.endswith("\n") else "\n"
-    line = lead + one_line(f"- Models by {model.author}, under {model.licence}") + "\n"
+    line = lead + credit_line(model, path) + "\n"
     if b"\r" in data:
         line = line.replace("\n", "\r\n")
     write_bytes((facts.project.root / path).resolve(), data + encode_after(data, line))

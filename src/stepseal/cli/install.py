@@ -4,6 +4,7 @@ import click
 
 from stepseal.cli.gate import print_verdicts
 from stepseal.cli.output import emit_json, json_option, models_argument, say
+from stepseal.errors import why_no_current_folder
 from stepseal.install.installer import InstallSummary, install
 from stepseal.pipeline.reviews import COMPARE
 from stepseal.policy.load import load_project, select_models
@@ -16,6 +17,8 @@ def command(names: tuple[str, ...], as_json: bool) -> int:
     """Gate models, and install those that pass. Builds nothing."""
     project = load_project()
     summary = install(project, select_models(project, names))
+    if reason := why_no_current_folder():
+        summary.notes.append(reason)
     if as_json:
         models = [
             verdict.as_json() | {"path": summary.places.get(verdict.model)}

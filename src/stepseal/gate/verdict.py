@@ -1,5 +1,7 @@
 """The gate: a model passes only if every step that its level needs stands today."""
 
+import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -125,4 +127,9 @@ def _is_one_word(name: str) -> bool:
 
 
 def _quoted(name: str) -> str:
-    return f"'{name}'" if any(char in name for char in "$`!") and "'" not in name else f'"{name}"'
+    """Where double quotes would let the name expand: for PowerShell on Windows, else for sh."""
+    if sys.platform == "win32":
+        expands, literal = '$`"', "'" + name.replace("'", "''") + "'"
+    else:
+        expands, literal = '$`"!\\', shlex.quote(name)
+    return literal if any(char in name for char in expands) else f'"{name}"'

@@ -26,9 +26,7 @@ def why_no_current_folder() -> str | None:
     try:
         os.getcwd()
     except FileNotFoundError:
-        return (
-            "the current folder was replaced or deleted, as an install does; `cd` to it again"
-        )
+        return "the current folder was replaced or deleted, as an install does; `cd` to it again"
     return None
 
 

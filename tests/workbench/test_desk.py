@@ -72,6 +72,18 @@ def test_a_rejection_needs_a_note_and_fails_the_step_until_it_is_read_again(cell
     assert cellar.refusals("door") == []
 
 
+@pytest.mark.parametrize("keys", [[], ["history"]])
+def test_a_rejection_that_arrives_behind_the_picture_is_not_overwritten(cellar, desk, keys):
+    door = rows(desk)["door"]
+    cellar.cli("reject", "door", "--by", "kim", "--note", "No hinge.")
+    if keys:
+        rows(desk)  # as the page goes on asking
+    shown = {key: door[key] for key in ("model", "subject", "manifest", *keys)}
+    assert "No hinge." in reasons(desk.tell("reviews", models=[shown], step=13, by="sam"))
+    assert "No hinge." in reasons(give(desk, [rows(desk)["door"]], together=True))
+    assert cellar.refused_steps("door") == [13]
+
+
 def test_approval_is_a_persons_own_words(cellar, desk):
     door = rows(desk)["door"]
     assert give(desk, [door], 19, by="owner").status_code == 400
@@ -96,7 +108,7 @@ def test_no_word_is_taken_on_what_has_changed_since_it_was_shown(cellar, desk, c
     if change in ("rebuilt", "brief"):
         cellar.build()
     before = cellar.snapshot("models/keg")
-    for step, word in [(13, {}), (13, {"rejected": True}), (14, {}), (19, {})]:
+    for step, word in [(13, {}), (14, {}), (19, {}), (13, {"rejected": True})]:
         answer = give(desk, [shown["keg"], shown["door"]], step, note="Words.", **word).json()
         assert [row["model"] for row in answer["refused"]] == ["keg"]
         assert [row["model"] for row in answer["recorded"]] == ["door"]

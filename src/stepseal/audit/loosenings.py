@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from stepseal.audit.rejections import lost_rejections
 from stepseal.audit.versions import Commit, Listed, WorkingTree, matched_models
 from stepseal.gate.reviewers import signers_text
 from stepseal.install.installed import GAME_FILE
@@ -26,7 +27,7 @@ _SIGNER = re.compile(r'("[^"]*"|\S+)\s+(?:(.*?)\s+)??((?:ssh|ecdsa|sk)-\S+)\s+(\
 def loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:
     found = list(loosenings_in("", then.settings, now.settings, rules_of(Pipeline)))
     # What takes more than a key's two values to judge.
-    of_models = _classes, _models, _excludes, _own_checks, _legacy
+    of_models = _classes, _models, _excludes, _own_checks, _legacy, lost_rejections
     for compare in (*of_models, _checks, _tasks, _default_guard, _signers):
         found += compare(then, now)
     return list({repr(each): each for each in found}.values())

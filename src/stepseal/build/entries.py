@@ -11,10 +11,13 @@ from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.step import Step
 from stepseal.policy.project import Project
 from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, stamped
+from stepseal.records.history import FOLDER as REVIEWS_FOLDER
+from stepseal.records.history import file_name, history_folder, read_history, reviews_in
 from stepseal.records.record import MAX_BYTES, DamagedRecord, Record, parse_record
 from stepseal.records.writing import write_record
-from stepseal.storage.atomic import PARTIAL_SUFFIX
+from stepseal.storage.atomic import PARTIAL_SUFFIX, write_if_changed, write_json
 from stepseal.storage.backups import keep_a_copy
+from stepseal.storage.files import Files
 from stepseal.storage.locks import locked
 from stepseal.storage.text import one_line
 from stepseal.wording import shortened
@@ -70,16 +73,27 @@ def add_entry(facts: Facts, entry: Entry, *, drawn: bool = False) -> None:
 
 @contextmanager
 def locked_record(project: Project, name: str) -> Iterator[Record]:
-    """The stored record, or an empty one. Nobody else writes it until the block ends."""
+    """The stored record or an empty one, with every review. Nobody else writes it meanwhile."""
     with locked(project.cache_dir, f"model {name}"):
-        yield _stored_record(project, name)
+        record = _stored_record(project, name)
+        record.reviews = read_history(record, Files(project.root)).reviews
+        yield record
 
 
 def save_record(project: Project, record: Record) -> None:
     """Under its lock, so any half-written file beside it was left by a killed process."""
     for partial in project.model_dir(record.model).glob(f".*{PARTIAL_SUFFIX}"):
         partial.unlink()
+    _save_reviews(project, record)
     write_record(project.record_path(record.model), record)
+
+
+def _save_reviews(project: Project, record: Record) -> None:
+    for review in record.reviews:
+        # An older record's review needs no file until it is replaced, so an upgrade adds none.
+        if "turn" in review or review != record.steps.get(review["number"]):
+            write_json(project.root / history_folder(record.model) / file_name(review), review)
+            write_if_changed(project.root / REVIEWS_FOLDER / ".gdignore", b"", durable=False)
 
 
 def _stored_record(project: Project, name: str) -> Record:
@@ -92,7 +106,8 @@ def _stored_record(project: Project, name: str) -> Record:
     try:
         record = parse_record(data, path.relative_to(project.root).as_posix())
     except DamagedRecord:
-        record = Record("")
+        keep_a_copy(project.root, path.name, data)
+        return Record(name, reviews=reviews_in(data))
     if record.model != name or record.edited:
         keep_a_copy(project.root, path.name, data)
     return record if record.model == name else Record(name)

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stepseal.build.up_to_date import Unread, UpToDate
-from stepseal.gate.freshness import is_reviewed, machine_work, why_stale
+from stepseal.gate.freshness import is_reviewed, machine_work
+from stepseal.gate.history import why_rejected
 from stepseal.pipeline import BUILT, SEALED
 from stepseal.pipeline.facts import Facts, Snapshot, Tools
 from stepseal.pipeline.step import Step
 from stepseal.policy.project import Model, Project
-from stepseal.records.entry import FAILED
 from stepseal.storage.files import FileFault, Files
 from stepseal.storage.stat_cache import StatCache
 
@@ -107,6 +107,4 @@ def first_work(facts: Facts, last: Step = BUILT[-1]) -> Work | None:
 def _waits_for_reader(step: Step, facts: Facts) -> bool:
     if not (step.needs_reader(facts) and step.number in facts.record.drawn):
         return False
-    if not is_reviewed(step, facts):
-        return True
-    return facts.record.steps[step.number]["status"] == FAILED and bool(why_stale(step, facts))
+    return not is_reviewed(step, facts) or why_rejected(step, facts) is not None

@@ -81,6 +81,7 @@ def _is_one_chain(facts: Facts) -> bool:
 
 def _merged(draft: Record, stored: Record, whole: bool) -> Record:
     record = Record(draft.model, stored.files, stored.subject, stored.manifest)
+    record.reviews = stored.reviews
     if whole:
         record.files = draft.made(MAKERS[-1].name)
         record.subject = digest_table(record.files)
@@ -99,6 +100,11 @@ def _merged(draft: Record, stored: Record, whole: bool) -> Record:
         for number, entry in draft.steps.items()
         if STEPS[number].sealed
     }
+    if (record.subject, record.manifest) != (stored.subject, stored.manifest):
+        # The model may be back to what somebody has reviewed. The latest review stands again.
+        for review in record.reviews:
+            if review["subject"] == record.subject and record.manifest in review["inputs"].values():
+                record.steps[review["number"]] = review
     return record
 
 

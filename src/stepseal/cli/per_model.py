@@ -1,6 +1,6 @@
 """What `read`, `compare`, `reject`, `mark` and `approve` share: named models, one line each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import click
@@ -31,9 +31,14 @@ def chosen(project: Project, names: tuple[str, ...], every: bool) -> list[Model]
 
 
 def for_each_model(
-    project: Project, models: list[Model], step: Step, act: Callable[[Facts], str], as_json: bool
+    project: Project,
+    models: list[Model],
+    step: Step,
+    act: Callable[[Facts], str],
+    as_json: bool,
+    notes: Mapping[str, list[str]] | None = None,
 ) -> int:
-    """`act` records the step and says what it did."""
+    """`act` records the step and says what it did. It may fill `notes`, by model, for the JSON."""
     snapshot, verdicts = Snapshot(project), []
     for model in models:
         verdict = Verdict(model.name, [])
@@ -48,5 +53,8 @@ def for_each_model(
             say(lines[0], "green" if verdict.passed else "red")
         verdicts.append(verdict)
     if as_json:
-        emit_json({"models": [verdict.as_json() for verdict in verdicts]})
+        rows = [verdict.as_json() for verdict in verdicts]
+        for row in rows if notes is not None else ():
+            row["notes"] = (notes or {}).get(str(row["model"]), [])
+        emit_json({"models": rows})
     return 0 if all(verdict.passed for verdict in verdicts) else 1

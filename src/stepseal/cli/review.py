@@ -1,5 +1,6 @@
 """`stepseal read`, `compare`, `reject` and `approve`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,14 @@ import click
 
 from stepseal.build.reviews import Review, review
 from stepseal.cli.per_model import chosen, for_each_model, named_models
+from stepseal.gate.history import describe_rejection
 from stepseal.pipeline import STEPS
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.reviews import APPROVE, COMPARE, SHEETS
 from stepseal.pipeline.step import Step
 from stepseal.policy.load import load_project
+from stepseal.records.history import saw_these_bytes
+from stepseal.storage.text import one_line
 
 _by = click.option("--by", required=True, metavar="WHO", help="Who looked.")
 _agent = click.option("--agent", is_flag=True, help="WHO is an agent, not a person.")
@@ -54,7 +58,7 @@ def compare(names: tuple[str, ...], every: bool, as_json: bool, **given: Any) ->
 @click.option("--note", required=True, metavar="TEXT", help="What is wrong.")
 @click.option("--step", type=click.Choice(["13", "14"]), default="13", help="13 unless given.")
 def reject(names: tuple[str, ...], every: bool, as_json: bool, step: str, **given: Any) -> int:
-    """Fail step 13 or 14 until it is read again."""
+    """Fail step 13 or 14 until the model is fixed, or a reader names it and passes it."""
     return _record(names, every, as_json, STEPS[int(step)], Review(rejected=True, **given))
 
 
@@ -70,11 +74,19 @@ def approve(names: tuple[str, ...], every: bool, as_json: bool, **given: Any) ->
 
 
 def _record(names: tuple[str, ...], every: bool, as_json: bool, step: Step, given: Review) -> int:
+    notes: dict[str, list[str]] = {}
+
     def act(facts: Facts) -> str:
-        review(facts, step, given)
+        answered = review(facts, step, replace(given, named=not every))
         done = "rejected" if given.rejected else step.past_tense
         standing = "an agent, " * given.agent + ("signed" if given.key else "unsigned")
-        return f"{done} by {given.by} ({standing})"
+        lines = [f"{done} by {given.by} ({standing})"]
+        for rejection in answered:
+            same = saw_these_bytes(rejection, facts.record)
+            lead = "this lifts the rejection: it was" if same else "an earlier version was"
+            lines.append(f"  {lead} {describe_rejection(rejection)}")
+        notes[facts.model.name] = list(map(describe_rejection, answered))
+        return "\n".join(map(one_line, lines))
 
     project = load_project()
-    return for_each_model(project, chosen(project, names, every), step, act, as_json)
+    return for_each_model(project, chosen(project, names, every), step, act, as_json, notes)

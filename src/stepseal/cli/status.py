@@ -34,6 +34,7 @@ _MARKS = {
 _GROUP_ENDS = (5, 10, *LEVELS.values())
 _HEADING = "1     6     11    16  19"
 _MOST_NAMES = 4
+_MOST_REVIEWS = 5
 
 
 @click.command()
@@ -61,7 +62,7 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
         emit_json({"models": [status.as_json() for status in statuses], "legacy": left})
         return
     if statuses:
-        (_print_table if sys.stdout.isatty() else _print_lines)(statuses)
+        (_print_table if sys.stdout.isatty() else _print_lines)(statuses, bool(names))
     else:
         say("pipeline.yaml lists no models yet; add one under `models` or `packs`")
     if has_legacy_list(project):
@@ -81,9 +82,25 @@ def _reasons(status: ModelStatus) -> list[str]:
         place = "installed" if status.installed else "ready to install"
         words = [_review(step) for step in status.steps if step.by and step.state == "passed"]
         lines = ["; ".join((place, *words))]
+    elif status.installed and any(review.unanswered for review in status.reviews):
+        lines.append("installed: it is still in the game")
     if status.lookalike:
         lines.append(f"warning: {status.lookalike}")
     return [one_line(line) for line in lines]
+
+
+def _history(status: ModelStatus, whole: bool) -> list[str]:
+    """Unless it is asked for `whole`: the latest reviews, where they add to the summary."""
+    reviews = status.reviews
+    standing = sum(bool(step.by) and step.state == "passed" for step in status.steps)
+    if not whole and len(reviews) <= standing and not any(review.words for review in reviews):
+        return []
+    latest = reviews if whole else reviews[-_MOST_REVIEWS:]
+    lines = [review.line for review in reviews if review.unanswered or review in latest]
+    if hidden := len(reviews) - len(lines):
+        more = command_line("status {}", status.model)
+        lines.insert(0, one_line(f"`{more}` shows {counted(hidden, 'earlier review')}"))
+    return lines
 
 
 def _review(step: StepStatus) -> str:
@@ -91,16 +108,18 @@ def _review(step: StepStatus) -> str:
     return f"{STEPS[step.number].past_tense} by {step.by} ({standing})"
 
 
-def _print_lines(statuses: list[ModelStatus]) -> None:
+def _print_lines(statuses: list[ModelStatus], named: bool) -> None:
     width = max(len("model"), *(len(status.model) for status in statuses))
     say(f"{'model':{width}}  {_HEADING}")
     for status in statuses:
         row = "".join(_MARKS[s.state][0] + " " * (s.number in _GROUP_ENDS) for s in status.steps)
         say("\n".join(f"{status.model:{width}}  {row}  {line}" for line in _reasons(status)))
+        for line in _history(status, named):
+            say(f"{'':{width + len(row) + 4}}{line}")
     say("  ".join(f"{mark[0]} {state.replace('_', ' ')}" for state, mark in _MARKS.items()))
 
 
-def _print_table(statuses: list[ModelStatus]) -> None:
+def _print_table(statuses: list[ModelStatus], named: bool) -> None:
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
@@ -114,7 +133,10 @@ def _print_table(statuses: list[ModelStatus]) -> None:
         for step in status.steps:
             mark = _MARKS[step.state]
             row.append(mark[form] + " " * (step.number in _GROUP_ENDS), mark[2])
-        table.add_row(Text(one_line(status.model)), row, Text("\n".join(_reasons(status))))
+        words = Text("\n".join(_reasons(status)))
+        for line in _history(status, named):
+            words.append(f"\n{line}", "dim")
+        table.add_row(Text(one_line(status.model)), row, words)
     console.print(table)
     legend = Text()
     for state, mark in _MARKS.items():

@@ -2,5 +2,5 @@
 
 `freshness` says why one step doesn't stand. `verdict` adds the steps' recounts to that, for a
 level, and `status` gives the same for every step with the next command. `reviewers` and
-`signatures` say whose review counts.
+`signatures` say whose review counts, and `history` which rejections hold.
 """

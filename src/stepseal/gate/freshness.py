@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from stepseal.errors import StepsealError
+from stepseal.gate.history import why_rejected
 from stepseal.gate.reviewers import why_review_falls_short
 from stepseal.pipeline import MAKERS
 from stepseal.pipeline.facts import Facts, Stale, State, checkout_fault
@@ -18,6 +19,14 @@ _NOT_DONE = Stale("not done", State.NOT_DONE)
 
 def why_stale(step: Step, facts: Facts) -> Stale | None:
     """Why the step doesn't stand as passed on today's files and policy; None if it does."""
+    try:
+        return why_rejected(step, facts) or _why_not_standing(step, facts)
+    except StepsealError as error:
+        return Stale(str(error), has_fix=True)
+
+
+def _why_not_standing(step: Step, facts: Facts) -> Stale | None:
+    """By its entry alone, since no machine's work can answer a rejection."""
     entry = facts.record.steps.get(step.number)
     if entry is None:
         edited = step.number in facts.record.edited
@@ -41,8 +50,8 @@ def machine_work(step: Step, facts: Facts) -> Stale | None:
         if is_reviewed(step, facts):
             return None
         if step.needs_reader(facts):
-            return None if is_drawn(step, facts) else why_stale(step, facts) or _NOT_DONE
-    return why_stale(step, facts) or why_outdated(step, facts)
+            return None if is_drawn(step, facts) else _why_not_standing(step, facts) or _NOT_DONE
+    return _why_not_standing(step, facts) or why_outdated(step, facts)
 
 
 def why_outdated(step: Step, facts: Facts) -> Stale | None:

@@ -14,7 +14,7 @@ from stepseal.storage.text import decode_text
 # An allowed_signers line can hold a key to some of these: namespaces="stepseal-agent".
 PERSON, AGENT, OWNER = "stepseal-person", "stepseal-agent", "stepseal-owner"
 
-_SIGNED_KEYS = ("number", "status", "subject", "inputs", "by", "agent", "note", "words")
+_SIGNED_KEYS = ("number", "status", "subject", "inputs", "by", "agent", "note", "words", "lifts")
 _MAX_BYTES = 4 << 20
 
 

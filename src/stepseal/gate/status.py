@@ -2,14 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from stepseal.errors import StepsealError
 from stepseal.gate.freshness import is_reviewed, machine_work, why_stale
-from stepseal.gate.reviewers import is_signed
+from stepseal.gate.history import PastReview, past_reviews, shows_as_signed
 from stepseal.gate.verdict import command, next_command
 from stepseal.pipeline import LEVELS, RUN_ORDER, STEPS
 from stepseal.pipeline.facts import Facts, State
-from stepseal.pipeline.step import Step
-from stepseal.records.entry import Entry
+from stepseal.pipeline.step import DoneBy, Step
 from stepseal.storage.files import FileMissing
 
 STANDING = ("passed", "does_not_apply")
@@ -33,6 +31,7 @@ class ModelStatus(NamedTuple):
     installed: bool  # whether the game holds the recorded bytes
     next_step: StepStatus | None
     next_command: str | None  # with {} for the model
+    reviews: list[PastReview]  # oldest first
     lookalike: str | None = None  # a warning, from install/lookalikes.py
 
     @property
@@ -45,6 +44,14 @@ class ModelStatus(NamedTuple):
     def is_sealed(self) -> bool:
         return all(step.state in STANDING for step in self.steps if STEPS[step.number].sealed)
 
+    @property
+    def approval(self) -> PastReview | None:
+        """The one that stands."""
+        owners = (step for step in self.steps if STEPS[step.number].done_by is DoneBy.OWNER)
+        standing = {step.number for step in owners if step.state == "passed"}
+        given = (each for each in reversed(self.reviews) if each.step in standing and each.current)
+        return next(given, None)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "model": self.model,
@@ -52,6 +59,7 @@ class ModelStatus(NamedTuple):
             "installed": self.installed,
             "next": self.next_command and command(self.next_command, self.model),
             "lookalike": self.lookalike,
+            "reviews": [review.as_json() for review in self.reviews],
             "steps": [step._asdict() for step in self.steps],
         }
 
@@ -62,11 +70,12 @@ def status_of(facts: Facts, installed: bool) -> ModelStatus:
     if facts.record_fault and not isinstance(facts.record_fault, FileMissing):
         steps[0] = statuses[RUN_ORDER[0]] = steps[0]._replace(reason=str(facts.record_fault))
     first = next((step for step in RUN_ORDER if statuses[step].state not in STANDING), None)
+    reviews = list(past_reviews(facts))
     if not installed and (first is None or first.level != "install"):
-        return ModelStatus(name, steps, installed, None, "install {}")
+        return ModelStatus(name, steps, installed, None, "install {}", reviews)
     if first is None:
-        return ModelStatus(name, steps, installed, None, None)
-    return ModelStatus(name, steps, installed, statuses[first], next_command(first, facts))
+        return ModelStatus(name, steps, installed, None, None, reviews)
+    return ModelStatus(name, steps, installed, statuses[first], next_command(first, facts), reviews)
 
 
 def _step_status(step: Step, facts: Facts) -> StepStatus:
@@ -83,12 +92,5 @@ def _step_status(step: Step, facts: Facts) -> StepStatus:
         state, reason = stale.state.value, stale.reason
     if entry is None or "by" not in entry:
         return StepStatus(step.number, step.name, state, reason, None, picture)
-    agent, signed = entry.get("agent") is not False, _signed(entry, facts)
+    agent, signed = entry.get("agent") is not False, shows_as_signed(entry, facts)
     return StepStatus(step.number, step.name, state, reason, entry["by"], picture, agent, signed)
-
-
-def _signed(entry: Entry, facts: Facts) -> bool:
-    try:
-        return is_signed(entry, facts)
-    except StepsealError:
-        return False  # where a signature is required, the step's reason says why it is unchecked

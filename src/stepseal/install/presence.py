@@ -3,15 +3,15 @@
 from stepseal.install.installed import Installed, installed_models
 from stepseal.pipeline import LEVELS
 from stepseal.policy.project import Project
+from stepseal.records.entry import FAILED
 from stepseal.records.record import Record
-from stepseal.storage.digests import digest_bytes
 from stepseal.storage.files import FileFault, Files
 
 
 class InGame:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._proofs: dict[str, str] = {}
+        self._proofs: dict[str, dict[int, str]] = {}
         self.subjects: dict[str, str] = {}  # what each model was installed as, whole or not
 
     @classmethod
@@ -32,10 +32,14 @@ class InGame:
             pass
 
     def holds(self, record: Record) -> bool:
-        return self._proofs.get(record.model) == _proof(record)
+        """A rejection takes nothing out of the game, so it is left out of the comparison."""
+        there, here = self._proofs.get(record.model), _proof(record)
+        for number, entry in record.steps.items():
+            if there and number in here and "by" in entry and entry["status"] == FAILED:
+                here[number] = there.get(number, "")
+        return there == here
 
 
-def _proof(record: Record) -> str:
+def _proof(record: Record) -> dict[int, str]:
     """The audit judges a copy by the record beside it, so a new brief needs an install too."""
-    steps = (entry for number, entry in record.steps.items() if number <= LEVELS["install"])
-    return digest_bytes(" ".join(sorted(entry["digest"] for entry in steps)).encode())
+    return {n: entry["digest"][:16] for n, entry in record.steps.items() if n <= LEVELS["install"]}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stepseal.errors import StepsealError
 from stepseal.policy.project import Model, Project
+from stepseal.records.history import History, read_history
 from stepseal.records.manifest import MANIFEST_SUFFIX, without_provenance
 from stepseal.records.record import (
     MAX_BYTES,
@@ -153,6 +154,11 @@ class Facts:
     def manifest(self) -> dict[str, Any]:
         path = self.path_of(self.model.name + MANIFEST_SUFFIX)
         return without_provenance(parse_stored_json(self.built.read(path, MAX_BYTES), path))
+
+    @cached_property
+    def history(self) -> History:
+        """Its reviews. An installed copy has only those that it was installed with."""
+        return read_history(self.record, None if self.stands_alone else self.snapshot.files)
 
     @cached_property
     def changed_files(self) -> dict[str, Stale]:

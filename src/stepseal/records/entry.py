@@ -59,6 +59,9 @@ class Entry(TypedDict):
     signature: NotRequired[Annotated[str, Meta(description="Theirs, made by ssh-keygen -Y.")]]
     note: NotRequired[Annotated[str, Meta(description="What they saw.")]]
     words: NotRequired[Annotated[str, Meta(description="The owner's words of approval.")]]
+    content: NotRequired[Annotated[Digest, Meta(description="Of the model's own bytes, as seen.")]]
+    lifts: NotRequired[Annotated[list[Digest], Meta(description="The rejections that it lifts.")]]
+    turn: NotRequired[Annotated[int, Meta(ge=0, description="Its place among the reviews.")]]
     date: Annotated[Date, Meta(description="In UTC.")]
     digest: Annotated[Digest, Meta(description="Of the rest of the entry, as RFC 8785 writes it.")]
 

@@ -1,7 +1,7 @@
 """A model's record, `<name>.pipeline.json`."""
 
 import json
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict, cast
 
 import msgspec
 from msgspec import Meta
@@ -36,6 +36,9 @@ class StoredRecord(TypedDict):
     ]
     steps: Annotated[list[Entry], Meta(description="In the order of their numbers.")]
     drawn: NotRequired[Annotated[list[Entry], Meta(description="The pictures for readers.")]]
+    reviews: NotRequired[
+        Annotated[list[Entry], Meta(description="The reviews not in `steps`, oldest first.")]
+    ]
 
 
 class _Frame(msgspec.Struct):
@@ -48,6 +51,7 @@ class _Frame(msgspec.Struct):
     manifest: str
     steps: list[Any]
     drawn: list[Any] = []
+    reviews: list[Any] = []
 
 
 class Record(msgspec.Struct):
@@ -59,6 +63,7 @@ class Record(msgspec.Struct):
     # The machine's half of a review: the pictures that wait for a reader.
     drawn: dict[int, Entry] = {}
     edited: frozenset[int] = frozenset()  # steps whose entries were changed by hand, and left out
+    reviews: list[Entry] = []  # oldest first; `records.history` gives them all
 
     def entry(self, step: str) -> Entry | None:
         return self.steps.get(STEP_NUMBERS[step])
@@ -101,7 +106,7 @@ class Record(msgspec.Struct):
         return self.numbers("triangles").get("triangles")
 
     def as_json(self) -> StoredRecord:
-        return {
+        stored: StoredRecord = {
             "format": 1,
             "model": self.model,
             "files": dict(sorted(self.files.items())),
@@ -110,6 +115,9 @@ class Record(msgspec.Struct):
             "steps": [self.steps[number] for number in sorted(self.steps)],
             "drawn": [self.drawn[number] for number in sorted(self.drawn)],
         }
+        if earlier := [entry for entry in self.reviews if entry != self.steps.get(entry["number"])]:
+            stored["reviews"] = earlier
+        return stored
 
 
 def parse_record(data: bytes, path: str) -> Record:
@@ -125,7 +133,13 @@ def parse_record(data: bytes, path: str) -> Record:
         raise DamagedRecord(f"{path} is not a whole record")
     steps, edited = _entries(frame.steps)
     drawn, _ = _entries(frame.drawn)
-    return Record(frame.model, frame.files, frame.subject, frame.manifest, steps, drawn, edited)
+    record = Record(frame.model, frame.files, frame.subject, frame.manifest, steps, drawn, edited)
+    record.reviews = [
+        cast(Entry, entry)
+        for entry in frame.reviews
+        if type(entry) is dict and "by" in entry and is_intact(entry)
+    ]
+    return record
 
 
 def parse_stored_json(data: bytes, path: str) -> dict[str, Any]:

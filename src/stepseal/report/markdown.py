@@ -30,6 +30,11 @@ def markdown_summary(findings: Findings) -> str:
             for pairs in view.pairs
         ],
         "Reviews": _reviews(findings),
+        "Approved": [
+            f"{_text(each.status.model)}: by {_text(last.by)} on {last.date}: {_text(last.words)}"
+            for each in findings.models
+            if (last := each.status.approval)
+        ],
     }
     for heading, entries in sections.items():
         if shown := shortened(entries, _MOST_LISTED):

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 from stepseal.pipeline import STEPS
 from stepseal.receipts.receipt import Receipt
 from stepseal.receipts.viewing import ReceiptView
-from stepseal.report.findings import Findings, Judged, caveats, refusal_lines, speed_line
+from stepseal.report.findings import Findings, Judged, refusal_lines, speed_line
 from stepseal.report.markup import el, picture, tag, tone
 from stepseal.report.plot import plot_pairs
 from stepseal.tiers.results import CheckResult, TierResult
@@ -77,11 +77,12 @@ def _model(judged: Judged, thumbnail: bytes | None) -> Element:
     reviews = [
         el(
             "p.faint",
-            f"{STEPS[step.number].past_tense.capitalize()} by {step.by} ",
-            [tag(w, None) for w in caveats(step)],
+            f"{review.action.capitalize()} by {review.by} ",
+            [tag(caveat.removeprefix("an "), None) for caveat in review.caveats],
+            f" {review.date}",
+            review.words and [": ", el("q", review.words)],
         )
-        for step in status.steps
-        if step.by and step.state == "passed" and STEPS[step.number].is_review
+        for review in status.reviews
     ]
     refusals = [el("li", el("b", where), f": {why}") for where, why in refusal_lines(verdict)]
     return el(

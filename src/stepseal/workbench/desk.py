@@ -39,6 +39,7 @@ class Desk:
         self._workspace, self._batches, self._key = workspace, batches, key
         self._executor = LocalExecutor(workspace.project(), len(batches.workers))
         self._in_game = InGame(Files(workspace.project().root))  # as of the last overview
+        self._served: dict[str, str] = {}  # the history last given out, for callers that name none
 
     def overview(self) -> Json:
         project = self._workspace.project(rescan=True)
@@ -47,6 +48,7 @@ class Desk:
         in_game = self._in_game = InGame.of(project, snapshot.files)
         rows = [_row(Facts(snapshot, model), in_game) for model in project.models.values()]
         stat_cache.save()
+        self._served = {row["model"]: row["history"] for row in rows}
         unread = {row["model"]: row for row in rows if row["sealed"] and not row["level"]}
         for name, warning in lookalike_warnings(project, unread).items():
             unread[name]["lookalike"] = warning
@@ -65,10 +67,9 @@ class Desk:
         (item,) = self._batches.submit([WorkItem(lambda workers, item: self._redrawn(*wanted))])
         return await asyncio.wrap_future(item)
 
-    def record(self, models: list[Json], step: int, **given: Any) -> Json:
+    def record(self, models: list[Json], step: int, together: bool = False, **given: Any) -> Json:
         """Each model is refused or recorded on its own, from files hashed anew."""
-        if given.get("rejected") and not given.get("note", "").strip():
-            raise UsageError("a rejection needs a note; say what is wrong")
+        given |= {"key": self._key, "named": len(models) == 1 and not together}
         snapshot, recorded, refused = Snapshot(self._workspace.project()), [], []
         for shown in models:
             name, seen = shown["model"], (shown["subject"], shown["manifest"])
@@ -76,13 +77,15 @@ class Desk:
                 if name not in snapshot.project.models:
                     raise StepsealError("it is no longer in pipeline.yaml")
                 facts = Facts(snapshot, snapshot.project.models[name])
-                review(facts, STEPS[int(step)], Review(seen=seen, key=self._key, **given))
+                history = shown.get("history") or self._served.get(name)
+                review(facts, STEPS[int(step)], Review(seen=seen, seen_history=history, **given))
             except UsageError:
                 raise
             except StepsealError as error:
                 refused.append({"model": name, "reason": str(error)})
             else:
                 recorded.append(_row(facts, self._in_game))
+                self._served[name] = facts.history.version
         return {"recorded": recorded, "refused": refused}
 
     def close(self) -> None:
@@ -124,6 +127,7 @@ def _row(facts: Facts, in_game: InGame) -> Json:
         "brief": model.brief,
         "subject": record.subject,
         "manifest": record.manifest,
+        "history": facts.history.version,
         "sealed": status.is_sealed,
         "thumbnail": (facts.project.root / thumbnail).is_file(),
         "triangles": record.triangles,

@@ -58,6 +58,7 @@ class _Seen(Section, frozen=True):
     model: Text
     subject: Digest
     manifest: Digest
+    history: Digest = ""
 
 
 class GetKit(Section, frozen=True):
@@ -102,6 +103,7 @@ class SaveReviews(Section, frozen=True):
     note: Text = ""
     agent: bool = False
     rejected: bool = False
+    together: bool = False
 
     def __post_init__(self) -> None:
         known = [number for number, step in STEPS.items() if step.is_review]

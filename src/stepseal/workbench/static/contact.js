@@ -143,7 +143,7 @@ function updateButton() {
 $("contact-read").onclick = async () => {
   $("contact-read").disabled = true;
   try {
-    const { recorded, refused } = await record(chosen(), 13, { note: "Read on a contact sheet." });
+    const { recorded, refused } = await record(chosen(), 13, { note: "Read on a contact sheet.", together: true });
     const reasons = refused.slice(0, 3).map(({ model, reason }) => ` ${model}: ${reason}.`);
     toast(
       `Read ${counted(recorded.length, "model")}.${refused.length ? ` Refused ${refused.length}.` : ""}${reasons.join("")}`,

@@ -35,7 +35,12 @@ export function requireName() {
 export function record(models, step, word) {
   requireName();
   return post("reviews", {
-    models: models.map(({ model, subject, manifest }) => ({ model, subject, manifest })),
+    models: models.map(({ model, subject, manifest, history }) => ({
+      model,
+      subject,
+      manifest,
+      history,
+    })),
     step,
     by: $("reader-name").value.trim(),
     agent: $("reader-agent").checked,

@@ -1,0 +1,53 @@
+"""Finds rejections that git has held, and that a model's history no longer does."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+
+from stepseal.audit.versions import Commit, WorkingTree
+from stepseal.gate.history import describe_rejection
+from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.policy.load import load_project
+from stepseal.policy.looser import Loosening
+from stepseal.process.git import git
+from stepseal.records.entry import FAILED, Entry
+from stepseal.records.history import FOLDER, reviews_in, saw_these_bytes
+from stepseal.records.record import RECORD_SUFFIX
+
+_MARK = '"rejected by '  # how the reason of every rejection starts
+_PLACES = (FOLDER, f"*{RECORD_SUFFIX}")
+
+
+def lost_rejections(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
+    """From the commit and from every later one. A renamed model is known by its bytes."""
+    committed = {(name, each["digest"]): each for name, each in _committed(then)}
+    if not committed:
+        return
+    snapshot = Snapshot(load_project(now.root))
+    for (name, digest), rejection in committed.items():
+        for facts in _heirs(name, rejection, snapshot):
+            if all(each["digest"] != digest for each in facts.history.reviews):
+                where = f"reviews of {facts.model.name}"
+                yield Loosening(where, describe_rejection(rejection), None)
+
+
+def _heirs(name: str, rejection: Entry, snapshot: Snapshot) -> list[Facts]:
+    models = snapshot.project.models
+    if name in models:
+        return [snapshot.other(name)]
+    return [each for each in map(snapshot.other, models) if saw_these_bytes(rejection, each.record)]
+
+
+def _committed(then: Commit) -> Iterator[tuple[str, Entry]]:
+    """Each rejection, with its model's name."""
+    root, since = then.root, f"{then.id}..HEAD"
+    later = git(root, "log", "--full-history", "--format=%H", f"-G{_MARK}", since, "--", *_PLACES)
+    for commit in (then.id, *(later or b"").decode().split()):
+        found = git(root, "grep", "--no-full-name", "-lzF", "-e", _MARK, commit, "--", *_PLACES)
+        for match in filter(None, os.fsdecode(found or b"").split("\0")):
+            path = match.removeprefix(f"{commit}:")
+            folder, file = posixpath.split(path)
+            is_record = file.endswith(RECORD_SUFFIX)
+            name = file.removesuffix(RECORD_SUFFIX) if is_record else posixpath.basename(folder)
+            reviews = reviews_in(git(root, "cat-file", "blob", f"{commit}:./{path}") or b"")
+            yield from ((name, each) for each in reviews if each["status"] == FAILED)

@@ -129,10 +129,14 @@ def test_folders_fit_the_game(folder, game, models, install_to, work_dir):
     before = folder.snapshot()
     folder.init()
     assert (folder.project.install_to, folder.project.work_dir) == (install_to, work_dir)
-    hidden = {path.partition("/")[0] for path in folder.snapshot() if path.endswith(".gdignore")}
-    assert hidden == {"tasks", "kernels", "evidence", "tests", work_dir}
+    new = folder.snapshot().keys() - before.keys()
+    assert new == {"pipeline.yaml", "dodo.py", ".gitignore", ".gitattributes"}
     assert before.items() <= folder.snapshot().items()
     assert (folder.cli("adopt").code, folder.cli("audit").code) == (0, 0)
+    for late in ("props", "addons/plugin"):
+        copy = folder.write(f"{game}/{late}/late.glb", glb())
+        assert folder.cli("audit").code == 1
+        copy.unlink()
 
 
 def test_one_small_model_gets_the_usual_budget(folder):
@@ -151,13 +155,14 @@ def test_classes_are_fitted_to_the_models_and_faults_are_named(folder):
     said = folder.init()
     budgets = {name: (c.kind, c.target, c.cap) for name, c in folder.project.classes.items()}
     assert budgets == {
-        "prop": ("scenery", 200, 250),
-        "set_piece": ("scenery", 5000, 5000),
-        "character": ("character", 800, 800),
+        "prop": ("scenery", 250, 500),
+        "set_piece": ("scenery", 5000, 10000),
+        "character": ("character", 800, 1500),
     }
     assert folder.project.models == {}
     assert "2 can't be read" in said and "git lfs pull" in said and "stepseal adopt" in said
-    assert "the audit judges all of it" in said and folder.project.game_dir == "."
+    assert "the audit judges the whole game" in said and folder.project.game_dir == "."
+    assert {(*c.lods, c.collision) for c in folder.project.classes.values()} == {("none",)}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
@@ -191,4 +196,4 @@ def test_art_that_is_hidden_from_godot_is_not_taken_for_the_games(folder):
     for path in ("art/a.glb", "art/b.glb", "props/a.glb"):
         folder.write(path, glb())
     folder.init()
-    assert (folder.project.install_to, folder.project.game_dir) == ("props", None)
+    assert (folder.project.install_to, folder.project.game_dir) == ("props", ".")

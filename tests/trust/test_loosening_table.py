@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from support.world import DESCRIPTION
 
-from stepseal.audit.loosenings import loosenings
+from stepseal.audit.loosenings import policy_loosenings
 from stepseal.audit.versions import WorkingTree
 from stepseal.policy.load import parse_project
 from stepseal.policy.looser import loosenings_in, rules_of
@@ -133,7 +133,6 @@ LOOSE_EITHER_WAY = [
 
 HARMLESS = [
     ("install_to", None, "game\\models\\"),
-    ("work_dir", None, "work"),
     ("cache", "shared", {"at": "shared"}),
     ("engine", None, {"kind": "builtin"}),
     ("engine", GODOT, GODOT | {"command": ["godot"]}),
@@ -165,7 +164,7 @@ def state(root, place, value):
 
 
 def found(root, place, before, after):
-    return loosenings(state(root, place, before), state(root, place, after))
+    return policy_loosenings(state(root, place, before), state(root, place, after))
 
 
 @pytest.mark.parametrize(("place", "strict", "loose"), STRICT_THEN_LOOSE)

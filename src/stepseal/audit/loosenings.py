@@ -1,93 +1,44 @@
 """Lists every loosening between a commit and today."""
 
-import ast
-import fnmatch
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
 
+from stepseal.audit.model_changes import class_changes, model_changes
+from stepseal.audit.python_checks import own_check_changes, task_changes
 from stepseal.audit.rejections import lost_rejections
-from stepseal.audit.versions import Commit, Listed, WorkingTree, matched_models
+from stepseal.audit.versions import Commit, WorkingTree
+from stepseal.audit.view import left_the_view
 from stepseal.gate.reviewers import signers_text
 from stepseal.install.installed import GAME_FILE
 from stepseal.install.legacy import parse_legacy
 from stepseal.policy.looser import Loosening, is_looser, loosenings_in, path_of, rules_of
-from stepseal.policy.sections.classes import GENERATED, IMPORTED, ClassEntry, Clips
 from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.policy.sections.tiers import TIERS, CheckEntry
-from stepseal.storage.digests import digest_json, digest_text
+from stepseal.storage.digests import digest_json
 from stepseal.storage.paths import LEGACY_FILE
-from stepseal.storage.patterns import matching_files
 
-_CHECK, _CLIPS = rules_of(CheckEntry), rules_of(Clips)
+_CHECK = rules_of(CheckEntry)
 _SIGNER = re.compile(r'("[^"]*"|\S+)\s+(?:(.*?)\s+)??((?:ssh|ecdsa|sk)-\S+)\s+(\S+).*')
 
 
 def loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:
+    return [*policy_loosenings(then, now), *left_the_view(then, now), *lost_rejections(then, now)]
+
+
+def policy_loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:
     found = list(loosenings_in("", then.settings, now.settings, rules_of(Pipeline)))
     # What takes more than a key's two values to judge.
-    of_models = _classes, _models, _excludes, _own_checks, _legacy, lost_rejections
-    for compare in (*of_models, _checks, _tasks, _default_guard, _signers):
+    of_models = class_changes, model_changes, _legacy
+    of_checks = own_check_changes, _checks, task_changes
+    for compare in (*of_models, *of_checks, _default_guard, _signers):
         found += compare(then, now)
     return list({repr(each): each for each in found}.values())
-
-
-def new_classes(then: Commit, now: WorkingTree) -> dict[str, Any]:
-    """They loosen nothing that was there, but a reviewer should see them."""
-    known = then.settings.get("classes", {})
-    return {name: new for name, new in now.settings.get("classes", {}).items() if name not in known}
 
 
 def signers_at(state: Commit | WorkingTree) -> str:
     path = state.reviews.signers_path
     return signers_text(state.read(path) or b"", path)
-
-
-def _classes(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
-    for name, before in then.settings.get("classes", {}).items():
-        if after := now.settings.get("classes", {}).get(name):
-            members = (model.entry for model in now.models.values())
-            has_spec = {"spec" in entry for entry in members if entry["class"] == name}
-            # Some defaults differ for generated models. An empty class may get either kind.
-            for generated in has_spec or (False, True):
-                rules = rules_of(ClassEntry, GENERATED if generated else IMPORTED)
-                yield from loosenings_in(f"classes.{name}", before, after, rules)
-
-
-def _models(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
-    for name, old, new in matched_models(then, now):
-        where, before, after = f"models.{name}", old.entry["class"], new.entry["class"]
-        if before != after:
-            # A new class comes with its rules, so that allowing the move allows no looser ones.
-            rules = new_classes(then, now).get(after)
-            yield Loosening(f"{where}.class", before, {after: rules} if rules else after)
-        yield from _model(where, old, new)
-        if old.entry.get("clips") or new.entry.get("clips"):
-            yield from loosenings_in(f"{where}.clips", _clips(then, old), _clips(now, new), _CLIPS)
-
-
-def _model(where: str, old: Listed, new: Listed) -> Iterator[Loosening]:
-    before, after = old.entry, new.entry
-    if "spec" in before and "spec" not in after:
-        yield Loosening(where, {"spec": old.origin}, {"source": new.origin})
-    if "nothing" in after["replaces"] and "nothing" not in before["replaces"]:
-        yield Loosening(f"{where}.replaces", before["replaces"], after["replaces"])
-
-
-def _clips(state: Commit | WorkingTree, model: Listed) -> dict[str, Any]:
-    of_class = state.settings.get("classes", {}).get(model.entry["class"], {}).get("clips", {})
-    return dict(of_class | model.entry.get("clips", {}))
-
-
-def _excludes(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
-    """A model that an exclude drops is no longer built or gated."""
-    dropped = {old.origin for old in then.models.values()}
-    dropped -= {new.origin for new in now.models.values()}
-    for pack in now.settings.get("packs", []) if dropped else ():
-        for pattern in pack.get("exclude", []):
-            for path in sorted(dropped.intersection(matching_files(now.root, path_of(pattern)))):
-                yield Loosening(f"packs: {path}", "listed", "excluded")
 
 
 def _checks(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
@@ -129,53 +80,6 @@ def _default_guard(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     has_game = any(posixpath.basename(path) == GAME_FILE for path in then.paths)
     if not folders or (has_game and not names_godot):
         yield Loosening("guard", "Godot's user folders, by default", folders)
-
-
-def _own_checks(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
-    """A class's own check is policy written in Python, so any edit of it may be a loosening."""
-    classes = then.settings.get("classes", {}).values()
-    paths = {path_of(check["file"]) for entry in classes for check in entry.get("checks", [])}
-    for path in sorted(paths):
-        if (before := then.read(path)) is not None:
-            after = now.read(path)
-            if after is None or _code(before) != _code(after):
-                yield Loosening(path, digest_text(before), after and digest_text(after))
-
-
-def _tasks(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
-    """The task_* functions that name a tier. They are compared as text, and never run."""
-    paths = sorted(fnmatch.filter(then.paths, "tasks/*.py"))
-    today = {path: _tier_tasks(now.read(path)) for path in matching_files(now.root, "tasks/*.py")}
-    kept = {code for tasks in today.values() for code, _ in tasks.values()}
-    for path in (path for path in paths if path.count("/") == 1):
-        for name, (code, digest) in _tier_tasks(then.read(path)).items():
-            if code not in kept:
-                edited = today.get(path, {}).get(name)
-                yield Loosening(f"{path}: {name}", digest, edited and edited[1])
-
-
-def _tier_tasks(source: bytes | None) -> dict[str, tuple[str, str]]:
-    """By name: the function without its comments and layout, and the digest of its text."""
-    tree = _parsed(source or b"")
-    lines = (source or b"").splitlines()
-    functions = (node for node in (tree.body if tree else ()) if isinstance(node, ast.FunctionDef))
-    return {
-        node.name: (code, digest_text(b"\n".join(lines[node.lineno - 1 : node.end_lineno])))
-        for node in functions
-        if node.name.startswith("task_") and "tier" in (code := ast.dump(node))
-    }
-
-
-def _code(source: bytes) -> str | bytes:
-    tree = _parsed(source)
-    return ast.dump(tree) if tree else source
-
-
-def _parsed(source: bytes) -> ast.Module | None:
-    try:
-        return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError):
-        return None
 
 
 def _legacy(then: Commit, now: WorkingTree) -> Iterator[Loosening]:

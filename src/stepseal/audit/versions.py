@@ -13,19 +13,20 @@ from typing import Any, NamedTuple
 
 from stepseal.errors import UsageError
 from stepseal.gltf.limits import FILE_BYTES
-from stepseal.install.installed import GLTF_SUFFIXES
+from stepseal.pipeline.game.installed import GLTF_SUFFIXES, is_model_file
 from stepseal.policy.examples import without_examples
 from stepseal.policy.json_schema import schema_of
-from stepseal.policy.keys import section_from
+from stepseal.policy.keys import attributes_from, section_from
 from stepseal.policy.looser import path_of
+from stepseal.policy.models import pack_sources
 from stepseal.policy.project import Project
-from stepseal.policy.sections.pipeline import Pipeline
+from stepseal.policy.sections.pipeline import Pipeline, ProjectKeys
 from stepseal.policy.sections.reviews import Reviews
 from stepseal.policy.typed_yaml import read_typed
 from stepseal.process.git import commit_of, git
 from stepseal.storage.files import FileFault, Files
 from stepseal.storage.paths import PIPELINE_FILE, is_plain_relative, leads_outside
-from stepseal.storage.patterns import matching_files
+from stepseal.storage.patterns import fixed_folder, matching_files
 from stepseal.storage.text import decode_text
 
 _POINTER_BYTES = 1024
@@ -37,6 +38,7 @@ _Clue = tuple[str, str | None]
 class Listed(NamedTuple):
     """A model as pipeline.yaml describes it, by itself or through its pack."""
 
+    name: str
     origin: str  # its source or spec
     entry: dict[str, Any]
 
@@ -44,15 +46,10 @@ class Listed(NamedTuple):
 class WorkingTree:
     def __init__(self, project: Project) -> None:
         self.root, self.settings, self.reviews = project.root, project.settings, project.reviews
-        entries = self.settings.get("models", {})
+        self.project = project
         self.models = {
-            model.name: Listed(
-                str(model.source or model.spec),
-                {"class": model.model_class.name, "replaces": model.replaces, "clips": model.clips}
-                | ({"spec": model.spec} if model.spec else {})
-                | {"install_as": entries.get(model.name, {}).get("install_as", "")},
-            )
-            for model in project.models.values()
+            name: Listed(name, str(model.source or model.spec), project.entry_of(model))
+            for name, model in project.models.items()
         }
 
     def read(self, path: str) -> bytes | None:
@@ -107,7 +104,7 @@ class Commit:
     @cached_property
     def models(self) -> dict[str, Listed]:
         models = {
-            name: Listed(path_of(entry.get("source") or entry.get("spec", "")), entry)
+            name: Listed(name, path_of(entry.get("source") or entry.get("spec", "")), entry)
             for name, entry in self.settings.get("models", {}).items()
         }
         if packs := self.settings.get("packs"):
@@ -116,7 +113,8 @@ class Commit:
                 _touch_models(Path(folder), self.paths)
                 for pack in packs:
                     # Art that git doesn't track can only be taken as it is today.
-                    models |= dict(_members(Path(folder), pack)) or dict(_members(self.root, pack))
+                    tracked = dict(self._members(Path(folder), pack))
+                    models = (tracked or dict(self._members(self.root, pack))) | models
         return models
 
     def read(self, path: str) -> bytes | None:
@@ -142,6 +140,18 @@ class Commit:
                 if small and (pointer := _LFS_DIGEST.match(self.read(path) or b"")):
                     ids[path] = pointer[1].decode()
         return ids
+
+    def _members(self, root: Path, pack: dict[str, Any]) -> Iterator[tuple[str, Listed]]:
+        def matches(typed: str) -> list[str]:
+            return [] if leads_outside(path_of(typed)) else matching_files(root, path_of(typed))
+
+        keys = ProjectKeys(**attributes_from(ProjectKeys, self.settings))
+        excluded = {path for pattern in pack.get("exclude", []) for path in matches(pattern)}
+        paths = [path for path in matches(pack["match"]) if path not in excluded]
+        base = fixed_folder(root, path_of(pack["match"]))
+        for path in pack_sources(keys, pack, base, paths, self.paths.__contains__):
+            name = pack.get("prefix", "") + Path(path).stem
+            yield name, Listed(name, path, pack)
 
     def _git(self, *arguments: str) -> bytes:
         """A failed query must not look like a file that wasn't there."""
@@ -202,16 +212,6 @@ def _place(model: Listed) -> str | None:
 
 def _touch_models(folder: Path, paths: Iterable[str]) -> None:
     for path in paths:
-        if path.lower().endswith(GLTF_SUFFIXES) and is_plain_relative(path):
+        if is_model_file(path) and is_plain_relative(path):
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).touch()
-
-
-def _members(root: Path, pack: dict[str, Any]) -> Iterator[tuple[str, Listed]]:
-    def matches(typed: str) -> list[str]:
-        return [] if leads_outside(path_of(typed)) else matching_files(root, path_of(typed))
-
-    excluded = {path for pattern in pack.get("exclude", []) for path in matches(pattern)}
-    for path in matches(pack["match"]):
-        if path.lower().endswith(GLTF_SUFFIXES) and path not in excluded:
-            yield pack.get("prefix", "") + Path(path).stem, Listed(path, pack)

@@ -61,7 +61,8 @@ def _shown(value: Any) -> str:
 def _since(snapshot: Snapshot, ref: str) -> tuple[list["Judged"], dict[str, Any]]:
     """From here on, `snapshot` takes its signers from the ref."""
     from stepseal.audit.allowances import judge_loosenings
-    from stepseal.audit.loosenings import new_classes, signers_at
+    from stepseal.audit.loosenings import signers_at
+    from stepseal.audit.model_changes import new_classes
     from stepseal.audit.versions import Commit, WorkingTree
 
     then, now = Commit(snapshot.project.root, ref), WorkingTree(snapshot.project)

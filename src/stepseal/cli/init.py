@@ -55,7 +55,7 @@ def _findings(started: Started) -> Iterator[str]:
     if started.install_to:
         yield f"models install into {started.install_to}"
     if started.game_dir:
-        yield "the game has models outside that folder too, so the audit judges all of it"
+        yield "the audit judges the whole game, addons/ too"
 
 
 def _next(started: Started) -> str:
@@ -63,8 +63,8 @@ def _next(started: Started) -> str:
         return "run `stepseal status`"
     if started.example:
         return f"run `stepseal build` on the example, or list your own models in {PIPELINE_FILE}"
-    if started.game_dir or any(
-        is_within(path, started.install_to) for path in started.found.models
-    ):
-        return "run `stepseal adopt` to list today's models as legacy, then `stepseal audit`"
-    return f"list your models in {PIPELINE_FILE}, then run `stepseal build`"
+    add = "`stepseal add PATH --author WHO --licence L`"
+    in_place = (path for path in started.found.models if is_within(path, started.install_to))
+    if started.found.in_game or any(in_place):
+        return f"run `stepseal adopt` to let today's models stay, then {add} to seal some"
+    return f"run {add} on a model or a folder, then `stepseal build`"

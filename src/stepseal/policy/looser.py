@@ -92,7 +92,7 @@ def harmless(before: Any, after: Any) -> bool:
 
 
 def compared_by_audit(before: Any, after: Any) -> bool:
-    """For a key that takes more than its two values to judge: audit/changes.py does that."""
+    """For a key that takes more than its two values to judge: the audit does that."""
     return False
 
 

@@ -2,13 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from stepseal.policy.classes import WORN_KINDS
+from stepseal.policy.looser import path_of
 from stepseal.policy.project import Model, Project
+from stepseal.policy.sections.pipeline import ProjectKeys
 from stepseal.policy.typed_paths import project_path
 from stepseal.policy.typed_yaml import Keys, TypedFile
+from stepseal.records.manifest import MANIFEST_SUFFIX
+from stepseal.records.record import RECORD_SUFFIX
 from stepseal.storage.paths import folded, is_within, name_fault
 from stepseal.storage.patterns import fixed_folder, matching_files
 from stepseal.wording import suggestion
@@ -32,7 +38,8 @@ class ModelReader:
             self._add(("models", name), self._model(name, entry))
         for index, entry in enumerate(settings.get("packs", [])):
             for model in self._pack(("packs", index), entry):
-                self._add(("packs", index), model)
+                if not self._override(model):
+                    self._add(("packs", index), model)
         models = {model.name: model for model in self.by_folded_name.values()}
         for model in models.values():
             if model.model_class.kind in WORN_KINDS:
@@ -60,6 +67,16 @@ class ModelReader:
                 keys, f"{origin} is where its built files go; move it, or set another work_dir"
             )
         self.places[model.name] = keys
+
+    def _override(self, member: Model) -> bool:
+        """An entry with a pack member's name and source takes its place in the pack."""
+        own = self.by_folded_name.get(folded(member.name))
+        if own is None or own.source != member.source or own.pack is not None:
+            return False
+        if "install_as" not in self.project.entry_of(own):
+            placed = replace(own, folder=member.folder, pack_base=member.pack_base)
+            self.by_folded_name[folded(own.name)] = placed
+        return True
 
     def _description(self, keys: Keys, entry: dict[str, Any]) -> dict[str, Any]:
         model_class = self.project.classes.get(entry["class"])
@@ -121,11 +138,13 @@ class ModelReader:
     def _pack(self, keys: Keys, entry: dict[str, Any]) -> Iterator[Model]:
         pattern = self._path((*keys, "match"), entry["match"])
         base = fixed_folder(self.project.root, pattern)
-        description = self._description(keys, entry)
-        folder = self._install_as(keys, entry) or self._pack_folder(base)
-        for source in self._pack_files(keys, entry, pattern, base):
-            stem = source.rpartition("/")[2].rpartition(".")[0]
-            name = entry.get("prefix", "") + stem
+        description = self._description(keys, entry) | {"pack": keys[1]}
+        members = {
+            source: entry.get("prefix", "") + source.rpartition("/")[2].rpartition(".")[0]
+            for source in self._pack_files(keys, entry, pattern, base)
+        }
+        folder = self._install_as(keys, entry) or self._pack_folder(base, members)
+        for source, name in members.items():
             yield Model(name=name, source=source, folder=folder, pack_base=base, **description)
 
     def _pack_files(self, keys: Keys, entry: dict[str, Any], pattern: str, base: str) -> list[str]:
@@ -135,36 +154,24 @@ class ModelReader:
             for index, typed in enumerate(entry.get("exclude", []))
             for path in matching_files(project.root, self._path((*keys, "exclude", index), typed))
         }
-        # What stepseal itself wrote is never a source.
-        outputs = [f for f in (project.work_dir, project.install_to) if not is_within(base, f)]
-        in_the_game = is_within(base, project.game if "install_as" in entry else project.install_to)
-        matched = [
-            path
-            for path in matching_files(project.root, pattern)
-            if path not in excluded
-            and not any(is_within(path, folder) for folder in outputs)
-            and not (base == project.work_dir and self._is_built(path))
-            and not (in_the_game and _MADE_BY_STEP_11.search(path))
-        ]
-        # With no glTF among them, other formats go on to be told how to become glTF.
-        for suffixes in (MODEL_SUFFIXES, _OTHER_FORMATS):
-            if models := [path for path in matched if path.lower().endswith(suffixes)]:
-                return models
+        paths = [path for path in matching_files(project.root, pattern) if path not in excluded]
+        if models := pack_sources(project, entry, base, paths, self._exists):
+            return models
         raise self.file.fault(
             (*keys, "match"),
             f"{entry['match']} matches no .glb or .gltf file; correct or remove it",
         )
 
-    def _is_built(self, path: str) -> bool:
-        """Whether a path in work_dir is in a model's folder, and not among sources kept there."""
-        name = path.removeprefix(f"{self.project.work_dir}/").partition("/")[0]
-        return self.project.record_path(name).exists() or self.project.manifest_path(name).exists()
+    def _exists(self, path: str) -> bool:
+        return (self.project.root / path).exists()
 
-    def _pack_folder(self, base: str) -> str:
+    def _pack_folder(self, base: str, members: dict[str, str]) -> str:
         """The base's last name, with its parents' before it until no earlier entry has that."""
         if base not in self.pack_folders:
             taken = {folded(name) for name in self.pack_folders.values()}
-            taken.update(map(folded, self.project.settings.get("models", {})))
+            for name in self.project.settings.get("models", {}):
+                if members.get(str(self.by_folded_name[folded(name)].source)) != name:
+                    taken.add(folded(name))
             parents = ["pack"] * (len(taken) + 1) + ([] if base == "." else base.split("/"))
             name = parents.pop()
             while folded(name) in taken:
@@ -188,3 +195,36 @@ class ModelReader:
                 raise self.file.fault(keys, f"{wearer} would wear itself; name another wearer")
             chain.append(wearer)
             model = models[wearer]
+
+
+def pack_sources(
+    keys: ProjectKeys,
+    pack: dict[str, Any],
+    base: str,
+    paths: list[str],
+    exists: Callable[[str], bool],
+) -> list[str]:
+    """The models among the files that a pack matches. What stepseal itself wrote is never one."""
+    work_dir, install_to = path_of(keys.work_dir), path_of(keys.install_to)
+    outputs = [folder for folder in (work_dir, install_to) if not is_within(base, folder)]
+    game = path_of(keys.game_dir or install_to) if "install_as" in pack else install_to
+
+    def is_built(path: str) -> bool:
+        """In work_dir, sources may be kept beside the models' own folders."""
+        name = path.removeprefix(f"{work_dir}/").partition("/")[0]
+        return any(
+            exists(f"{work_dir}/{name}/{name}{end}") for end in (RECORD_SUFFIX, MANIFEST_SUFFIX)
+        )
+
+    matched = [
+        path
+        for path in paths
+        if not any(is_within(path, folder) for folder in outputs)
+        and not (base == work_dir and is_built(path))
+        and not (is_within(base, game) and _MADE_BY_STEP_11.search(path))
+    ]
+    # With no glTF among them, other formats go on to be told how to become glTF.
+    for suffixes in (MODEL_SUFFIXES, _OTHER_FORMATS):
+        if models := [path for path in matched if path.lower().endswith(suffixes)]:
+            return models
+    return []

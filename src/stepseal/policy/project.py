@@ -38,6 +38,7 @@ class Model(Struct, frozen=True):
     entry_name: str | None = None  # the model's file name, when install_as gives one
     fields: dict[str, Any] = {}
     clips: Clips = {}
+    pack: int | None = None  # the index of the pack that lists it
 
     @property
     def class_defaults(self) -> dict[str, Any]:
@@ -67,6 +68,12 @@ class Project(ProjectKeys, frozen=True):
     @property
     def cache_dir(self) -> Path:
         return self.root / CACHE_FOLDER
+
+    def entry_of(self, model: Model) -> dict[str, Any]:
+        """Its entry, or its pack's, as typed."""
+        if model.pack is None:
+            return dict(self.settings["models"][model.name])
+        return dict(self.settings["packs"][model.pack])
 
     def model_dir(self, name: str) -> Path:
         return self.root / self.work_dir / name

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stepseal.errors import UsageError
-from stepseal.policy.load import load_project
 from stepseal.starter.suggest import (
     Budget,
-    choose_game_dir,
     choose_install_to,
     choose_work_dir,
     policy_text,
@@ -36,6 +34,7 @@ class Started:
     found: Survey = field(default_factory=Survey)
     install_to: str | None = None
     game_dir: str | None = None
+    work_dir: str = ""
     engine: tuple[str, str] | None = None
     budgets: list[Budget] = field(default_factory=list)
     example: bool = False
@@ -48,13 +47,16 @@ def start_project(root: Path) -> Started:
     root, started = root.resolve(), Started()
     contents: dict[str, str]
     if os.path.lexists(root / PIPELINE_FILE):
-        work_dir, contents = _work_dir_of(root), {}
+        contents = {}
         started.kept.append(PIPELINE_FILE)
     else:
-        work_dir, contents = _first_policy(root, started)
-    # Godot passes over a folder with a .gdignore. One that is there already may be the game's.
-    hidden = [name for name in _FOLDERS if not os.path.lexists(root / name)]
-    contents = {f"{name}/.gdignore": "" for name in (*hidden, work_dir) if name} | contents
+        contents = _first_policy(root, started)
+    # A game gets no folder before it needs one. Elsewhere they show where things go, and are
+    # hidden from any Godot project that is made here later.
+    in_a_game = started.install_to is None or bool(started.found.games)
+    folders = () if in_a_game else (*_FOLDERS, started.work_dir)
+    new = (name for name in folders if not os.path.lexists(root / name))
+    contents = {f"{name}/.gdignore": "" for name in new} | contents
     for path, text in ({"dodo.py": template("dodo.py")} | contents).items():
         if os.path.lexists(root / path):
             started.kept.append(path)
@@ -67,19 +69,12 @@ def start_project(root: Path) -> Started:
     return started
 
 
-def _work_dir_of(root: Path) -> str | None:
-    try:
-        return load_project(root).work_dir
-    except UsageError:
-        return None  # the next command says what is wrong with it
-
-
-def _first_policy(root: Path, started: Started) -> tuple[str, dict[str, str]]:
-    """The work folder, and the files to write, with pipeline.yaml last."""
+def _first_policy(root: Path, started: Started) -> dict[str, str]:
+    """The files to write, with pipeline.yaml last."""
     found = started.found = survey(root)
     install_to = started.install_to = choose_install_to(found)
-    game_dir = started.game_dir = choose_game_dir(found, install_to)
-    work_dir = choose_work_dir(root, found, install_to)
+    game_dir = started.game_dir = found.games[0] if found.games else None
+    work_dir = started.work_dir = choose_work_dir(root, found, install_to)
     started.engine = find_engine(root, found.games[0]) if found.games else None
     started.budgets = suggest_budgets(found)
     example = {
@@ -87,10 +82,12 @@ def _first_policy(root: Path, started: Started) -> tuple[str, dict[str, str]]:
         f"{work_dir}/example.spec.json": template("spec.json"),
         "tests/example_check.py": template("check.py"),
     }
-    started.example = not found.models and all(_is_free(root, path) for path in example)
+    started.example = not (found.models or found.games) and all(
+        _is_free(root, path) for path in example
+    )
     engine = started.engine[0] if started.engine else None
     policy = policy_text(install_to, game_dir, work_dir, engine, started.budgets, started.example)
-    return work_dir, (example if started.example else {}) | {PIPELINE_FILE: policy}
+    return (example if started.example else {}) | {PIPELINE_FILE: policy}
 
 
 def _is_free(root: Path, path: str) -> bool:

@@ -4,11 +4,14 @@ import itertools
 import json
 import os
 import re
+import textwrap
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import yaml
 
 from stepseal.sources.imported import common_folder
 from stepseal.starter.survey import Survey
@@ -16,9 +19,11 @@ from stepseal.storage.paths import folded, is_within
 
 _ROUND = (10, 15, 20, 25, 30, 40, 50, 60, 80)
 _OUTSIZE = 4  # times the triangles of an ordinary large prop
+_ROOM = 2  # times the triangles of the largest model in a class
 _GAME_DIR = """
-# The game has models elsewhere too, so the audit judges all of it but addons/.
-game_dir: {}"""
+# `stepseal audit` judges every model file in the game, those of its add-ons too.
+game_dir: {}
+addons: true"""
 
 
 class Budget(NamedTuple):
@@ -36,6 +41,7 @@ def choose_install_to(found: Survey) -> str:
     game = found.games[0]
     prefix = "" if game == "." else f"{game}/"
     inside = [path[len(prefix) :] for path in found.in_game]
+    inside = [path for path in inside if not is_within(path, "addons")]
     tops = Counter(path.partition("/")[0] for path in inside if "/" in path)
     if prefix and inside and list(tops.values()) != [len(inside)]:
         return game
@@ -45,12 +51,6 @@ def choose_install_to(found: Survey) -> str:
     parts = common_folder(path for path in inside if is_within(path, top)).split("/")
     depth = next((count for count, part in enumerate(parts, 1) if folded(part) == "models"), 1)
     return prefix + "/".join(parts[:depth])
-
-
-def choose_game_dir(found: Survey, install_to: str) -> str | None:
-    """The game's own folder, if it has models outside install_to."""
-    spread = any(not is_within(path, install_to) for path in found.in_game)
-    return found.games[0] if spread else None
 
 
 def choose_work_dir(root: Path, found: Survey, install_to: str) -> str:
@@ -73,7 +73,7 @@ _ENOUGH_TO_FIT = 3  # models; one small barrel says little about the next prop
 
 
 def suggest_budgets(found: Survey) -> list[Budget]:
-    """A class's target is about its median, and its cap admits all of today's models."""
+    """A class's target admits all of today's models, and its cap leaves them room to grow."""
     still, skinned = (
         sorted(m.triangles for m in found.measured.values() if m.triangles and m.skinned == wanted)
         for wanted in (False, True)
@@ -85,7 +85,7 @@ def suggest_budgets(found: Survey) -> list[Budget]:
         ("character", "character", skinned),
     )
     fitted = [
-        Budget(name, kind, _round_up(counts[len(counts) // 2]), _round_up(counts[-1]), counts)
+        Budget(name, kind, _round_up(counts[-1]), _round_up(_ROOM * counts[-1]), counts)
         for name, kind, counts in groups
         if counts
     ]
@@ -117,17 +117,23 @@ def policy_text(
         game_dir=_GAME_DIR.format(_scalar(game_dir)) if game_dir else "",
         work_dir=work_dir,
         engine=f"{{kind: godot, command: {_scalar(engine)}}}" if engine else "{kind: builtin}",
-        classes="\n".join(map(_class_text, budgets)),
+        classes="\n".join(_class_text(budget, in_godot=bool(game_dir)) for budget in budgets),
         entries=entries.substitute(work_dir=work_dir).rstrip(),
     )
 
 
-def _class_text(budget: Budget) -> str:
-    name, kind, target, cap, counts = budget
-    basis = ""
+def class_entry(budget: Budget, in_godot: bool) -> dict[str, Any]:
+    """Godot makes its own levels of detail, and nothing in a game would load our extra files."""
+    entry = {"kind": budget.kind, "triangles": {"target": budget.target, "cap": budget.cap}}
+    return entry | {"lods": [], "collision": "none"} if in_godot else entry
+
+
+def _class_text(budget: Budget, in_godot: bool) -> str:
+    counts, basis = budget.counts, ""
     if counts:
         basis = f"  # fitted to {len(counts)} of your models: {counts[0]} to {counts[-1]} triangles"
-    return f"  {name}:{basis}\n    kind: {kind}\n    triangles: {{target: {target}, cap: {cap}}}"
+    keys = yaml.safe_dump(class_entry(budget, in_godot), default_flow_style=None, sort_keys=False)
+    return f"  {budget.name}:{basis}\n{textwrap.indent(keys, '    ').rstrip()}"
 
 
 def _scalar(text: str) -> str:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from stepseal.errors import StepsealError
 from stepseal.gltf.count import count_triangles
-from stepseal.install.installed import (
+from stepseal.pipeline.game.installed import (
     GAME_FILE,
     GDIGNORE,
     GLTF_SUFFIXES,
-    NOT_THE_GAMES,
+    is_foreign,
     is_model_file,
 )
 from stepseal.policy.project import Engine
@@ -35,6 +35,7 @@ _MAJOR_OF_CONFIG = {"3": "3", "4": "3", "5": "4"}
 class Measured(NamedTuple):
     triangles: int
     skinned: bool
+    node_names: frozenset[str]
 
 
 @dataclass
@@ -62,7 +63,7 @@ class Survey:
 def survey(root: Path) -> Survey:
     found = Survey()
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = sorted(n for n in subfolders if n[0] != "." and n not in NOT_THE_GAMES)
+        subfolders[:] = sorted(n for n in subfolders if not is_foreign(n, with_addons=True))
         if "pyvenv.cfg" in names:
             subfolders.clear()
             continue
@@ -73,16 +74,21 @@ def survey(root: Path) -> Survey:
             found.hidden.append(here.as_posix())
         found.models += [(here / name).as_posix() for name in sorted(names) if is_model_file(name)]
     found.games.sort(key=lambda game: (game != ".", game.count("/")))
+    measure(root, found.models, found)
+    return found
+
+
+def measure(root: Path, paths: list[str], found: Survey) -> None:
     files = Files(root)
-    for path in found.models:
+    for path in paths:
         if path.lower().endswith(GLTF_SUFFIXES):
             try:
                 document = read_document(files, path)
                 triangles = max(count_triangles(document))
-                found.measured[path] = Measured(triangles, bool(document.get("skins")))
+                names = frozenset(str(node.get("name")) for node in document.get("nodes", ()))
+                found.measured[path] = Measured(triangles, bool(document.get("skins")), names)
             except StepsealError as error:
                 found.unreadable[path] = str(error).removeprefix(f"{path}: ")
-    return found
 
 
 def find_engine(root: Path, game: str) -> tuple[str, str] | None:

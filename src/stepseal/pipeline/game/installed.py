@@ -18,7 +18,7 @@ GLTF_SUFFIXES = (".glb", ".gltf")
 # What Godot imports as a model, by itself or through a common add-on.
 MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".fbx", ".obj", ".blend", ".dae", ".escn", ".vrm", ".vox")
 GDIGNORE = ".gdignore"
-NOT_THE_GAMES = ("addons", "node_modules", "site-packages", "__pycache__")
+NOT_THE_GAMES = ("node_modules", "site-packages", "__pycache__")
 _GODOTS_CACHES = (".godot", ".import")
 
 
@@ -59,10 +59,13 @@ def game_entries(project: Project) -> Iterator[str]:
 
 def is_passed_over(project: Project, folder: str) -> bool:
     """Outside install_to: whether a folder is hidden from Godot, or is not the game's own."""
-    name = posixpath.basename(folder)
-    if name.startswith(".") or name in NOT_THE_GAMES or folder == project.work_dir:
-        return True
-    return (project.root / folder / GDIGNORE).exists()
+    is_hidden = (project.root / folder / GDIGNORE).exists()
+    return is_hidden or is_foreign(posixpath.basename(folder), project.addons)
+
+
+def is_foreign(name: str, with_addons: bool) -> bool:
+    """Whether a folder's name alone says that it is not the game's own."""
+    return name.startswith(".") or name in NOT_THE_GAMES or (name == "addons" and not with_addons)
 
 
 def _entries(project: Project, top: str, skips: Callable[[str], bool]) -> Iterator[str]:
@@ -94,6 +97,10 @@ def _holds_models(folder: Path) -> bool:
 
 def has_model_files(project: Project) -> bool:
     return any(map(is_model_file, game_entries(project)))
+
+
+def has_records(project: Project) -> bool:
+    return any(path.endswith(RECORD_SUFFIX) for path in game_entries(project))
 
 
 def is_model_file(path: str) -> bool:

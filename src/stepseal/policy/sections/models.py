@@ -1,11 +1,13 @@
 """The `models` and `packs` sections. policy/models.py makes one table of models from them.
 
-The audit follows each model through renames and moves, so these keys declare no direction.
+The audit follows each model through renames and moves, and compares its entries by these
+directions. A key with none counts as loosened by any change.
 """
 
 from typing import Annotated, Any, Required, TypedDict
 
 from stepseal.policy.keys import Key, Text, closed
+from stepseal.policy.looser import changed_once_set, compared_by_audit, harmless
 from stepseal.policy.sections.classes import Clips
 from stepseal.policy.sections.tiers import EXAMPLE
 
@@ -19,30 +21,37 @@ class Replaces(TypedDict, total=False):
     file: Annotated[Text, Key("A model file in the project.")]
 
 
-_InClass = TypedDict("_InClass", {"class": Annotated[Text, Key("The class that it is held to.")]})
+def _compares_less(before: Replaces, after: Replaces) -> bool:
+    return "nothing" not in before
+
+
+_CLASS = Key("The class that it is held to.", compared_by_audit)
+_InClass = TypedDict("_InClass", {"class": Annotated[Text, _CLASS]})
 
 
 class Description(_InClass, total=False):
     """The keys that a model and a pack share."""
 
-    brief: Required[Annotated[Text, Key("What it is for.")]]
-    author: Annotated[Text, Key("Who made it. Imported models need one.")]
-    licence: Annotated[Text, Key("Its licence, such as CC0-1.0. Imported models need one.")]
-    license: Annotated[Text, Key("Another spelling of licence.")]
-    replaces: Required[Replaces]
-    install_as: Annotated[
-        Text, Key("Another folder in the game. A model may also give its file name.")
+    brief: Required[Annotated[Text, Key("What it is for.", harmless)]]
+    author: Annotated[Text, Key("Who made it. Imported models need one.", changed_once_set)]
+    licence: Annotated[
+        Text, Key("Its licence, such as CC0-1.0. Imported models need one.", changed_once_set)
     ]
-    fields: Annotated[dict[str, Any], Key("The game's own data, put in the manifest.")]
-    clips: Clips
+    license: Annotated[Text, Key("Another spelling of licence.")]
+    replaces: Required[Annotated[Replaces, Key(looser=_compares_less)]]
+    install_as: Annotated[
+        Text, Key("Another folder in the game. A model may also give its file name.", harmless)
+    ]
+    fields: Annotated[dict[str, Any], Key("The game's own data, put in the manifest.", harmless)]
+    clips: Annotated[Clips, Key(looser=compared_by_audit)]
 
 
 @closed
 class ModelEntry(Description, total=False):
     """One model: give source or spec."""
 
-    source: Annotated[Text, Key("An imported model's .glb or .gltf file.")]
-    spec: Annotated[Text, Key("A generated model's spec.")]
+    source: Annotated[Text, Key("An imported model's .glb or .gltf file.", compared_by_audit)]
+    spec: Annotated[Text, Key("A generated model's spec.", compared_by_audit)]
     example: Annotated[bool, EXAMPLE]
 
 
@@ -50,6 +59,8 @@ class ModelEntry(Description, total=False):
 class PackEntry(Description, total=False):
     """Each matching file is a model, named by its stem."""
 
-    match: Required[Annotated[Text, Key("A pattern such as art/dungeon/**/*.glb.")]]
-    exclude: Annotated[list[Text], Key("Patterns of files to leave out.")]
-    prefix: Annotated[str, Key("Put before each model's name.")]
+    match: Required[
+        Annotated[Text, Key("A pattern such as art/dungeon/**/*.glb.", compared_by_audit)]
+    ]
+    exclude: Annotated[list[Text], Key("Patterns of files to leave out.", compared_by_audit)]
+    prefix: Annotated[str, Key("Put before each model's name.", harmless)]

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from stepseal.policy.keys import Key, Section, Shorthand, Text
-from stepseal.policy.looser import compared_by_audit, harmless, lost_path, path_of
+from stepseal.policy.looser import compared_by_audit, harmless, lost_path, path_of, switched_off
 from stepseal.policy.sections.cache import Cache
 from stepseal.policy.sections.classes import ClassEntry
 from stepseal.policy.sections.engine import Engine, weaker_engine
@@ -32,9 +32,14 @@ class ProjectKeys(Section, frozen=True, kw_only=True):
         Text | None,
         Key("The whole game's folder, if it has models outside install_to.", _leaves_models_out),
     ] = None
-    work_dir: Annotated[Text, Key("Where built files and records are kept.", harmless)] = "models"
+    addons: Annotated[
+        bool, Key("Whether the audit also judges the addons folders in game_dir.", switched_off)
+    ] = False
+    work_dir: Annotated[Text, Key("Where built files and records are kept.", _other_path)] = (
+        "models"
+    )
     credits: Annotated[Text, Key("Step 18: the game's credits file.", _other_path)] = "CREDITS.md"
-    kits: Annotated[tuple[Text, ...], Key("Folders that hold kits.", harmless)] = ("kernels/kits",)
+    kits: Annotated[tuple[Text, ...], Key("Folders that hold kits.", lost_path)] = ("kernels/kits",)
     engine: Annotated[Engine, Key(looser=weaker_engine)] = Engine()
     reviews: Reviews = Reviews()
     cache: Annotated[

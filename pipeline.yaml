@@ -208,14 +208,19 @@ tiers:
     game:
       run: [python, -m, tasks.game]
       needs: [install]
-      inputs: [game, tasks/game.py, tasks/godot.py]
+      inputs: [game, "tasks/{game,godot,stages}.py", tasks/labs]
       expect: SMOKE_PASS
-      forbid: SCRIPT ERROR
-      hint: Install Godot, or name one in STEPSEAL_GODOT.
+      forbid: "ERROR:"
+      hint: Install Godot 4, or name it in STEPSEAL_GODOT.
+    samples:
+      run: [python, -m, tasks.samples]
+      needs: [install]
+      expect: SAMPLES_PASS
+      hint: Install Godot 4, or name it in STEPSEAL_GODOT.
     godot:
       run: [python, -m, pytest, -q, -m, godot and not corpus]
       needs: [install]
-      hint: Install Godot, or name one in STEPSEAL_GODOT.
+      hint: Install Godot 4, or name it in STEPSEAL_GODOT.
     browser:
       run: [python, -m, pytest, -q, -m, browser]
       hint: Install Chromium, or name it in STEPSEAL_CHROMIUM.
@@ -250,23 +255,6 @@ workloads:
     captures: [expedition.gif]
     parallel: true
 
-  cavern-godot:
-    run: [python, -m, tasks.cavern.godot]
-    inputs:
-      - "{kernels,tasks}/__init__.py"
-      - kernels/{common,cavern}/*.py
-      - "{kernels,tasks}/cavern/*.gd"
-      - tasks/cavern/{__init__,film,godot,parts,pilot,probes,waiting}.py
-      - tasks/godot.py
-    env: {STEPSEAL_GODOT: godot3-server}
-    tools:
-      godot: {run: [godot3-server, --version], version: "3"}
-    cases: {SEED: [1]}
-    draw: {count: 1, ranges: {SEED: {min: 0, max: 4294967295}}}
-    controls:
-      flipped_cell: {expect: differs from GDScript}
-    captures: [kernel-and-godot.png]
-
   cavern-speed:
     run: [python, -m, tasks.cavern.speed]
     inputs:
@@ -277,25 +265,6 @@ workloads:
     speed:
       against_python:
         baseline: {env: {ARM: python}}
-        candidate: {env: {ARM: kernel}}
-        sizes: {SIZE: [512, 1024]}
-        pairs: 3
-        min_speedup: 100
-
-  cavern-godot-speed:
-    run: [python, -m, tasks.cavern.speed]
-    inputs:
-      - "{kernels,tasks}/__init__.py"
-      - kernels/{common,cavern}/*.py
-      - "{kernels,tasks}/cavern/*.gd"
-      - tasks/{godot,timing}.py
-      - tasks/cavern/{__init__,film,godot,parts,pilot,probes,speed,waiting}.py
-    env: {STEPSEAL_GODOT: godot3-server}
-    tools:
-      godot: {run: [godot3-server, --version], version: "3"}
-    speed:
-      against_gdscript:
-        baseline: {env: {ARM: gdscript}}
         candidate: {env: {ARM: kernel}}
         sizes: {SIZE: [512, 1024]}
         pairs: 3

@@ -1,15 +1,13 @@
-"""The `game` check. It plays game/smoke.gd in a copy, so that Godot writes nothing here."""
+"""The `game` check: game/campaigns/smoke.gd, in a copy that has the models and no library."""
 
 import json
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 from stepseal import process
-from tasks.godot import find_godot
-
-GAME = Path(__file__).parents[1] / "game"
+from tasks import godot
+from tasks.labs.project import GAME, Project
 
 
 def installed_models(game: Path) -> list[str]:
@@ -22,18 +20,12 @@ def installed_models(game: Path) -> list[str]:
 
 
 def play(game: Path) -> process.Finished:
-    godot = find_godot()
     with tempfile.TemporaryDirectory() as scratch:
-        copy, home = Path(shutil.copytree(game, Path(scratch, "game"))), Path(scratch, "home")
-        if "\n3." in "\n" + process.run([godot, "--version"], cwd=copy, home=home).output:
-            unseen, importing = "--no-window", ["--export-pack", "smoke", f"{scratch}/smoke.pck"]
-        else:
-            unseen, importing = "--headless", ["--import"]
-        process.run([godot, unseen, *importing], cwd=copy, home=home)
-        models = {"MODELS": "\n".join(installed_models(copy))}
-        return process.run(
-            [godot, unseen, "-s", "smoke.gd"], cwd=copy, home=home, env=models, timeout=120
-        )
+        project = Project(Path(scratch))
+        project.update(game, models=True, native=False)
+        models = {"MODELS": "\n".join(installed_models(project.game))}
+        arguments = ["--script", "res://campaigns/smoke.gd"]
+        return godot.run(arguments, cwd=project.game, home=project.home, env=models)
 
 
 if __name__ == "__main__":

@@ -14,11 +14,6 @@ from tasks.timing import mean_cpu_time
 def run_arm(arm: str, settings: Settings) -> tuple[bytes, float]:
     if arm == "python":
         return mean_cpu_time(lambda: oracle.generate(*settings)[0])
-    if arm == "gdscript":
-        from tasks.cavern.godot import ask_godot
-
-        (answer,) = ask_godot([settings])
-        return answer.data, answer.seconds
     from kernels.cavern.generator import Generator
 
     generator = Generator()
@@ -28,7 +23,7 @@ def run_arm(arm: str, settings: Settings) -> tuple[bytes, float]:
 
 def main() -> None:
     side = int(os.environ.get("SIZE", "512"))
-    arm = workload.choice("ARM", "kernel", "python", "gdscript")
+    arm = workload.choice("ARM", "kernel", "python")
     cells, seconds = run_arm(arm, Settings(width=side, height=side))
     workload.require(len(cells) == side * side, "no cave was made")
     workload.measure(seconds=seconds)

@@ -1,11 +1,9 @@
 """The harnesses pass on the real parts, and each negative control fails for its own reason."""
 
-import json
-
 import pytest
 
 from kernels.cavern.rules import Settings
-from tasks.cavern import background, baking, godot, journey, parity
+from tasks.cavern import background, baking, journey, parity
 from tasks.cavern.parts import CONTROLS, choose_parts
 
 SETTINGS = Settings(21, 64, 48, 49)
@@ -46,33 +44,3 @@ def test_a_control_is_rejected(control, name, reason, tmp_path):
     assert {row[0] for row in REJECTIONS} == set(CONTROLS)
     with pytest.raises(SystemExit, match=reason):
         CAMPAIGNS[name](choose_parts(control), tmp_path)
-
-
-@pytest.mark.godot
-def test_gdscript_agrees_on_every_probe(capsys):
-    godot.main()
-    assert json.loads(capsys.readouterr().out)["probes"] == 91
-
-
-@pytest.mark.godot
-@pytest.mark.parametrize(
-    ("old", "new", "reason"),
-    [
-        ("total >= 5 * WALL", "total >= 4 * WALL", "differs from GDScript"),
-        ("high >= side", "high >= 4", "differs from GDScript"),
-        ("return [9, []]", "return [9, []", "a script failed"),
-    ],
-)
-def test_a_wrong_gdscript_oracle_fails_the_check(old, new, reason, tmp_path, monkeypatch):
-    driver, original = godot.SCRIPTS
-    changed = tmp_path / original.name
-    changed.write_text(original.read_text("utf-8").replace(old, new), "utf-8")
-    monkeypatch.setattr(godot, "SCRIPTS", [driver, changed])
-    with pytest.raises(SystemExit, match=reason):
-        godot.main()
-
-
-def test_a_missing_godot_is_named(monkeypatch):
-    monkeypatch.setenv("STEPSEAL_GODOT", "no-such-godot")
-    with pytest.raises(SystemExit, match="no-such-godot was not found"):
-        godot.main()

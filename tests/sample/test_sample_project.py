@@ -39,21 +39,9 @@ def test_another_python_cpu_and_folder_give_the_same_bytes_on_one_worker(tmp_pat
 
 
 @pytest.mark.godot
-def test_the_samples_pass_through_real_godot(tmp_path):
-    world = sample_clone(tmp_path)
-    godot = os.environ.get("STEPSEAL_GODOT", "godot3-server")
-    world.policy["engine"] = {"kind": "godot", "command": godot}
-    assert world.save().cli("gate").code == 1
-    ran = world.process("stepseal", "build")
-    assert ran.code == 0, ran.out
-    assert world.cli("gate").code == 0
-
-
-@pytest.mark.godot
 def test_the_game_check_rejects_a_model_that_does_not_load(tmp_path):
     game = shutil.copytree(CHECKOUT / "game", tmp_path / "game", ignore=lambda *_: ["models"])
     (game / "models").mkdir()
-    (game / "models/a.glb").write_bytes(b"")
     (game / "models/a.manifest.json").write_bytes(b'{"kind": "held", "file": "a.glb"}')
     output = play(game).output
     assert "res://models/a.glb does not load" in output and "SMOKE_PASS" not in output

@@ -280,11 +280,11 @@ def test_a_name_or_an_input_can_not_lead_outside(tmp_path):
         world.qualify(steady, "../up")
 
 
-def test_inputs_must_match_and_should_hold_the_harness(tmp_path):
+def test_inputs_must_match_and_hold_the_harness(tmp_path):
     with pytest.raises(StepsealError, match=r"data/\* matches no file"):
         World(tmp_path, inputs=["sim.py", "data/*"]).qualify(steady)
-    (warning,) = World(tmp_path, inputs=["pipeline.yaml"]).qualify(steady).warnings
-    assert warning.startswith("sim.py is in the command but not among the `inputs`")
+    receipt = World(tmp_path, inputs=["pipeline.yaml"]).qualify(steady).receipt
+    assert list(receipt.inputs.files) == ["pipeline.yaml", "sim.py"]
     world = World(tmp_path, inputs=["**/*"])
     assert world.qualify(steady).warnings == verify_problems(world.project) == []
 

@@ -20,10 +20,9 @@ def test_the_four_outcomes_from_the_command_line(tmp_path):
     world.write("hidden.txt", "1")
     world.write("version.txt", "cc 12.1")
     done = stepseal(tmp_path, "qualify", "sim")
-    assert (done.returncode, done.stdout) == (
-        0,
-        "QUALIFIED sim: 1 case; wrote evidence/sim.receipt.json\n",
-    )
+    qualified, warning = done.stdout.splitlines()
+    assert qualified == "QUALIFIED sim: 1 case; wrote evidence/sim.receipt.json"
+    assert done.returncode == 0 and "add hidden.txt to `inputs`" in warning
     evidence = world.evidence()
     for path, text, outcome, words in [
         ("version.txt", "cc 12.2", "reproduced", 'tools.cc was "12.1" and is now "12.2"'),

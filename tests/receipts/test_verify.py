@@ -125,7 +125,8 @@ def test_damage_is_named_with_the_command_that_fixes_it(world, kind):
     damage, words = DAMAGE[kind]
     assert verify_problems(world.project) == []
     damage(world)
-    (problem,) = verify_problems(world.project)
+    problem, *others = verify_problems(world.project)
+    assert len(others) == (kind == "input removed")  # the other workload's command names it
     assert words in problem and problem.endswith("; run `stepseal qualify sim`")
     assert world.reproduce(steady, from_trace=TRACE in problem).outcome != "reproduced"
     if kind != "input removed":

@@ -136,4 +136,4 @@ def archive(*members):
 
 
 def _options(fake):
-    return Options(runner=fake) if fake else Options()
+    return Options(runner=fake, check_inputs=False) if fake else Options()

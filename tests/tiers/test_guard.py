@@ -67,7 +67,11 @@ def test_default_folders_include_custom_ones(root, real_home, platform, data, na
     write(root, projects)
     folders = godot_user_folders(root, platform)
     inside = {each for each in folders if each.is_relative_to(real_home / data)}
-    assert inside == {real_home / data / each for each in (name, "Studio/Game", "Part 2- A-B")}
+    usual = [
+        f"{name}/app_userdata/{each}" for each in ("Plain", "Part 2- A-B", "[unnamed project]")
+    ]
+    assert inside == {real_home / data / each for each in (*usual, "Studio/Game", "Part 2- A-B")}
+    assert real_home / data / name in godot_user_folders(root / "no game", platform)
 
 
 def test_a_check_that_deletes_its_save_spares_the_players(root, real_home):

@@ -31,6 +31,7 @@ _COMMANDS = {
     "ranges": "kits:ranges",
     "family": "kits:family",
     "run": "run",
+    "exec": "exec",
     "qualify": "qualify",
     "verify": "verify",
     "reproduce": "reproduce",

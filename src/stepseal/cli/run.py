@@ -18,6 +18,9 @@ from stepseal.tiers.summary import progress_line, summary_lines, write_junit
 @click.option(
     "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here."
 )
+@click.option(
+    "--check-inputs", is_flag=True, help="Run each check again, with only its declared files."
+)
 @jobs_option
 @cluster_option
 @json_option
@@ -25,6 +28,7 @@ def command(
     tier: str,
     only: str | None,
     junit: Path | None,
+    check_inputs: bool,
     jobs: int | None,
     cluster: str | None,
     as_json: bool,
@@ -37,7 +41,15 @@ def command(
             say(*progress_line(check))
 
     process.end_all_on_signals()
-    result = run_tier(load_project(), tier, jobs, only=only, on_result=show, cluster=cluster)
+    result = run_tier(
+        load_project(),
+        tier,
+        jobs,
+        only=only,
+        check_inputs=check_inputs,
+        on_result=show,
+        cluster=cluster,
+    )
     if not as_json:
         for line in summary_lines(result):
             say(*line)

@@ -1,11 +1,19 @@
 """The guard: proof that a run changed nothing in the player's own folders."""
 
+import contextlib
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from stepseal.storage.digests import digest_file
+
+# Windows gives a file's creation time as its ctime, so there the guard reads the files.
+_HAS_CTIME = sys.platform != "win32"
+_MOST_READ = 64 << 20  # bytes of one file; a larger one goes by its size and time
 
 
 class _Entry(NamedTuple):
@@ -13,6 +21,7 @@ class _Entry(NamedTuple):
     size: int
     modified: int
     changed: int  # ctime, which shows a write whose mtime was put back
+    content: str  # a digest, where there is no ctime
 
 
 class Guard:
@@ -64,6 +73,16 @@ def self_test(scratch: Path) -> list[str]:
     return wrong + [f"missed {line}" for line in sorted(expected - seen)]
 
 
+def _entry(path: str, status: os.stat_result) -> _Entry:
+    content = ""
+    if not _HAS_CTIME and stat.S_ISREG(status.st_mode) and status.st_size <= _MOST_READ:
+        with contextlib.suppress(PermissionError):  # another program has it locked
+            content = digest_file(path)
+    changed = status.st_ctime_ns if _HAS_CTIME else 0
+    is_folder = stat.S_ISDIR(status.st_mode)
+    return _Entry(is_folder, status.st_size, status.st_mtime_ns, changed, content)
+
+
 def _survey(folders: Sequence[Path]) -> tuple[dict[str, _Entry], set[str]]:
     """Links are followed, since saves are often linked into a synced folder."""
     entries: dict[str, _Entry] = {}
@@ -73,11 +92,8 @@ def _survey(folders: Sequence[Path]) -> tuple[dict[str, _Entry], set[str]]:
         path = waiting.pop()
         try:
             status = os.stat(path) if os.path.exists(path) else os.lstat(path)
-            is_folder = stat.S_ISDIR(status.st_mode)
-            entries[path] = _Entry(
-                is_folder, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-            )
-            if is_folder and (real := os.path.realpath(path)) not in entered:
+            entries[path] = _entry(path, status)
+            if entries[path].is_folder and (real := os.path.realpath(path)) not in entered:
                 entered.add(real)
                 waiting += [os.path.join(path, name) for name in sorted(os.listdir(path))]
         except (FileNotFoundError, NotADirectoryError):

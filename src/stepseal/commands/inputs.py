@@ -5,7 +5,6 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 from stepseal.errors import StepsealError
@@ -13,10 +12,6 @@ from stepseal.storage.digests import digest_file
 from stepseal.storage.paths import inside, is_plain_relative
 from stepseal.storage.patterns import matching_files
 
-_SCRIPT_SUFFIXES = (
-    *(".py", ".gd", ".sh", ".js", ".mjs", ".cjs", ".ts", ".lua", ".rb", ".pl"),
-    *(".ps1", ".bat", ".cmd", ".c", ".cpp", ".cs", ".rs"),
-)
 _CHUNK = 1 << 20
 _UNPRINTABLE = bytes(sorted({*range(32), 127} - set(b"\b\t\n\f\r\x1a\x1b")))
 
@@ -52,13 +47,19 @@ class Inputs:
         unmatched = tuple(pattern for pattern, matched in found.items() if not matched)
         return cls(root, patterns, files, unmatched, portable, ignore)
 
+    @staticmethod
+    def listed(root: Path, patterns: Sequence[str]) -> set[str]:
+        return {path for pattern in patterns for path in matching_files(root, pattern)}
+
     def changes(self, *, new_files: bool = False) -> dict[str, str]:
         """How each file differs now. New files count only if asked: Godot writes some itself."""
+        today = {}
         if new_files:
             now = self.read(self.root, self.patterns, portable=self.portable, ignore=self.ignore)
-            return differences(self.files, now.files)
-        present = (path for path in self.files if os.path.isfile(self.root / path))
-        today = {path: _digest(self.root, path, self.portable) for path in present}
+            today = now.files
+        for path in self.files.keys() - today.keys():
+            if os.path.isfile(self.root / path):
+                today[path] = _digest(self.root, path, self.portable)
         return differences(self.files, today)
 
     def drop_bytecode(self, known: Mapping[str, str] | None = None) -> None:
@@ -85,18 +86,6 @@ def differences(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str
         for name in sorted(before.keys() | after.keys())
         if before.get(name) != after.get(name)
     }
-
-
-def named_scripts(root: Path, argv: Sequence[str]) -> list[str]:
-    """The scripts and source files that a command names, whether or not they are its inputs."""
-    words = [word.removeprefix("res://") for word in argv]
-    named = [word for word in words if word.lower().endswith(_SCRIPT_SUFFIXES)]
-    after = dict(pairwise(words))
-    if game := after.get("--path"):  # Godot finds a script from there
-        named += [f"{game}/{word}" for word in named]
-    if module := after.get("-m", "").replace(".", "/"):
-        named += [f"{module}.py", f"{module}/__main__.py"]
-    return [word for word in named if os.path.isfile(root / word)]
 
 
 def is_safe_to_write(path: str) -> bool:

@@ -7,19 +7,95 @@ from pathlib import Path
 from stepseal import process
 from stepseal.commands.command import (
     FINISHED_VARIABLE,
+    GODOT_SCRIPTS,
     MAX_CAPTURES,
     MAX_RESULTS,
+    REPORTS,
     Command,
     CommandResult,
     Harness,
 )
+from stepseal.commands.junit import read_reports, tests_fault
+from stepseal.commands.set_aside import SetAside
+from stepseal.engines.godot import command_line
+from stepseal.engines.godot.command_line import SCRIPT_ERROR, game_of, opens_editor
+from stepseal.engines.godot.importing import import_if_needed
 from stepseal.engines.godot.user_folders import prepare_home
+from stepseal.errors import StepsealError
 from stepseal.process.running import describe_exit
 from stepseal.storage.files import remove_tree
+from stepseal.storage.patterns import matching_files
+
+_LEAST_IMPORT_SECONDS = 600  # a command's own limit is not meant for a first import
 
 
 def run_command(command: Command) -> CommandResult:
-    return _run_harness(command, command.harness) if command.harness else _run(command)
+    try:
+        import_game(command)
+        return _run_harness(command, command.harness) if command.harness else _run_check(command)
+    except process.MissingProgram as error:
+        return CommandResult(str(error), code=127, missing_program=True)
+    except StepsealError as error:
+        return CommandResult(str(error))
+
+
+def import_game(command: Command) -> None:
+    """If the command starts Godot in a project that it does not import by itself."""
+    godot, arguments = command.argv[: command.godot], command.argv[command.godot :]
+    root, timeout = Path(command.cwd), max(command.timeout, _LEAST_IMPORT_SECONDS)
+    if godot and not opens_editor(arguments) and (game := game_of(arguments, root)):
+        import_if_needed(godot, root, game, command.env, timeout)
+
+
+def _run_check(command: Command) -> CommandResult:
+    root = reports_root = Path(command.cwd)
+    pattern = command.junit or ""
+    if pattern.startswith(REPORTS):
+        reports_root, pattern = Path(command.home, "reports"), pattern[len(REPORTS) + 1 :]
+        reports_root.mkdir(parents=True, exist_ok=True)
+        scripts = str(Path(command_line.__file__).parent)
+        argv = (w.replace(REPORTS, str(reports_root)) for w in command.argv)
+        command = replace(command, argv=tuple(w.replace(GODOT_SCRIPTS, scripts) for w in argv))
+    owner = command.argv, command.env
+    old_reports = SetAside(reports_root, [pattern] if pattern else [], ["reports", owner])
+    old_outputs = SetAside(root, command.outputs, owner)
+    passed = False
+    try:
+        old_reports.take(but=command.kept)
+        old_outputs.take(but=command.kept)
+        result = _run(command)
+        if pattern:
+            result = _with_tests(command, result, reports_root, pattern)
+        unwritten = (each for each in command.outputs if not matching_files(root, each))
+        if not result.failure and (output := next(unwritten, None)):
+            fault = f"its outputs pattern '{output}' matches no file that this run wrote"
+            result = replace(result, failure=f"{fault}; correct it, or make the file")
+        passed = not result.failure
+        return result
+    finally:
+        if passed:
+            old_outputs.give_up()
+            old_reports.give_up()
+        else:
+            old_outputs.put_back()
+            old_reports.put_back(over_new=False)  # the new one says what failed
+
+
+def _with_tests(command: Command, result: CommandResult, root: Path, pattern: str) -> CommandResult:
+    paths = set(matching_files(root, pattern)).difference(command.kept)
+    reports = {path: root / path for path in sorted(paths) if (root / path).is_file()}
+    fault: str | None
+    if reports:
+        try:
+            result = replace(result, cases=tuple(read_reports(reports)))
+            fault = tests_fault(result.cases or ())
+        except StepsealError as error:
+            fault = str(error)
+    elif str(root) == command.cwd:
+        fault = f"it wrote no test report at {pattern}; make `junit` the file that it writes"
+    else:
+        fault = None if result.failure else "no test ran"
+    return replace(result, failure="; ".join(filter(None, (fault, result.failure))) or None)
 
 
 def _run(command: Command) -> CommandResult:
@@ -29,19 +105,17 @@ def _run(command: Command) -> CommandResult:
     env |= command.env
     if command.must_finish:
         env[FINISHED_VARIABLE] = str(_finished_file(command))
-    try:
-        prepare_home(command.argv, cwd, command.env, home)
-        finished = process.run(
-            command.argv,
-            cwd=cwd,
-            env=env,
-            timeout=command.timeout,
-            home=home,
-            log=Path(command.log) if command.log else None,
-            look_for=list(filter(None, (command.expect, command.forbid, *command.look_for))),
-        )
-    except process.MissingProgram as error:
-        return CommandResult(str(error), code=127, missing_program=True)
+    script_error = SCRIPT_ERROR if command.godot else None
+    prepare_home(command.argv, cwd, command.env, home)
+    finished = process.run(
+        command.argv,
+        cwd=cwd,
+        env=env,
+        timeout=command.timeout,
+        home=home,
+        log=Path(command.log) if command.log else None,
+        look_for=[*filter(None, (command.expect, command.forbid, script_error)), *command.look_for],
+    )
     return CommandResult(
         _failure(command, finished),
         finished.output,
@@ -65,6 +139,10 @@ def _failure(command: Command, finished: process.Finished) -> str | None:
     if command.forbid in finished.found:
         line = finished.found[command.forbid]
         faults.append(f"the output holds the forbidden '{command.forbid}': {line}")
+    elif command.godot and not command.allow_script_errors and SCRIPT_ERROR in finished.found:
+        place = re.search(rf"{SCRIPT_ERROR}.*\n\s*at: .*\((.+:\d+)\)", finished.output)
+        where = f" ({place[1]})" if place else ""
+        faults.append(f"Godot printed {finished.found[SCRIPT_ERROR]}{where}")
     return "; ".join(faults) or None
 
 

@@ -31,7 +31,7 @@ class Watch:
 
 def start_watches(project: Project, scratch: Path, notes: list[str]) -> list[Watch]:
     """What can't be watched is said in `notes`."""
-    watches = [_watch_user_folders(project, scratch, notes), _watch_tracked(project, notes)]
+    watches = [watch_user_folders(project, scratch, notes), _watch_tracked(project, notes)]
     return [watch for watch in watches if watch]
 
 
@@ -48,7 +48,7 @@ def tracked_paths(root: Path) -> list[str] | None:
     return git_paths(root, "ls-files", "-z", "--recurse-submodules") if in_git(root) else None
 
 
-def _watch_user_folders(project: Project, scratch: Path, notes: list[str]) -> Watch | None:
+def watch_user_folders(project: Project, scratch: Path, notes: list[str]) -> Watch | None:
     folders = _guarded_folders(project, notes)
     if not folders:
         notes.append("no folder was guarded: `guard` in pipeline.yaml names none")
@@ -56,7 +56,7 @@ def _watch_user_folders(project: Project, scratch: Path, notes: list[str]) -> Wa
     if wrong := self_test(scratch):
         fix = "keep the project on a file system that records sizes and times"
         return Watch(USER_FOLDER, wrong.copy, "the guard failed its own test", fix)
-    fix = "make the checks write under $HOME, and close any game or editor while they run"
+    fix = "make commands write under $HOME, and close the game while they run"
     return Watch(USER_FOLDER, Guard(folders).changes, "a guarded folder was touched", fix)
 
 

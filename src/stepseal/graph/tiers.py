@@ -45,6 +45,13 @@ _ABOUT = {
 _PARAMS = (
     {"name": "junit", "long": "junit", "default": "", "help": "Write JUnit XML here."},
     {"name": "cluster", "long": "cluster", "default": "", "help": "A Dask scheduler."},
+    {
+        "name": "check_inputs",
+        "long": "check-inputs",
+        "type": bool,
+        "default": False,
+        "help": "Run each check again, with only its declared files in reach.",
+    },
 )
 
 
@@ -71,6 +78,7 @@ class TierTasks:
     ) -> None:
         self.project, self.checks = project, plan.all_checks(project)
         self.on_result, self.on_end, self.cluster, self.runner = on_result, on_end, cluster, runner
+        self.check_inputs = False
         self.goals: dict[str, Callable[[], Goal]] = {}
         self.tasks: dict[str, Task] = {}
         self._freshness = passes.Freshness(project, self.checks)
@@ -201,6 +209,8 @@ class _Run:
                 plan.require_checks(project, goal.checks, goal.tier)
         tier = max((goal.tier for goal in goals), key=TIERS.index)
         whole = any(goal.task == tier for goal in goals)
+        options = (self._owner.tasks[goal.task].options for goal in goals)
+        check_inputs = self._owner.check_inputs or any(each["check_inputs"] for each in options)
         with ExitStack() as lock:
             lock.enter_context(locked(project.cache_dir, "tiers"))
             self._run = TierRun(
@@ -209,6 +219,7 @@ class _Run:
                 self._checks,
                 only=None if whole else ", ".join(goal.only or goal.tier for goal in goals),
                 always=self._schedule.always,
+                check_inputs=check_inputs,
                 runner=self._runner,
                 built_in=partial(_built_in_problems, project, self._cluster),
                 on_result=self._owner.on_result,
@@ -246,6 +257,7 @@ def run_tier(
     *,
     only: str | None = None,
     always: bool = False,
+    check_inputs: bool = False,
     on_result: Callable[[CheckResult], None] = lambda result: None,
     runner: Runner = run_command,
     cluster: str | None = None,
@@ -256,6 +268,7 @@ def run_tier(
     """
     results: list[TierResult] = []
     tiers = TierTasks(project, on_result, lambda result, _: results.append(result), cluster, runner)
+    tiers.check_inputs = check_inputs
     goal = tiers.goal_of(only, tier) if only else tiers.goals[tier]()
     tiers.goals[goal.task] = lambda: goal
     run_tasks(list(tiers.tasks.values()), [goal.task], jobs or every_core(), always=always)

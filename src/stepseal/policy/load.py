@@ -62,6 +62,7 @@ def parse_project(root: Path, data: bytes, filename: str = PIPELINE_FILE) -> Pro
         **attributes_from(ProjectKeys, settings) | places,
     )
     _check_folders(file, project)
+    _check_commands(file, project)
     return replace(project, models=ModelReader(file, project).read())
 
 
@@ -73,6 +74,13 @@ def select_models(project: Project, names: Sequence[str]) -> list[Model]:
     if not project.models:
         raise UsageError(f"{PIPELINE_FILE} lists no models; add one under `models` or `packs`")
     return [project.models[name] for name in dict.fromkeys(names or project.models)]
+
+
+def _check_commands(file: TypedFile, project: Project) -> None:
+    for tier, checks in project.tiers.by_name().items():
+        for name, check in checks.items():
+            if fault := check.fault():
+                raise file.fault(("tiers", tier, name), fault)
 
 
 def _check_folders(file: TypedFile, project: Project) -> None:

@@ -25,8 +25,10 @@ if sys.platform == "win32":
     _APART: dict[str, Any] = {
         "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED
     }
+    _ATTACHED: dict[str, Any] = {"creationflags": CREATE_SUSPENDED}
 else:
     _APART: dict[str, Any] = {"start_new_session": True}
+    _ATTACHED: dict[str, Any] = {}
 
 Argv = Sequence[str | os.PathLike[str]]
 Variables = Mapping[str, str | None]  # added to the inherited ones; None takes one away
@@ -99,8 +101,12 @@ def start(
     stdin: Stream = subprocess.PIPE,
     stdout: Stream = subprocess.PIPE,
     stderr: Stream = subprocess.STDOUT,
+    attached: bool = False,
 ) -> Child:
-    """Start a child with binary pipes. By default its errors join its output."""
+    """Start a child with binary pipes. By default its errors join its output.
+
+    An `attached` child shares our terminal, and gets its Ctrl-C.
+    """
     if isinstance(argv, str | bytes) or not argv:
         raise TypeError("a command is a list of words, with the program first")
     stop_if_interrupted()
@@ -114,7 +120,8 @@ def start(
     _reaper.note(token, "starting")
     try:
         streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
-        popen = subprocess.Popen([program, *arguments], cwd=cwd, env=variables, **streams, **_APART)
+        streams |= _ATTACHED if attached else _APART
+        popen = subprocess.Popen([program, *arguments], cwd=cwd, env=variables, **streams)
     except (OSError, ValueError) as error:
         _reaper.note(token, "ended")
         cause = getattr(error, "strerror", None) or error

@@ -4,7 +4,7 @@ It builds each run's command, reads what the harness wrote, and collects what th
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +14,12 @@ from stepseal.commands.command import MAX_RESULTS, Command, CommandResult, Harne
 from stepseal.commands.inputs import Inputs
 from stepseal.commands.runner import run_command
 from stepseal.commands.watches import start_watches, touched_user_folders
+from stepseal.engines.godot.command_line import godot_words
+from stepseal.engines.godot.importing import is_sidecar
 from stepseal.errors import StepsealError
 from stepseal.policy.project import Project
 from stepseal.policy.sections.workloads import Tool
+from stepseal.process.output import plain
 from stepseal.process.running import describe_exit
 from stepseal.receipts import values
 from stepseal.receipts.plan import Workload
@@ -29,6 +32,11 @@ _MOST_LOGGED, _ALL_LOGGED = 64_000, 8_000_000  # characters of logs that a trace
 _VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+)+")
 # As in "gcc (Debian 12.2.0-14) 12.2.0", where the packager's number comes first.
 _ASIDE = re.compile(r"\([^()\n]*\)")
+# A compiler's or linker's error. Its last line is only a caret, or a count.
+_COMPILER_ERROR = re.compile(
+    r"^.{0,300}?(\berror(\[E\d+\]| [A-Z]+\d+)?: |undefined reference|SCRIPT ERROR: ).*",
+    re.MULTILINE,
+)
 
 
 class WorkloadFailed(StepsealError):
@@ -66,6 +74,7 @@ class Options:
     progress: Callable[[str], None] = lambda label: None
     guarded: bool = True  # a tier watches the user's folders itself
     spread: Spread | None = None
+    check_inputs: bool = True  # `qualify` runs one case again, with only its inputs in reach
 
 
 @dataclass(frozen=True)
@@ -108,7 +117,7 @@ class Campaign:
         self._planned = self._bytes_shown = 0
 
     @contextmanager
-    def watched(self) -> Iterator["Campaign"]:
+    def watched(self, may_change: Collection[str] = ()) -> Iterator["Campaign"]:
         """Fails if an input or a guarded folder changes meanwhile. A failure's logs are kept."""
         guarded = self._options.guarded
         watches = start_watches(self.project, self.workspace.folder, []) if guarded else []
@@ -118,7 +127,7 @@ class Campaign:
         except WorkloadFailed as error:
             failure = error
         # A changed input explains any other failure, so it comes first.
-        if changed := self._changed_inputs():
+        if changed := self._changed_inputs(may_change):
             failure = InputsChanged(*changed)
         if touched := touched_user_folders(watches):
             failure = WorkloadFailed(*touched, *(failure.problems if failure else ()))
@@ -130,10 +139,13 @@ class Campaign:
         """Check the tools' pins and run `prepare`. Returns the tools' versions."""
         declared = sorted(self.workload.entry.tools.items())
         tools = {name: self._tool_version(name, tool) for name, tool in declared}
-        self._prepare(self.checkout, "prepare")
+        self.prepare()
         if self._options.spread and (self.workload.cases or self.workload.entry.draw):
             self.remote = self._options.spread(self, tools)
         return tools
+
+    def prepare(self) -> None:
+        self._prepare(self.checkout, "prepare")
 
     def checkout_at(self, commit: str) -> Checkout:
         """The project as it was at `commit`, prepared."""
@@ -173,6 +185,8 @@ class Campaign:
             forbid=None if exit_only else entry.forbid,
             look_for=tuple(reasons),
             log=str(self.workspace.kept / "logs" / f"{self._planned:03}-{words}.log"),
+            godot=godot_words(argv or entry.run, self.project.engine.command),
+            allow_script_errors=entry.allow_script_errors,
             harness=Harness(str(folder), entry.capture_limit if capturing else None),
         )
         return Run(label, command, is_cell)
@@ -234,7 +248,10 @@ class Campaign:
 
     def _prepare(self, checkout: Checkout, label: str) -> None:
         if argv := self.workload.entry.prepare:
-            self._succeed(self.plan(label, {}, argv=argv, checkout=checkout, exit_only=True))
+            run = self.plan(label, {}, argv=argv, checkout=checkout, exit_only=True)
+            if (result := self.attempt(run)).failure:
+                causes = self.workload.unset_in_prepare(result.output)
+                raise WorkloadFailed("; ".join([_problem(run, result), *causes[:1]]))
 
     def _succeed(self, run: Run) -> CommandResult:
         result = self.attempt(run)
@@ -267,13 +284,17 @@ class Campaign:
             )
         return version
 
-    def _changed_inputs(self) -> list[str]:
+    def _changed_inputs(self, may_change: Collection[str]) -> list[str]:
         try:
             changes = self.inputs.changes(new_files=True)
         except StepsealError as error:
             return [str(error)]
         fix = "run it again, and keep what the harness writes out of `inputs`"
-        lines = (f"{path} {how} during the run; {fix}" for path, how in changes.items())
+        lines = (
+            f"{path} {how} during the run; {fix}"
+            for path, how in changes.items()
+            if path not in may_change and not (how == "was added" and is_sidecar(path))
+        )
         return shortened(lines, 10)
 
 
@@ -287,7 +308,14 @@ def within_pin(version: str, pin: str) -> bool:
 
 
 def last_line(result: CommandResult) -> str:
-    last = result.output.rstrip().rpartition("\n")[2].strip()
+    """The line that is likeliest to say what went wrong, as an aside."""
+    output = plain(result.output).rstrip()
+    # A Python traceback ends with its error, and quotes source that may look like one.
+    if "Traceback (most recent call last)" not in output and (
+        error := _COMPILER_ERROR.search(output)
+    ):
+        return f" (first error: {error[0].strip()[:300]})"
+    last = output.rpartition("\n")[2].strip()
     return f" (last line: {last[:300]})" if last else ""
 
 

@@ -77,6 +77,19 @@ class Workload:
         claim = self.claims[0]
         return claim.sizes[0] | claim.entry.candidate.env, claim.entry.candidate.run
 
+    def unset_in_prepare(self, output: str = "") -> list[str]:
+        """A line for each run's own variable that `prepare` uses, or that its output names."""
+        entry = self.entry
+        command = " ".join(entry.prepare or ())
+        return [
+            f"`prepare` runs once for all runs, so it can't use {name}, which is under `{key}`; "
+            "have it build every variant, or build in `run`"
+            for key, names in (("vary", entry.vary), ("cases", entry.cases))
+            for name in names
+            if name not in entry.env
+            and (re.search(rf"[$%]\{{?{name}\b", command) or re.search(rf"\b{name}\b", output))
+        ]
+
 
 def workload_named(project: Project, name: str) -> Workload:
     names = project.workloads

@@ -6,19 +6,24 @@ import platform
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from stepseal.commands.command import MAX_CAPTURES
-from stepseal.commands.inputs import Inputs, is_safe_to_write, named_scripts
+from stepseal.commands.command import MAX_CAPTURES, Command
+from stepseal.commands.inputs import Inputs, is_safe_to_write
+from stepseal.commands.runner import import_game
+from stepseal.engines.godot.command_line import godot_words
 from stepseal.errors import StepsealError, UsageError
 from stepseal.policy.project import Project
 from stepseal.policy.sections.workloads import Arm, SpeedClaim
 from stepseal.process.git import commit_of
+from stepseal.process.programs import MissingProgram
 from stepseal.receipts import cases, plan, speed, store, timings, trace, verify, workspace
 from stepseal.receipts.campaign import Campaign, Options, WorkloadFailed
 from stepseal.receipts.captures import BadCapture, describe_capture
+from stepseal.receipts.forgotten import forgotten_inputs
+from stepseal.receipts.inputs import is_source_of, may_be_written
 from stepseal.receipts.receipt import (
     FORMAT,
     Capture,
@@ -35,7 +40,7 @@ from stepseal.receipts.receipt import (
     sealed,
 )
 from stepseal.storage.digests import digest_bytes
-from stepseal.storage.paths import PIPELINE_FILE, as_posix
+from stepseal.storage.paths import PIPELINE_FILE
 from stepseal.wording import counted
 
 
@@ -85,19 +90,30 @@ def qualify(
     costs = [_cost_pairs(workload, against)] if against else []
     with workspace.opened(root, name) as space:
         store.recover(root)
-        inputs = _present_inputs(root, workload)
-        copies = trace.input_entries(root, inputs.files)
-        with Campaign(project, workload, space, inputs, options or Options()).watched() as campaign:
+        options = options or Options()
+        inputs = _present_inputs(project, workload)
+        times = may_be_written(root, workload)
+        may_change = {path for path in times if not is_source_of(workload, path)}
+        campaign = Campaign(project, workload, space, inputs, options)
+        with campaign.watched(may_change):
             found = run_everything(campaign, costs)
-        warnings = _undeclared_scripts(workload, inputs)
-        if kept := _same_evidence(project, name, found):
+            now = may_be_written(root, workload)
+            written = {
+                p for p in now.keys() - times.keys() | may_change if now.get(p) != times.get(p)
+            }
+            files = {path: digest for path, digest in inputs.files.items() if path not in written}
+            first = next((case.digest for case in found.results.cases), None)
+            warnings = forgotten_inputs(campaign, files, options, first)
+        warnings += workload.unset_in_prepare()
+        copies = trace.input_entries(root, files)
+        if kept := _same_evidence(project, name, found, files):
             return Qualified(kept, False, warnings)
         archive = trace.pack(copies | _trace_entries(campaign, found))
         data = sealed(
             Receipt(
                 format=FORMAT,
                 workload=name,
-                inputs=RecordedInputs(inputs.files, workload.parameters),
+                inputs=RecordedInputs(files, workload.parameters, sorted(written)),
                 results=found.results,
                 measurements=found.measurements,
                 captures=found.captures,
@@ -122,8 +138,9 @@ def try_case(
         has = f"its cases have {', '.join(known)}" if known else "it declares no cases"
         raise UsageError(f"workload {name} has no case variable called {unknown[0]}; {has}")
     with workspace.opened(project.root, name) as space:
-        inputs = _present_inputs(project.root, workload)
-        with Campaign(project, workload, space, inputs, options or Options()).watched() as campaign:
+        inputs = _present_inputs(project, workload)
+        campaign = Campaign(project, workload, space, inputs, options or Options())
+        with campaign.watched(may_be_written(project.root, workload)):
             campaign.get_ready()
             ((whole, runs),) = cases.run_cases(campaign, [listed | case])
     return whole, runs[0].results
@@ -194,8 +211,13 @@ def _cpu() -> str:
     return platform.processor()
 
 
-def _present_inputs(root: Path, workload: plan.Workload) -> Inputs:
-    inputs = verify.workload_inputs(root, workload)
+def _present_inputs(project: Project, workload: plan.Workload) -> Inputs:
+    # First, since an import writes settings beside the assets, and those are inputs.
+    entry = workload.entry
+    command = Command(tuple(entry.run), str(project.root), entry.env, "", entry.timeout)
+    with contextlib.suppress(MissingProgram):  # the first run will say so
+        import_game(replace(command, godot=godot_words(entry.run, project.engine.command)))
+    inputs = verify.workload_inputs(project.root, workload)
     if inputs.unmatched:
         raise StepsealError(
             f"the input {inputs.unmatched[0]} matches no file; correct it in {PIPELINE_FILE}"
@@ -209,7 +231,9 @@ def _cost_pairs(workload: plan.Workload, ref: str) -> plan.Claim:
     return plan.Claim(f"against {ref}", arms)
 
 
-def _same_evidence(project: Project, name: str, new: Findings) -> Receipt | None:
+def _same_evidence(
+    project: Project, name: str, new: Findings, files: dict[str, str]
+) -> Receipt | None:
     """The stored receipt, if a new one would add only a date: each new trace stays in git."""
 
     def compared(side: Receipt | Findings) -> list[object]:
@@ -218,7 +242,7 @@ def _same_evidence(project: Project, name: str, new: Findings) -> Receipt | None
 
     stored = verify.receipt_status(project, name)
     old = stored.receipt if stored.status == "current" else None
-    return old if old and compared(old) == compared(new) else None
+    return old if old and old.inputs.files == files and compared(old) == compared(new) else None
 
 
 def _trace_entries(campaign: Campaign, found: Findings) -> dict[str, trace.TraceEntry]:
@@ -226,13 +250,3 @@ def _trace_entries(campaign: Campaign, found: Findings) -> dict[str, trace.Trace
     files |= {f"results/{digest}.json": data for digest, data in campaign.objects.items()}
     files |= {f"captures/{name}": data for name, data in found.capture_bytes.items()}
     return {name: trace.TraceEntry(data) for name, data in files.items()}
-
-
-def _undeclared_scripts(workload: plan.Workload, inputs: Inputs) -> list[str]:
-    commands = workload.entry.run, workload.entry.prepare or []
-    scripts = (path for argv in commands for path in named_scripts(inputs.root, argv))
-    return [
-        f"{path} is in the command but not among the `inputs`, so an edit to it would go unseen"
-        for path in map(as_posix, scripts)
-        if path not in inputs.files and is_safe_to_write(path)
-    ]

@@ -43,6 +43,9 @@ class RecordedInputs(_Part, frozen=True):
     files: Annotated[dict[str, _Digest], Key("By path. In text files, CRLF is read as LF.")]
     # Not a WorkloadEntry, since it must stay as typed, with no defaults filled in.
     parameters: Annotated[dict[str, Any], Meta(extra_json_schema=schema_of(WorkloadEntry))]
+    written: Annotated[
+        list[str] | None, Key("Files that a command names and writes, which are no inputs.")
+    ] = None
 
 
 class CaseResults(_Part, frozen=True):

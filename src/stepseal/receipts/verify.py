@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from stepseal.commands.inputs import Inputs, differences
 from stepseal.errors import StepsealError, UsageError
 from stepseal.policy.project import Project
 from stepseal.receipts import plan, store, values
+from stepseal.receipts.inputs import input_changes
+from stepseal.receipts.inputs import workload_inputs as workload_inputs
 from stepseal.receipts.receipt import DamagedEvidence, Receipt
-from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
+from stepseal.storage.paths import PIPELINE_FILE
 from stepseal.storage.text import one_line
 from stepseal.wording import shortened
 
 _MOST_NAMED = 8
-_NEVER_INPUTS = {CACHE_FOLDER, "__pycache__", ".git"}
 
 
 @dataclass(frozen=True)
@@ -72,27 +72,11 @@ def staleness(root: Path, workload: plan.Workload, receipt: Receipt) -> list[str
         )
     ]
     try:
-        today = workload_inputs(root, workload).files
+        return reasons + input_changes(root, workload, receipt)
     except UsageError:
         raise
     except StepsealError as error:
         return [*reasons, str(error)]
-    return reasons + [f"{path} {how}" for path, how in differences(recorded.files, today).items()]
-
-
-def workload_inputs(
-    root: Path, workload: plan.Workload, files: dict[str, str] | None = None
-) -> Inputs:
-    """Give `files` when their digests are known already."""
-    patterns = workload.entry.inputs
-    if files is None:
-        return Inputs.read(root, patterns, portable=True, ignore=_is_never_input)
-    return Inputs(root, patterns, files, portable=True, ignore=_is_never_input)
-
-
-def _is_never_input(path: str) -> bool:
-    # A wide pattern must not take in what qualifying itself writes.
-    return store.is_evidence(path) or not _NEVER_INPUTS.isdisjoint(path.split("/"))
 
 
 def _stored(root: Path, name: str) -> ReceiptStatus:

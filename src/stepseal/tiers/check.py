@@ -6,7 +6,7 @@ from stepseal.policy.sections.tiers import TIERS, CheckEntry
 
 __all__ = ["DEFAULT_TIMEOUT", "TIERS", "Check"]
 
-DEFAULT_TIMEOUT = CheckEntry(run=[]).timeout
+DEFAULT_TIMEOUT = CheckEntry().timeout
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,10 @@ class Check:
     needs: tuple[str, ...] = ()
     alone: bool = False
     hint: str | None = None
+    junit: str | None = None
+    allow_script_errors: bool = False
+    godot: int = 0  # how many of the first words start Godot
+    fault: str | None = None  # why it can't run in today's project
     actions: tuple[str, ...] = ()  # a doit task's, as text
     built_in: str | None = None  # audit, verify or workload:<name>; such a check has no command
 

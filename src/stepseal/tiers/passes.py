@@ -8,13 +8,16 @@ from dataclasses import asdict, dataclass, replace
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from stepseal.commands.inputs import Inputs, differences, named_scripts
+from stepseal.commands.inputs import Inputs, differences
+from stepseal.commands.junit import Case
+from stepseal.commands.named import hidden_files, is_source, named_files, settings_of_game
+from stepseal.engines.godot.importing import is_sidecar
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.policy.project import Project
 from stepseal.process.programs import MissingProgram, find_program, with_own_scripts
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.digests import digest_bytes, digest_file
-from stepseal.storage.paths import inside
+from stepseal.storage.paths import as_posix, inside
 from stepseal.storage.patterns import matching_files
 from stepseal.tiers.check import Check
 from stepseal.tiers.plan import all_checks, find_check
@@ -26,8 +29,8 @@ class Basis:
 
     command: str  # a digest of the check's settings
     inputs: dict[str, str]
-    scripts: dict[str, str]  # the project's files that the command runs, listed as inputs or not
-    needs: dict[str, str]  # a digest of the basis of each check that it needs
+    scripts: dict[str, str]  # inputs that are not listed: files that it names, and hidden files
+    needs: dict[str, str]  # a digest of the basis and the outputs of each check that it needs
     program: str  # the installed tool, by place, size and time
 
     def digest(self) -> str:
@@ -49,6 +52,8 @@ class Basis:
 class Pass:
     basis: Basis
     outputs: dict[str, str]
+    written: tuple[str, ...] = ()  # files that it names and made itself, so they are no inputs
+    cases: tuple[Case, ...] | None = None
 
 
 class Freshness:
@@ -58,6 +63,7 @@ class Freshness:
         self._project, self._checks = project, checks
         self._bases: dict[str, Basis] = {}
         self._digests: dict[str, str] = {}  # of each basis, as the checks that need it see it
+        self._written: dict[str, tuple[str, ...]] = {}
         # A check with no inputs may do something new each time, and so may all that need it.
         self.without_inputs: dict[str, str] = {}  # check -> the one that has none
         for name in _in_order(checks):
@@ -98,11 +104,39 @@ class Freshness:
             if unknown := [self._checks[name] for name in last.needs if name not in self._bases]:
                 waiting += [last, *unknown]
             elif last.name not in self._bases:
-                needs = {name: self._digests[name] for name in last.needs}
-                basis = _basis_of(self._project.root, last, needs)
-                self._digests[last.name] = replace(basis, program="").digest()
-                self._bases[last.name] = basis
+                needs = {name: self._as_needed(self._checks[name]) for name in last.needs}
+                earlier = read_pass(self._project, last) if last.inputs else None
+                written = self._written[last.name] = earlier.written if earlier else ()
+                self._bases[last.name] = _basis_of(self._project.root, last, needs, written)
         return self._bases[check.name]
+
+    def new_pass(self, check: Check, cases: tuple[Case, ...] | None) -> Pass:
+        """Call it when the check has just passed. What the run wrote is not held against it."""
+        root, before = self._project.root, self.basis(check)
+        scripts, written = dict(before.scripts), set(self._written[check.name])
+        for path in _unlisted(root, check) - before.inputs.keys() - written:
+            if path not in scripts:
+                written.add(path)
+            elif not is_source(path, check.run):
+                scripts[path] = digest_file(root / path)
+        inputs = before.inputs
+        if check.godot:  # the first import writes these
+            added = filter(is_sidecar, Inputs.listed(root, check.inputs) - inputs.keys())
+            inputs = inputs | {path: digest_file(root / path) for path in added}
+        basis = self._bases[check.name] = replace(before, inputs=inputs, scripts=scripts)
+        self._digests.pop(check.name, None)
+        outputs = digests_of(root, check.outputs, "outputs")
+        return Pass(basis, outputs, tuple(sorted(written)), cases)
+
+    def _as_needed(self, check: Check) -> str:
+        """Where a check declares outputs, they stand for its program."""
+        if check.name not in self._digests:
+            basis = self._bases[check.name]
+            if check.outputs:
+                outputs = Inputs.read(self._project.root, check.outputs).files
+                basis = replace(basis, program=json.dumps(outputs))
+            self._digests[check.name] = basis.digest()
+        return self._digests[check.name]
 
 
 def _in_order(checks: dict[str, Check]) -> Iterable[str]:
@@ -127,18 +161,40 @@ def last_pass(project: Project, check: str) -> dict[str, str]:
     return passed.basis.inputs
 
 
-def _basis_of(root: Path, check: Check, needs: dict[str, str]) -> Basis:
+def _basis_of(root: Path, check: Check, needs: dict[str, str], written: Iterable[str]) -> Basis:
+    if check.fault:
+        raise StepsealError(check.fault)
     # Stored digests have 60, where the policy gives 60.0.
     timeout = int(check.timeout) if check.timeout % 1 == 0 else check.timeout
     settings = [check.run, check.inputs, check.outputs, check.expect, check.forbid, timeout]
-    command = json.dumps([*settings, check.env, check.actions], sort_keys=True)
+    settings += [check.env, check.actions]
+    if check.junit or check.godot:
+        settings += [check.junit, check.allow_script_errors]
+    listed, made = digests_of(root, check.inputs, "inputs"), only_written(check)
+    inputs = {path: digest for path, digest in listed.items() if path not in made}
+    unlisted = _unlisted(root, check).difference(inputs, written)
     return Basis(
-        command=digest_bytes(command.encode()),
-        inputs=digests_of(root, check.inputs, "inputs"),
-        scripts={path: digest_file(root / path) for path in _scripts(root, check)},
+        command=digest_bytes(json.dumps(settings, sort_keys=True).encode()),
+        inputs=inputs,
+        scripts={path: digest_file(root / path) for path in sorted(unlisted)},
         needs=needs,
         program=_program(root, check),
     )
+
+
+def only_written(check: Check) -> set[str]:
+    """Outputs that are named outright, and not as inputs too. A folder of inputs may hold them."""
+    return set(map(as_posix, _products(check))).difference(map(as_posix, check.inputs))
+
+
+def kept_in_place(root: Path, check: Check, reads: set[str], needs: Iterable[Check]) -> set[str]:
+    """Files that match its outputs and are not set aside, since it or a need may read them."""
+    given = {as_posix(pattern) for need in needs for pattern in need.outputs}
+    return (reads & Inputs.listed(root, _products(check))) - (only_written(check) - given)
+
+
+def _products(check: Check) -> list[str]:
+    return [*check.outputs, *filter(None, [check.junit])]
 
 
 def digests_of(root: Path, patterns: tuple[str, ...], key: str) -> dict[str, str]:
@@ -151,14 +207,11 @@ def digests_of(root: Path, patterns: tuple[str, ...], key: str) -> dict[str, str
     return found.files
 
 
-def _scripts(root: Path, check: Check) -> list[str]:
-    named = [*named_scripts(root, check.run), *filter(_is_own_program, check.run[:1])]
-    made = {path for pattern in check.outputs for path in matching_files(root, pattern)}
-    return [word for word in named if os.path.isfile(root / word) and word not in made]
-
-
-def _is_own_program(word: str) -> bool:
-    return bool(os.path.dirname(word)) and not os.path.isabs(os.path.expanduser(word))
+def _unlisted(root: Path, check: Check) -> set[str]:
+    found = {*named_files(root, check.run), *hidden_files(root, check.inputs)}
+    if check.godot:
+        found.update(settings_of_game(root, check.run[check.godot :]))
+    return found - Inputs.listed(root, _products(check))
 
 
 def _program(root: Path, check: Check) -> str:
@@ -170,15 +223,17 @@ def _program(root: Path, check: Check) -> str:
         status = os.stat(path)
     except (MissingProgram, OSError):
         return "missing"
-    if _is_own_program(check.run[0]):
+    if os.path.dirname(check.run[0]) and named_files(root, check.run[:1]):
         return ""  # it is among the scripts
     return f"{os.path.dirname(path)} {status.st_size} {status.st_mtime_ns}"
 
 
 def read_pass(project: Project, check: Check) -> Pass | None:
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         stored = json.loads(_path(project, check).read_bytes())
-        passed = Pass(Basis(**stored["basis"]), stored["outputs"])
+        cases = tuple(Case(*each) for each in stored.get("cases") or ()) or None
+        written = tuple(stored.get("written", ()))
+        passed = Pass(Basis(**stored["basis"]), stored["outputs"], written, cases)
         if stored["format"] == 1 and stored["digest"] == passed.basis.digest():
             return passed
     return None

@@ -5,12 +5,14 @@ from dataclasses import fields, replace
 from graphlib import CycleError, TopologicalSorter
 
 from stepseal.commands.watches import TRACKED_FILES, USER_FOLDER
+from stepseal.engines.godot.command_line import godot_words
 from stepseal.errors import UsageError
 from stepseal.install.installed import has_model_files
 from stepseal.policy.project import Project
 from stepseal.policy.sections.tiers import CheckEntry
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE
 from stepseal.tiers.check import TIERS, Check
+from stepseal.tiers.ready import ready_check
 from stepseal.tiers.task_files import load_tasks, task_checks
 
 _BUILT_IN = "stepseal"
@@ -19,7 +21,7 @@ _BUILT_IN = "stepseal"
 def all_checks(project: Project) -> dict[str, Check]:
     """Every check by name, lower tiers first. Raises UsageError for a faulty declaration."""
     declared = [
-        _from_settings(name, tier, entry)
+        _from_settings(project, name, tier, entry)
         for tier, entries in project.tiers.by_name().items()
         for name, entry in entries.items()
     ]
@@ -94,9 +96,13 @@ def _rank(check: Check) -> int:
     return TIERS.index(check.tier)
 
 
-def _from_settings(name: str, tier: str, entry: CheckEntry) -> Check:
+def _from_settings(project: Project, name: str, tier: str, entry: CheckEntry) -> Check:
     keys = {field.name for field in fields(Check)}.intersection(entry.__struct_fields__)
-    return Check(name, tier, PIPELINE_FILE, **{key: getattr(entry, key) for key in keys})
+    check = Check(name, tier, PIPELINE_FILE, **{key: getattr(entry, key) for key in keys})
+    if entry.uses:
+        check = ready_check(project, check, entry.uses, entry.args)
+    run = tuple(check.run)
+    return replace(check, run=run, godot=godot_words(run, project.engine.command))
 
 
 def _by_name(declared: list[Check]) -> dict[str, Check]:

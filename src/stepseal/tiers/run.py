@@ -6,10 +6,13 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from stepseal.commands.command import RUNNING_VARIABLE, Command, CommandResult, Runner
 from stepseal.commands.inputs import Inputs
+from stepseal.commands.isolation import run_isolated
+from stepseal.commands.junit import Case, count_cases
 from stepseal.commands.watches import Watch, start_watches
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.policy.project import Project
@@ -17,13 +20,14 @@ from stepseal.process.output import plain
 from stepseal.tiers import passes
 from stepseal.tiers.check import TIERS, Check
 from stepseal.tiers.results import CheckResult, TierResult, new_run_folder, now, store_run
-from stepseal.wording import listing
+from stepseal.wording import listing, shortened
 
 # Runs a built-in check. It is given the name, where to log and where to leave a note for the user.
 BuiltIn = Callable[[str, Callable[[str], None], Callable[[str], None]], list[str]]
 
 _TAIL_LINES = 20
 _TAIL_WIDTH = 400
+_FAILED_TESTS_SHOWN = 100
 
 
 class TierRun:
@@ -37,11 +41,13 @@ class TierRun:
         *,
         only: str | None,
         always: bool,  # reuse no earlier pass
+        check_inputs: bool = False,  # run each check again, with only its declared files
         runner: Runner,
         built_in: BuiltIn,
         on_result: Callable[[CheckResult], None],
     ) -> None:
         self._project, self._tier, self._only, self._always = project, tier, only, always
+        self._check_inputs = check_inputs
         self._checks = {check.name: check for check in checks}
         self._runner, self._built_in, self._on_result = runner, built_in, on_result
         self._started, self._began = now(), time.perf_counter()
@@ -53,7 +59,9 @@ class TierRun:
         self._freshness = passes.Freshness(project, self._checks)
         self._results: dict[str, CheckResult] = {}
         self._new_passes: dict[str, passes.Pass] = {}
+        self._fresh: dict[str, passes.Pass] = {}
         self._files: dict[str, set[str]] = {}  # what a check and all that it needs read and made
+        self._kept: dict[str, tuple[str, ...]] = {}  # as before the check's own outputs were added
         self._failed_below: dict[str, str | None] = {}  # by tier
         self._lock = threading.Lock()
 
@@ -65,14 +73,20 @@ class TierRun:
         began = time.perf_counter()
         try:
             outcome = self._run_built_in(check) if check.built_in else self._run_command(check)
+            if self._check_inputs and check.inputs and not (outcome and outcome.failure):
+                outcome = self._run_isolated(check)
         except Exception as error:
             outcome = _outcome_of(error)
         if outcome is None:
-            return self._record(CheckResult(check.name, check.tier, "fresh"))
+            fresh = CheckResult(check.name, check.tier, "fresh")
+            return self._record(_with_tests(fresh, self._fresh[check.name].cases))
         if outcome.failure:
             passes.erase_passes(self._project, [check])
+            self._new_passes.pop(check.name, None)
             if check.hint:
-                outcome = CommandResult(f"{outcome.failure}. Hint: {check.hint}", outcome.output)
+                outcome = replace(outcome, failure=f"{outcome.failure}. Hint: {check.hint}")
+            if check.junit and outcome.cases is None:
+                outcome = replace(outcome, cases=())
         else:
             shutil.rmtree(self._place(check.name, ".home"), ignore_errors=True)
         return self._conclude(check.name, check.tier, outcome, began)
@@ -120,26 +134,34 @@ class TierRun:
         earlier = passes.read_pass(self._project, check)
         if earlier and not self._always and not self._freshness.why(check, self._tier):
             files.update(earlier.outputs)
+            self._fresh[check.name] = earlier
             return None
         passes.erase_passes(self._project, [check])
         inputs = Inputs(root, check.inputs, basis.inputs)
-        inputs.drop_bytecode(earlier.basis.inputs if earlier else None)
+        known = earlier.basis.inputs | earlier.basis.scripts if earlier else None
+        replace(inputs, files=basis.inputs | basis.scripts).drop_bytecode(known)
         outcome = self._runner(self._command(check))
         if outcome.failure:
             return outcome
         try:
             _refuse_changes(inputs)
-            outputs = passes.digests_of(root, check.outputs, "outputs")
+            passed = self._freshness.new_pass(check, outcome.cases)
         except StepsealError as error:
-            return CommandResult(str(error), outcome.output)
-        files.update(outputs)
+            return replace(outcome, failure=str(error))
+        files.update(passed.outputs, passed.written)
         if check.inputs:
-            self._new_passes[check.name] = passes.Pass(basis, outputs)
+            self._new_passes[check.name] = passed
         return outcome
+
+    def _run_isolated(self, check: Check) -> CommandResult:
+        """After its pass in the project, so a failure here means a file that it left out."""
+        shutil.rmtree(self._place(check.name, ".home"), ignore_errors=True)
+        return run_isolated(replace(self._command(check), reads=tuple(self._files[check.name])))
 
     def _command(self, check: Check) -> Command:
         root = str(self._project.root)
         declares_all = check.name not in self._freshness.without_inputs
+        reads, needs = self._files[check.name], (self._checks[name] for name in check.needs)
         return Command(
             argv=check.run,
             cwd=root,
@@ -151,8 +173,14 @@ class TierRun:
             forbid=check.forbid,
             must_finish=bool(check.actions),
             log=str(self._place(check.name, ".log")),
-            reads=tuple(self._files[check.name]) if declares_all else (),
+            reads=tuple(reads) if declares_all else (),
             outputs=check.outputs,
+            kept=self._kept.setdefault(
+                check.name, tuple(passes.kept_in_place(self._project.root, check, reads, needs))
+            ),
+            junit=check.junit,
+            godot=check.godot,
+            allow_script_errors=check.allow_script_errors,
         )
 
     def _judge_watch(self, watch: Watch) -> CheckResult:
@@ -170,7 +198,8 @@ class TierRun:
         log.write_bytes((outcome.output + verdict).encode(errors="backslashreplace"))
         place = log.relative_to(self._project.root).as_posix()
         status, tail = ("failed", _tail(outcome)) if outcome.failure else ("passed", "")
-        return self._record(CheckResult(name, tier, status, seconds, outcome.failure, place, tail))
+        result = CheckResult(name, tier, status, seconds, outcome.failure, place, tail)
+        return self._record(_with_tests(result, outcome.cases))
 
     def _record(self, result: CheckResult) -> CheckResult:
         with self._lock:
@@ -182,6 +211,10 @@ class TierRun:
         """Numbered, since two names may differ only in what a file's name can't hold."""
         number = self._numbers[name]
         return self._folder / f"{number:02}-{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:40]}{suffix}"
+
+
+def _with_tests(result: CheckResult, cases: tuple[Case, ...] | None) -> CheckResult:
+    return result if cases is None else replace(result, tests=count_cases(cases), cases=cases)
 
 
 def _outcome_of(error: Exception) -> CommandResult:
@@ -203,6 +236,9 @@ def _refuse_changes(inputs: Inputs) -> None:
 
 
 def _tail(outcome: CommandResult) -> str:
+    if failed := [case for case in outcome.cases or () if case.status == "failed"]:
+        named = (f"{case.full_name}: {case.message}".removesuffix(": ") for case in failed)
+        return "\n".join(shortened(named, _FAILED_TESTS_SHOWN))
     lines = plain(outcome.output[-64_000:]).rstrip().splitlines()[-_TAIL_LINES:]
     if len(lines) == 1 and lines[0] in (outcome.failure or ""):
         return ""

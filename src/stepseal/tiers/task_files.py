@@ -28,6 +28,7 @@ _CHECK_FIELDS: dict[str, tuple[type, ...]] = {
     "expect": (str,),
     "forbid": (str,),
     "hint": (str,),
+    "junit": (str,),
     "timeout": (int, float),
     "env": (dict,),
     "alone": (bool,),
@@ -204,6 +205,7 @@ def _as_check(root: Path, task: ProjectTask, tier: str, tasks: list[ProjectTask]
         needs=tuple(dict.fromkeys(_needs(root, task, fields, tasks))),
         alone=fields.get("alone", False),
         hint=fields.get("hint"),
+        junit=fields.get("junit"),
         actions=tuple(map(_as_text, fields["actions"])),
     )
 

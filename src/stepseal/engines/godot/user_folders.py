@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from stepseal import process
+from stepseal.engines.godot.command_line import opens_editor
 from stepseal.process.home import real_home, user_folder
 
 _SETTING = re.compile(
@@ -30,13 +31,12 @@ _DATA_IN_HOME = {"win32": "AppData/Roaming/Godot", "darwin": "Library/Applicatio
 
 
 def godot_user_folders(root: Path, platform: str = sys.platform) -> list[Path]:
-    """Godot's own folders, and the custom one of each Godot project under `root`."""
+    """The user folder of each Godot project under `root`. With none, all of Godot's folders."""
     data, others = system_folders(platform)
-    name = "Godot" if platform in ("win32", "darwin") else "godot"
-    folders = [base / name for base in data + others]
-    for game in _godot_projects(root):
-        folders += [base / custom for custom in _custom_names(game) for base in data]
-    return list(dict.fromkeys(folders))
+    godot = "Godot" if platform in ("win32", "darwin") else "godot"
+    names = [name for game in godot_projects(root) for name in _folder_names(game, godot)]
+    folders = [base / name for name in names for base in data]
+    return list(dict.fromkeys(folders or (base / godot for base in data + others)))
 
 
 def system_folders(platform: str = sys.platform) -> tuple[list[Path], list[Path]]:
@@ -58,10 +58,7 @@ def prepare_home(argv: Sequence[str], cwd: Path, env: dict[str, str], home: Path
 
     Plug-ins expect the editor to have been opened before.
     """
-    opens_editor = any(
-        word in ("-e", "--editor", "--import") or word.startswith("--export") for word in argv
-    )
-    if not opens_editor or "godot" not in os.path.basename(argv[0]).lower():
+    if not opens_editor(argv) or "godot" not in os.path.basename(argv[0]).lower():
         return
     empty = home / "empty-project"
     empty.mkdir(parents=True, exist_ok=True)
@@ -86,7 +83,7 @@ def _lend_export_templates(data: Path) -> None:
                     (data / name / version.name).symlink_to(version, target_is_directory=True)
 
 
-def _godot_projects(root: Path) -> Iterator[Path]:
+def godot_projects(root: Path) -> Iterator[Path]:
     for folder, subfolders, files in os.walk(root):
         subfolders[:] = sorted(
             name for name in subfolders if name[0] != "." and name not in _NO_GAME_INSIDE
@@ -95,18 +92,21 @@ def _godot_projects(root: Path) -> Iterator[Path]:
             yield Path(folder)
 
 
-def _custom_names(game: Path) -> list[str]:
+def _folder_names(game: Path, godot: str) -> list[str]:
     """Every name that the project may use, whichever feature tags and overrides are in force."""
     values: dict[str, list[str]] = {}
     for file in filter(os.path.isfile, (game / "project.godot", game / "override.cfg")):
         text = file.read_text(encoding="utf-8-sig", errors="replace")
         for key, quoted, bare in _SETTING.findall(text):
             values.setdefault(key, []).append(re.sub(r"\\(.)", r"\1", quoted) or bare)
-    if not {"true", "1"} & set(values.get("use_custom_user_dir", [])):
-        return []
-    names = [_safe(name.replace("\\", "/")) for name in values.get("custom_user_dir_name", [])]
-    if not (names and all(names)):
-        names += [_safe(re.sub(r"[/\\]", "-", name)) for name in values.get("name", [])]
+    titles = [re.sub(r'[:*?"<>|/\\]', "-", name.strip()) for name in values.get("name", [""])]
+    switches = {value in ("true", "1") for value in values.get("use_custom_user_dir", [])}
+    names = []
+    if True in switches:
+        names = [_safe(name.replace("\\", "/")) for name in values.get("custom_user_dir_name", [])]
+        names += [] if names and all(names) else titles
+    # The switch may hold only under a feature tag, and a game with no name can't use it.
+    names += [f"{godot}/app_userdata/{title or '[unnamed project]'}" for title in titles]
     # Newer versions drop trailing dots, and older ones keep them.
     return [each for name in names for each in (name, name.rstrip(".")) if each.strip("./")]
 

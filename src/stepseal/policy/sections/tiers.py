@@ -1,17 +1,19 @@
 """The `tiers` section."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from stepseal.policy.keys import Key, Positive, Requirement, Section, Text, Words
 from stepseal.policy.looser import (
     changed_once_set,
     forbids_less,
     harmless,
+    lost,
     lost_path,
     raised,
+    switched_on,
 )
 
-EXAMPLE = Key("Leave it out once the project lists anything of its own.", harmless)
+EXAMPLE = Key("Leave it out once the project lists anything of its own.", switched_on)
 
 
 def _runs_less_often(before: Any, after: Any) -> bool:
@@ -22,8 +24,24 @@ class CheckEntry(Requirement, frozen=True):
     """A command that passes on exit 0."""
 
     run: Annotated[
-        Words, Key("The program and its arguments, run in the project's root with no shell.")
-    ]
+        Words | None,
+        Key("The program and its arguments, run in the project's root with no shell."),
+    ] = None
+    uses: Annotated[
+        Literal["godot-import", "godot-scripts", "gut", "gdunit4"] | None,
+        Key("A ready check for a Godot 4 game, in place of `run`."),
+    ] = None
+    args: Annotated[tuple[str, ...], Key("More arguments for `uses: gut` or `gdunit4`.")] = ()
+    junit: Annotated[
+        Text | None,
+        Key(
+            "The JUnit XML file that it writes, or a pattern. A failed test, or no test, fails it.",
+            changed_once_set,
+        ),
+    ] = None
+    allow_script_errors: Annotated[
+        bool, Key("True if Godot may print SCRIPT ERROR.", switched_on)
+    ] = False
     inputs: Annotated[
         tuple[Text, ...],
         Key(
@@ -49,13 +67,23 @@ class CheckEntry(Requirement, frozen=True):
     timeout: Annotated[Positive, Key("The time limit in seconds.", raised)] = 3600
     env: Annotated[dict[str, str], Key("Environment variables, added to the inherited ones.")] = {}
     needs: Annotated[
-        tuple[Text, ...], Key("Checks of this tier or a lower one that must pass first.", harmless)
+        tuple[Text, ...], Key("Checks of this tier or a lower one that must pass first.", lost)
     ] = ()
     alone: Annotated[bool, Key("Run while no other check does.", harmless)] = False
     example: Annotated[bool, EXAMPLE] = False
     hint: Annotated[
         Text | None, Key("Shown when the check fails, such as how to install its tool.", harmless)
     ] = None
+
+    def fault(self) -> str | None:
+        """What the schema can't say."""
+        if not (self.run or self.uses):
+            return "run is missing; add the program and its arguments, or a ready check in `uses`"
+        if self.uses and (self.run or self.junit):
+            return f"has both `uses` and `{'run' if self.run else 'junit'}`; keep one"
+        if self.args and self.uses not in ("gut", "gdunit4"):
+            return "`args` is for `uses: gut` and `uses: gdunit4`; remove it"
+        return None
 
 
 _Checks = dict[str, CheckEntry]

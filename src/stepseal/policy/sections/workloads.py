@@ -15,6 +15,7 @@ from stepseal.policy.looser import (
     lost_path,
     lowered,
     raised,
+    switched_on,
     unpinned,
 )
 
@@ -114,6 +115,9 @@ class WorkloadEntry(Requirement, frozen=True):
     forbid: Annotated[
         Text | None, Key("A regular expression that no run's output may hold.", forbids_less)
     ] = None
+    allow_script_errors: Annotated[
+        bool, Key("True if a run of Godot may print SCRIPT ERROR.", switched_on)
+    ] = False
     parallel: Annotated[bool, Key("True if several runs may go at once.", harmless)] = False
     tools: Annotated[dict[str, Tool], Key("Programs that shape the results.")] = {}
     controls: Annotated[dict[str, Control], Key("Negative controls.")] = {}

@@ -8,6 +8,9 @@ from stepseal.gate.freshness import policy_of
 from stepseal.gltf.container import parse
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.game.installed import installed_models
+from stepseal.pipeline.game.old_files import old_bytes
+from stepseal.pipeline.game.versions import Version
 from stepseal.pipeline.mesh import FILE_PASS
 from stepseal.pipeline.step import Ref, Step
 from stepseal.sources.imported import (
@@ -82,12 +85,18 @@ class Gatherer:
         return self._source(path, source_digests(files, path, referenced), None)
 
     def installed_model(self, name: str) -> Ref | None:
-        from stepseal.install.installed import installed_models
-
         for installed in installed_models(self.facts.project):
             if installed.record.model == name and installed.model_path:
                 return self.model_at(installed.model_path)
         return None
+
+    def old_version(self, version: Version) -> Ref | None:
+        """None if some of its files can be had nowhere."""
+        for path, digest in version.files.items():
+            if (data := old_bytes(self.facts.snapshot, path, digest)) is None:
+                return None
+            self.store.put(data)
+        return Ref(version.path, version.files)
 
     def _ensure(self, digest: str, files: Files, path: str) -> bool:
         """Whether the store now holds those bytes, taking them from `path` if it has them."""

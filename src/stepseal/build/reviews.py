@@ -43,6 +43,7 @@ class Review:
     seen: tuple[str, str] | None = None
     seen_history: str | None = None  # likewise, the version of its history
     named: bool = True  # False for one of many passed together, which lifts no rejection
+    accept_losses: bool = False
     key: Path | None = None  # an SSH key to sign with
 
     def __post_init__(self) -> None:
@@ -73,6 +74,8 @@ def review(facts: Facts, step: Step, given: Review) -> list[Entry]:
         _check_approver(facts, given, agent)
     elif step.needs_reader(facts):
         numbers = _picture_numbers(step, facts)
+        if not given.rejected:
+            numbers = step.reviewed_numbers(facts, numbers, given.accept_losses)
     result = Result.of(numbers)
     if given.rejected:
         result.failures.append(f"rejected by {given.by}: {given.note}")

@@ -86,8 +86,8 @@ def _step_status(step: Step, facts: Facts) -> StepStatus:
     if stale is None:
         state, reason = facts.record.steps[step.number]["status"], None
     elif picture and stale.state is not State.FAILED:
-        doubt = f"{stale.reason}; " if is_reviewed(step, facts) else ""
-        state, reason = "unread", f"{doubt}open {picture}"
+        cause = stale.reason if is_reviewed(step, facts) else step.why_needed(facts)
+        state, reason = "unread", f"{cause}; open {picture}" if cause else f"open {picture}"
     else:
         state, reason = stale.state.value, stale.reason
     if entry is None or "by" not in entry:

@@ -96,6 +96,8 @@ def with_fix(step: Step, stale: Stale, facts: Facts) -> str:
     reason = stale.reason
     if stale.state is State.NOT_DONE and step.needs_reader(facts) and not machine_work(step, facts):
         reason = f"nobody has read {step.picture_path(facts.record)}"
+    if step.needs_reader(facts) and (cause := step.why_needed(facts)):
+        reason = f"{cause}, and {reason}"
     return f"{reason}; run `{command(next_command(step, facts), facts.model.name)}`"
 
 
@@ -104,7 +106,7 @@ def next_command(step: Step, facts: Facts) -> str:
     if step.done_by is DoneBy.READER and machine_work(step, facts):
         return Step.next_command
     signed = step.number in facts.project.reviews.signed
-    return step.next_command + " --key KEY" * signed
+    return step.command_for(facts) + " --key KEY" * signed
 
 
 def command(template: str, *names: str) -> str:

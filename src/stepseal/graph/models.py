@@ -37,10 +37,16 @@ def task_name(model: str, step: Step) -> str:
 def last_tasks(builder: Builder, through: Mapping[str, Step]) -> list[str]:
     """What a whole build depends on."""
     names = (
-        _batch_name(last) if last.is_batched(builder.project) else task_name(name, last)
+        _batch_name(step) if (step := _last_batched(builder, last)) else task_name(name, last)
         for name, last in through.items()
     )
     return list(dict.fromkeys(names))
+
+
+def _last_batched(builder: Builder, last: Step) -> Step | None:
+    """Its task also does the steps after it, whose own tasks would import one model at a time."""
+    steps = reversed(steps_through(last))
+    return next((step for step in steps if step.is_batched(builder.project)), None)
 
 
 def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]:
@@ -48,11 +54,11 @@ def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]
     why = partial(_why_step, cache(builder.why))
     for name, last in through.items():
         before: list[str] = []
+        batch: list[str] = []
         for step in steps_through(last):
             other = step.needs(builder.project.models[name])
-            after = (
-                [*before, task_name(other, SEALED[-1])] if other and other in through else before
-            )
+            needed = [task_name(other, SEALED[-1])] if other and other in through else []
+            after = [*before, *needed]
             yield Task(
                 task_name(name, step),
                 partial(_advance, builder, name, step),
@@ -62,12 +68,14 @@ def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]
                 subtask_of="model",
             )
             if step.is_batched(builder.project):
-                batches.setdefault(step, {})[name] = after
+                batch = batches.setdefault(step, {})[name] = list(after)
+            else:
+                batch += needed
             before = [task_name(name, step)]
     for step, members in batches.items():
         yield Task(
             _batch_name(step),
-            partial(_advance_batch, builder, list(members), step),
+            partial(_advance_batch, builder, {name: through[name] for name in members}, step),
             [task for after in members.values() for task in after],
             why=partial(_why_batch, why, list(members), step),
             doc=f"Run {step.label} for all models that need it, in one start of its program.",
@@ -106,5 +114,10 @@ def _advance(builder: Builder, name: str, step: Step) -> bool:
     return builder.advance(name, step) or builder.will_finish
 
 
-def _advance_batch(builder: Builder, names: list[str], step: Step) -> bool:
-    return builder.advance_batch(names, step) or builder.will_finish
+def _advance_batch(builder: Builder, through: Mapping[str, Step], step: Step) -> bool:
+    passed = builder.advance_batch(through, step)
+    for name, last in through.items():
+        for later in steps_through(last)[len(steps_through(step)) :]:
+            if step is _last_batched(builder, last) and builder.has_work(name, later):
+                passed &= builder.advance(name, later)
+    return passed or builder.will_finish

@@ -17,6 +17,8 @@ from stepseal.install.staging import CopyRefused, Delivery
 from stepseal.install.swap import recover
 from stepseal.pipeline import LEVELS
 from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.game.versions import installed_version
+from stepseal.pipeline.mesh import fits
 from stepseal.policy.project import Model, Project
 from stepseal.storage.files import FileFault
 from stepseal.storage.locks import locked
@@ -64,6 +66,7 @@ class _Install:
             item for item in lookalikes.items() if item[0] in self.summary.places
         )
         self.summary.notes.extend(self._doubles())
+        self.summary.notes.extend(self._parted_from_wearers())
         self.summary.verdicts.extend(Verdict(*item) for item in self.refusals.items())
         return self.summary
 
@@ -76,6 +79,19 @@ class _Install:
                     f"{name} is a copy, and {source} is still legacy; "
                     "to bring that under the record, give its place as install_as"
                 )
+
+    def _parted_from_wearers(self) -> Iterator[str]:
+        """The audit refuses these, so say it while the cause is fresh."""
+        snapshot = Snapshot(self.project)
+        for name, model in self.project.models.items():
+            if model.wearer and {name, model.wearer} & self.summary.changed:
+                worn, wearer = (installed_version(snapshot, each) for each in (name, model.wearer))
+                records = [each.record for each in (worn, wearer) if each and each.record]
+                if len(records) == 2 and not fits(*records):
+                    yield (
+                        f"{name} was checked against another version of {model.wearer} than "
+                        "the game now holds; build and install both, or the audit refuses it"
+                    )
 
     def _admit(self, facts: Facts) -> None:
         name = facts.model.name

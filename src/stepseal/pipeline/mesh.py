@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from types import MappingProxyType
 
-from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.facts import Facts, Stale
+from stepseal.pipeline.game.versions import installed_version
 from stepseal.pipeline.step import Loader, Ref, Step, Waiting, model_of, output_of
 from stepseal.policy.project import Model
-from stepseal.records.entry import Json
+from stepseal.records.entry import Entry, Json
+from stepseal.records.record import Record
+from stepseal.storage.digests import digest_table
 
 BUILT_MODEL = model_of("build")
 _NOT_WORN = {
@@ -52,6 +55,14 @@ class Clips(Step):
     def bundles(self, facts: Facts, loader: Loader) -> dict[str, Ref]:
         return {"wearer": loader.final_files(facts.snapshot.other(str(facts.model.wearer)))}
 
+    def why_lapsed(self, entry: Entry, facts: Facts) -> Stale | None:
+        """In the game, it is held by the wearer that is installed there."""
+        name = facts.model.wearer
+        wearer = installed_version(facts.snapshot, name) if name and facts.stands_alone else None
+        if wearer and wearer.record and not fits(facts.record, wearer.record):
+            return Stale(f"it was checked against another version of {name} than the game holds")
+        return None
+
     def _wearer_digest(self, facts: Facts) -> str:
         if facts.stands_alone:
             return facts.record.inputs(self.name).get("the wearer", "")
@@ -60,6 +71,12 @@ class Clips(Step):
             return output_of(wearer.record, FILE_PASS.name)
         except Waiting:
             raise Waiting(f"waits for its wearer {wearer.model.name} to be built") from None
+
+
+def fits(worn: Record, wearer: Record) -> bool:
+    """Whether step 4 of `worn`, if it has a wearer, ran on these bytes of it."""
+    checked = worn.inputs(CLIPS.name).get("the wearer")
+    return checked in (None, digest_table(wearer.made(FILE_PASS.name)))
 
 
 class Carve(Step):

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from stepseal.errors import StepsealError
 from stepseal.pipeline.facts import Facts, Stale, Tools
+from stepseal.pipeline.game.versions import Version
 from stepseal.policy.project import Model, Project
 from stepseal.records.entry import Entry, Json, Tool
 from stepseal.records.names import STEP_NUMBERS, step_label
@@ -43,6 +44,8 @@ class Loader(Protocol):
 
     def installed_model(self, name: str) -> Ref | None: ...
 
+    def old_version(self, version: Version) -> Ref | None: ...
+
 
 class Waiting(StepsealError):
     """An earlier step hasn't made the files that this one looks at."""
@@ -59,6 +62,7 @@ class Step:
     next_command = "build {}"  # what to type when it is stale, with {} for the model
     sealed = True  # one of the chain that gives the model its subject
     reads: Mapping[str, str] = {}  # a role -> the step whose files it looks at
+    after: tuple[str, ...] = ()  # steps with higher numbers whose results it looks at
     makes_files = False
     reads_origin = False  # whether its inputs are the source, or the spec and kit
     needs_valid_model = True
@@ -73,7 +77,7 @@ class Step:
         self.number = STEP_NUMBERS[self.name]
         self.label = step_label(self.number)
         self.is_review = self.done_by in (DoneBy.READER, DoneBy.OWNER)
-        makers = [STEP_NUMBERS[maker] for maker in self.reads.values()]
+        makers = [STEP_NUMBERS[maker] for maker in (*self.reads.values(), *self.after)]
         self.place = max([self.number, *(maker + 0.5 for maker in makers)])
 
     # What decides whether its entry is fresh.
@@ -120,6 +124,13 @@ class Step:
 
     def needs_reader(self, facts: Facts) -> bool:
         return self.done_by is DoneBy.READER
+
+    def why_needed(self, facts: Facts) -> str | None:
+        """Why it needs a reader, where that is not always so."""
+        return None
+
+    def command_for(self, facts: Facts) -> str:
+        return self.next_command
 
     def reviewed_numbers(self, facts: Facts, drawn: Json, accept_losses: bool) -> Json:
         """What a review records, from what was drawn for it. Raises if it may not pass yet."""

@@ -10,6 +10,7 @@ from stepseal.errors import StepsealError
 from stepseal.policy.json_schema import misfit
 from stepseal.policy.keys import Key, closed
 from stepseal.policy.project import Project
+from stepseal.records.entry import Json
 from stepseal.records.record import parse_stored_json
 from stepseal.storage.atomic import write_json
 from stepseal.storage.files import FileFault, Files
@@ -33,6 +34,7 @@ class _StoredModel(TypedDict):
         ),
     ]
     shape: NotRequired[Annotated[str, Key("A signature of its shape, to find lookalikes by.")]]
+    scene: NotRequired[Annotated[Json, Key("Its names and bounds, to compare a new version with.")]]
 
 
 @closed
@@ -48,6 +50,7 @@ class Legacy(NamedTuple):
 
     files: dict[str, str | None]
     shape: str | None = None
+    scene: Json | None = None
 
     def why_changed(self, files: Files) -> str | None:
         for path, listed in self.files.items():
@@ -81,13 +84,18 @@ def parse_legacy(data: bytes, filename: str) -> dict[str, Legacy]:
         raise StepsealError(f"{filename} has format {version}; upgrade stepseal to read it")
     if misfit(stored, LegacyList) or not all(map(_has_plain_paths, models, models.values())):
         raise StepsealError(f"{filename} is not a legacy list; restore it from version control")
-    return {path: Legacy(entry["files"], entry.get("shape")) for path, entry in models.items()}
+    return {
+        path: Legacy(entry["files"], entry.get("shape"), entry.get("scene"))
+        for path, entry in models.items()
+    }
 
 
 def write_legacy(project: Project, models: Mapping[str, Legacy]) -> None:
     stored = {
-        path: {"files": dict(sorted(files.items()))} | ({"shape": shape} if shape else {})
-        for path, (files, shape) in sorted(models.items())
+        path: {"files": dict(sorted(files.items()))}
+        | ({"shape": shape} if shape else {})
+        | ({"scene": scene} if scene else {})
+        for path, (files, shape, scene) in sorted(models.items())
     }
     write_json(project.root / LEGACY_FILE, {"format": FORMAT, "models": stored})
 

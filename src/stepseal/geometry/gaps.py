@@ -7,21 +7,22 @@ from stepseal.geometry import bvh
 from stepseal.geometry.compiling import kernel, routine
 from stepseal.geometry.contact import corners, point, reaches
 from stepseal.geometry.topology import Welded
-from stepseal.geometry.transforms import Floats, face_areas
+from stepseal.geometry.transforms import Floats, face_areas, lengths
 from stepseal.geometry.weld import Ids, connected
 
 TOUCH = 1e-3  # of the diagonal
+STRAYED = 0.2  # of the diagonal of the model's body
 
 
-def floating_faces(mesh: Welded) -> Ids:
-    """One face of each floating part.
+def floating_faces(mesh: Welded) -> tuple[Ids, NDArray[np.bool_]]:
+    """One face of each floating part, and whether that part has strayed far from the rest.
 
     Pieces that touch form a part. The part with the most area is the model; each other one floats,
     unless it lies inside something.
     """
     count = int(mesh.pieces.max(initial=0)) + 1
     if count == 1:
-        return np.zeros(0, np.int64)
+        return np.zeros(0, np.int64), np.zeros(0, bool)
     forest = bvh.build(mesh.positions, mesh.triangles)
     pieces, leader = mesh.pieces[forest.faces], np.arange(count)
     stack = np.empty((bvh.STACK, 2), np.int64)
@@ -30,14 +31,31 @@ def floating_faces(mesh: Welded) -> Ids:
     )
     leaders, part_of_piece = connected(count, np.arange(count), leader)
     if len(leaders) == 1:
-        return np.zeros(0, np.int64)
+        return np.zeros(0, np.int64), np.zeros(0, bool)
     parts = part_of_piece[mesh.pieces]
     faces, tips = _highest(mesh, parts, len(leaders))
     free = np.ones(len(leaders), bool)
     _mark_enclosed(forest, parts[forest.faces], tips, free, bvh.new_stack())
     areas = np.bincount(parts, face_areas(mesh.positions[mesh.triangles]))
-    free[np.argmax(np.where(free, areas, -1))] = False
-    return faces[free]
+    main = int(np.argmax(np.where(free, areas, -1)))
+    free[main] = False
+    return faces[free], _have_strayed(mesh, part_of_piece, areas, main)[free]
+
+
+def _have_strayed(mesh: Welded, part_of_piece: Ids, areas: Floats, main: int) -> NDArray[np.bool_]:
+    """Eyes, leaves and things set down beside the model touch nothing, and are no fault."""
+    used = mesh.piece_of_vertex >= 0
+    parts, points = part_of_piece[mesh.piece_of_vertex[used]], mesh.positions[used]
+    low, high = np.full((len(areas), 3), np.inf), np.full((len(areas), 3), -np.inf)
+    np.minimum.at(low, parts, points)
+    np.maximum.at(high, parts, points)
+    # A model made of many like parts, such as a cloud, has no one part to measure from.
+    body = areas >= 0.25 * areas[main]
+    body_low, body_high = low[body].min(axis=0), high[body].max(axis=0)
+    size = lengths(body_high - body_low)
+    gaps = lengths(np.maximum(np.maximum(low - body_high, body_low - high), 0))
+    is_grounded = np.abs(low[:, 1] - body_low[1]) < 0.05 * size
+    return gaps > np.where(is_grounded, 2 * size, STRAYED * size)
 
 
 def _highest(mesh: Welded, parts: Ids, count: int) -> tuple[Ids, Floats]:

@@ -44,6 +44,11 @@ def image_sizes(asset: Asset) -> list[tuple[str, int, int]]:
         return [(image_name(asset, index), *image_size(asset, index)) for index in images]
 
 
+def texture_memory(asset: Asset) -> int:
+    """Bytes of all its images decoded to RGBA, without mipmaps or the engine's compression."""
+    return sum(4 * width * height for _, width, height in image_sizes(asset))
+
+
 def non_manifold_counts(asset: Asset) -> list[Extreme]:
     """By mesh, since two meshes that happen to meet along an edge are no fault."""
     meshes = defaultdict(list)

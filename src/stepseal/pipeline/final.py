@@ -85,6 +85,14 @@ class ClassFields(Step):
         yield from missing_sockets(facts.document, facts.model.model_class.sockets)
 
 
+class ClassFieldsWithRules(ClassFields):
+    revision = 2
+    earlier = (ClassFields(),)
+
+    def policy(self, facts: Facts) -> Json:
+        return super().policy(facts) | {"kind": facts.model.model_class.kind}
+
+
 class LodCollision(Step):
     name = "lod_collision"
     reads = FINAL_MODEL
@@ -121,4 +129,4 @@ class LodCollision(Step):
 
 
 VALIDATE, TRIANGLES = Validate(), Triangles()
-CLASS_FIELDS, LOD_COLLISION = ClassFields(), LodCollision()
+CLASS_FIELDS, LOD_COLLISION = ClassFieldsWithRules(), LodCollision()

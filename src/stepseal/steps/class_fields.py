@@ -14,6 +14,9 @@ from stepseal.gltf.animation import parents
 from stepseal.gltf.asset import Asset, load
 from stepseal.gltf.count import scene_nodes
 from stepseal.gltf.sockets import find_sockets, missing_sockets
+from stepseal.rules import size as size_rule
+from stepseal.rules import z_up
+from stepseal.rules.subject import Subject
 from stepseal.steps.job import Job, Outcome
 
 _SIDES = ("wide (x)", "high (y)", "deep (z)")
@@ -40,6 +43,7 @@ def run(job: Job) -> Outcome:
             *(_base_faults(low, high) if origin == "base" else ()),
             *_field_faults(policy.get("schema"), policy.get("fields") or {}),
         ],
+        findings=Subject(asset, policy, drawn).findings("class_fields"),
     )
 
 
@@ -48,13 +52,32 @@ def _rounded(values: Floats) -> list[float]:
 
 
 def _size_faults(size: Floats, allowed: Mapping[str, list[float]]) -> Iterator[str]:
+    """One line, since one wrong unit or axis puts several sides out."""
+    if not (misfits := list(_misfits(size, allowed))):
+        return
+    keys = " and ".join(dict.fromkeys(f"size.{key}" for key, _ in misfits))
+    units = [unit for unit, scale in size_rule.UNITS.items() if _fits(size * scale, allowed)]
+    # Against one bound alone, some unit would fit whatever is a little out.
+    is_far_out = not _fits(size / 5, allowed) and not _fits(size * 5, allowed)
+    if _fits(size[[0, 2, 1]], allowed):
+        fix = f"swapping y and z would fit, so it may be Z-up: {z_up.FIX}"
+    elif units and is_far_out:
+        fix = f"it may be {units[0]}, since scaling it by {size_rule.UNITS[units[0]]:g} would fit"
+    else:
+        fix = "check the export's units"
+    yield f"the model is {'; it is '.join(text for _, text in misfits)}; {fix}, or change {keys}"
+
+
+def _fits(size: Floats, allowed: Mapping[str, list[float]]) -> bool:
+    return not any(_misfits(size, allowed))
+
+
+def _misfits(size: Floats, allowed: Mapping[str, list[float]]) -> Iterator[tuple[str, str]]:
     for axis, (side, length) in enumerate(zip(_SIDES, size, strict=True)):
         for key, sign, word in (("min", -1, "least"), ("max", 1, "most")):
             if key in allowed and sign * (length - allowed[key][axis]) > _ROUNDING * length:
-                yield (
-                    f"the model is {length:.6g} m {side}, and the class's {word} is "
-                    f"{allowed[key][axis]:g} m; check the export's units, or change size.{key}"
-                )
+                limit = allowed[key][axis]
+                yield key, f"{length:.6g} m {side}, and the class's {word} is {limit:g} m"
 
 
 def _root_faults(asset: Asset) -> Iterator[str]:

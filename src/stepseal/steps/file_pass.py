@@ -7,6 +7,7 @@ from stepseal.gltf import measures
 from stepseal.gltf.asset import Asset, load
 from stepseal.gltf.faults import reading
 from stepseal.gltf.tidy import tidy
+from stepseal.rules.subject import Subject
 from stepseal.steps.job import Job, Outcome
 
 Limits = Mapping[str, Any]
@@ -36,6 +37,7 @@ def run(job: Job) -> Outcome:
         asset = load(outcome.made)
     for hold in (_hold_counts, _hold_images, _hold_ranges, _hold_edges):
         hold(asset, job.policy.get("limits") or {}, outcome)
+    outcome.findings += Subject(asset, job.policy).findings("file_pass")
     return outcome
 
 
@@ -59,6 +61,7 @@ def _hold_counts(asset: Asset, limits: Limits, outcome: Outcome) -> None:
 
 def _hold_images(asset: Asset, limits: Limits, outcome: Outcome) -> None:
     outcome.numbers |= {"texture_size": 0, "power_of_two": True}
+    outcome.numbers["texture_memory"] = measures.texture_memory(asset)
     for name, width, height in measures.image_sizes(asset):
         outcome.numbers["texture_size"] = max(outcome.numbers["texture_size"], width, height)
         fact = f"{name} is {width} x {height} pixels"

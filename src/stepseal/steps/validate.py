@@ -9,6 +9,23 @@ from stepseal.steps.job import Job, Outcome
 from stepseal.wording import and_more
 
 _MOST_LINES = 10
+# The validator's warnings that ordinary exporters cause, and that change nothing in a game.
+_NOTES = {
+    "ACCESSOR_JOINTS_USED_ZERO_WEIGHT",
+    "ANIMATION_CHANNEL_TARGET_NODE_SKIN",
+    "BUFFER_GLB_CHUNK_TOO_BIG",
+    "DATA_URI_GLB",
+    "GLB_EXTRA_DATA",
+    "IMAGE_FEATURES_UNSUPPORTED",
+    "INVALID_EXTENSION_NAME_FORMAT",
+    "KHR_MATERIALS_EMISSIVE_STRENGTH_ZERO_FACTOR",
+    "MATERIAL_ALPHA_CUTOFF_INVALID_MODE",
+    "MESH_PRIMITIVE_GENERATED_TANGENT_SPACE",
+    "MULTIPLE_EXTENSIONS",
+    "NODE_SKINNED_MESH_LOCAL_TRANSFORMS",
+    "NODE_SKINNED_MESH_NON_ROOT",
+    "UNEXPECTED_PROPERTY",
+}
 
 
 def run(job: Job) -> Outcome:
@@ -17,7 +34,11 @@ def run(job: Job) -> Outcome:
     return Outcome(
         numbers={"errors": len(errors), "warnings": len(report.warnings)},
         failures=_lines(errors),
-        findings=[Finding("validator", line) for line in _lines(report.warnings)],
+        findings=[
+            Finding(rule, line)
+            for rule, is_note in (("validator", False), ("validator_notes", True))
+            for line in _lines([w for w in report.warnings if (w.code in _NOTES) == is_note])
+        ],
     )
 
 

@@ -1,58 +1,82 @@
-"""`stepseal inspect`: validate and count model files, with no project."""
+"""`stepseal inspect`: validate and count model files and run the rules on them, with no project."""
 
 import errno
 import gc
 import os
 import stat
-from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.errors import StepsealError
 from stepseal.gltf import limits
+from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.container import GltfError
 from stepseal.gltf.validate import Issue, Report, validate_bytes
+from stepseal.rules import Finding
 from stepseal.storage.paths import case_fault
+from stepseal.storage.text import one_line
 from stepseal.wording import and_more
 
 _MOST_LINES = 20  # of each severity, for one file
+
+
+class Inspected(NamedTuple):
+    report: Report
+    bundle: Bundle | None = None  # with every file that could be read
 
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @json_option
 def command(files: tuple[str, ...], as_json: bool) -> None:
-    """Validate .glb and .gltf files, and count their triangles."""
+    """Validate .glb and .gltf files, count their triangles, and warn of common faults."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads cost start-up time
     gc.disable()  # it would scan a large document again and again, and JSON has no cycles
     try:
-        reports = [(file, inspect_file(Path(file))) for file in files]
+        results = [(file, *_examine(Path(file))) for file in files]
     finally:
         gc.enable()
     if as_json:
-        emit_json([_entry(file, report) for file, report in reports])
+        emit_json([_entry(*result) for result in results])
     else:
-        for file, report in reports:
-            _show(file, report)
-    if not all(report.valid for _, report in reports):
+        for result in results:
+            _show(*result)
+    if not all(report.valid for _, report, _ in results):
         raise click.exceptions.Exit(1)
 
 
-def inspect_file(path: Path) -> Report:
+def _examine(path: Path) -> tuple[Report, list[Finding]]:
+    report, bundle = read_and_validate(path)
+    if bundle is None or not report.valid or not any(report.triangles or ()):
+        return report, []
+    from stepseal.rules.survey import survey
+
+    return report, survey(bundle)
+
+
+def read_and_validate(path: Path) -> Inspected:
     try:
         data = _read(path)
     except FileNotFoundError:
         spelt = case_fault(path.parent, path.name)
         fix = f"it is spelt {spelt}" if spelt else "check the path"
-        return Report([Issue("IO_ERROR", f"there is no such file; {fix}")])
+        return Inspected(Report([Issue("IO_ERROR", f"there is no such file; {fix}")]))
     except OSError as error:
-        return Report([Issue("IO_ERROR", f"the file can't be read: {error.strerror}")])
+        return Inspected(Report([Issue("IO_ERROR", f"the file can't be read: {error.strerror}")]))
     except GltfError as error:
-        return Report([Issue(error.code, str(error))])
-    return validate_bytes(data, path.name, lru_cache(None)(partial(_read_beside, path.parent)))
+        return Inspected(Report([Issue(error.code, str(error))]))
+    files: dict[str, Any] = {path.name: data}
+    bundle = Bundle(path.name, files)
+
+    def read(reference: str) -> Any:
+        if (key := bundle.path_of(reference)) not in files:
+            files[key] = _read_beside(path.parent, reference)
+        return files[key]
+
+    return Inspected(validate_bytes(data, path.name, read), bundle)
 
 
 def _check_size(path: Path) -> int:
@@ -92,20 +116,21 @@ def _warnings(report: Report) -> list[Issue]:
     return list(dict.fromkeys(report.blockers + report.warnings))
 
 
-def _entry(file: str, report: Report) -> dict[str, Any]:
+def _entry(file: str, report: Report, findings: list[Finding]) -> dict[str, Any]:
     stored, drawn = report.triangles or (None, None)
     return {
         "path": file,
         "valid": report.valid,
         "errors": [issue._asdict() for issue in report.errors],
         "warnings": [issue._asdict() for issue in _warnings(report)],
+        "findings": [finding._asdict() for finding in findings],
         "references": report.references,
         "triangles_stored": stored,
         "triangles_drawn": drawn,
     }
 
 
-def _show(file: str, report: Report) -> None:
+def _show(file: str, report: Report, findings: list[Finding]) -> None:
     if report.triangles:
         stored, drawn = report.triangles
         say(f"{file}: valid; {stored:,} triangles stored, {drawn:,} drawn", "green")
@@ -119,5 +144,7 @@ def _show(file: str, report: Report) -> None:
             say(f"  {word} {issue}".replace("\n", " "), style)
         if len(issues) > _MOST_LINES:
             say(f"  {and_more(len(issues) - _MOST_LINES)}; --json lists them", "dim")
+    for finding in findings:
+        say(f"  warning {one_line(str(finding))}", "yellow")
     for reference in report.references:
         say(f"  uses {reference}".replace("\n", " "), "dim")

@@ -8,8 +8,8 @@ from support import gltf_giants as giants
 from support.gltf_files import model
 from support.world import World
 
-from stepseal.cli.inspect import inspect_file
 from stepseal.gltf import limits
+from stepseal.gltf.on_disk import read_and_validate
 from stepseal.gltf.validate import validate
 from stepseal.steps import validate as step
 from stepseal.steps.job import Job
@@ -65,7 +65,9 @@ def test_a_model_at_a_limit_is_valid(draft):
 )
 def test_json_that_would_swamp_the_parser_is_refused(extras, tmp_path):
     (tmp_path / "a.gltf").write_bytes(b'{"asset": {"version": "2.0"}, "extras": %s}' % extras)
-    assert [issue.code for issue in inspect_file(tmp_path / "a.gltf").errors] == ["LIMIT_EXCEEDED"]
+    assert [issue.code for issue in read_and_validate(tmp_path / "a.gltf").report.errors] == [
+        "LIMIT_EXCEEDED"
+    ]
 
 
 @pytest.mark.parametrize("swollen", ["a.gltf", "a.bin"])
@@ -79,6 +81,6 @@ def test_a_file_past_the_limit_is_refused_unread(swollen, tmp_path, monkeypatch)
     monkeypatch.setattr(
         "stepseal.storage.files.digest_file", lambda p: hashed.append(p) or "0" * 64
     )
-    assert [issue.code for issue in inspect_file(source).errors] == ["LIMIT_EXCEEDED"]
+    assert [issue.code for issue in read_and_validate(source).report.errors] == ["LIMIT_EXCEEDED"]
     assert "over the limit" in world.cli("build", "--json").json["failed"][0]["reason"]
     assert not any(path.endswith(swollen) for path in hashed)

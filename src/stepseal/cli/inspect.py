@@ -1,31 +1,20 @@
 """`stepseal inspect`: validate and count model files and run the rules on them, with no project."""
 
-import errno
 import gc
 import os
-import stat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
 from stepseal.cli.output import emit_json, json_option, say
-from stepseal.errors import StepsealError
-from stepseal.gltf import limits
-from stepseal.gltf.bundle import Bundle
-from stepseal.gltf.container import GltfError
-from stepseal.gltf.validate import Issue, Report, validate_bytes
+from stepseal.gltf.on_disk import read_and_validate
+from stepseal.gltf.validate import Issue, Report
 from stepseal.rules import Finding
-from stepseal.storage.paths import case_fault
 from stepseal.storage.text import one_line
 from stepseal.wording import and_more
 
 _MOST_LINES = 20  # of each severity, for one file
-
-
-class Inspected(NamedTuple):
-    report: Report
-    bundle: Bundle | None = None  # with every file that could be read
 
 
 @click.command()
@@ -55,61 +44,6 @@ def _examine(path: Path) -> tuple[Report, list[Finding]]:
     from stepseal.rules.survey import survey
 
     return report, survey(bundle)
-
-
-def read_and_validate(path: Path) -> Inspected:
-    try:
-        data = _read(path)
-    except FileNotFoundError:
-        spelt = case_fault(path.parent, path.name)
-        fix = f"it is spelt {spelt}" if spelt else "check the path"
-        return Inspected(Report([Issue("IO_ERROR", f"there is no such file; {fix}")]))
-    except OSError as error:
-        return Inspected(Report([Issue("IO_ERROR", f"the file can't be read: {error.strerror}")]))
-    except GltfError as error:
-        return Inspected(Report([Issue(error.code, str(error))]))
-    files: dict[str, Any] = {path.name: data}
-    bundle = Bundle(path.name, files)
-
-    def read(reference: str) -> Any:
-        if (key := bundle.path_of(reference)) not in files:
-            files[key] = _read_beside(path.parent, reference)
-        return files[key]
-
-    return Inspected(validate_bytes(data, path.name, read), bundle)
-
-
-def _check_size(path: Path) -> int:
-    try:
-        return limits.check_file_size(path)
-    except ValueError:  # a name that no file can have
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT)) from None
-    except StepsealError as error:
-        ordinary = stat.S_ISREG(path.stat().st_mode)
-        raise GltfError(str(error), limits.LIMIT_EXCEEDED if ordinary else "IO_ERROR") from None
-
-
-def _read_beside(folder: Path, reference: str) -> bytes | memoryview:
-    if "\\" in reference:  # written as %5C; a plain one has become a slash
-        fix = "write it with forward slashes"
-        raise GltfError(f"{reference} can be found only on Windows; {fix}", "IO_ERROR")
-    if spelt := case_fault(folder, reference):
-        raise GltfError(
-            f"the model says {reference} but the file is {spelt}; make the letter case agree",
-            "IO_ERROR",
-        )
-    return _read(folder / reference)
-
-
-def _read(path: Path) -> bytes | memoryview:
-    size = _check_size(path)
-    with open(path, "rb") as file:
-        if size < 1 << 20:
-            return file.read(size)
-        import mmap
-
-        # Mapped, so that only the bytes that the model uses are ever read.
-        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def _warnings(report: Report) -> list[Issue]:

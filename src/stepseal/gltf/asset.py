@@ -78,7 +78,7 @@ class Asset:
             image = self.item("images", index)
             if "bufferView" in image:
                 return bytes(self.view(image["bufferView"]))
-            return self.fetch(image["uri"])
+            return bytes(self.fetch(image["uri"]))
 
     def view(self, index: int) -> memoryview:
         """A buffer view's bytes, decompressed."""

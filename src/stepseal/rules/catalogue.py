@@ -53,6 +53,7 @@ RULES = {
     # Step 15
     "godot_import": Rule("godot_import"),
     # Found by comparing models or machines
+    "new_version": Rule(None),
     "lookalike": Rule(None),
     "nondeterminism": Rule(None),
 }

@@ -98,7 +98,7 @@ def _stored_data(asset: Asset) -> Issues:
     """Decodes what the validator had no bytes for, and what loaders take in place of them."""
     document = asset.document
     stored = [
-        "uri" in buffer or (index == 0 and asset.bundle.data.startswith(b"glTF"))
+        "uri" in buffer or (index == 0 and asset.bundle.data[:4] == b"glTF")
         for index, buffer in enumerate(document.get("buffers", ()))
     ]
     unseen = {

@@ -57,7 +57,10 @@ def by_row(wrong: np.ndarray) -> np.ndarray:
 
 
 def describe(row: np.ndarray, position: int, wrong: np.ndarray, cause: str) -> str:
-    values = ", ".join(f"{value:.7g}" for value in row.tolist())
+    # The fewest digits that still tell a stored number from its neighbours.
+    if row.dtype.kind == "f" and np.array_equal(single := row.astype(np.float32), row):
+        row = single
+    values = ", ".join(str(value).removesuffix(".0") for value in row)
     others = int(wrong.sum()) - 1
     return f"element {position} ({values}) {cause}" + f"; so do {others:,} more" * (others > 0)
 

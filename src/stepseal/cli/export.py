@@ -8,12 +8,13 @@ import click
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.errors import UsageError
 from stepseal.policy.load import load_project
+from stepseal.policy.sections.tiers import TIERS
 from stepseal.storage.atomic import write_json
 from stepseal.storage.paths import PIPELINE_FILE
 
 
 @click.command("export")
-@click.argument("names", metavar="[WORKLOAD|MODEL]...", nargs=-1)
+@click.argument("names", metavar="[WORKLOAD|MODEL|TIER]...", nargs=-1)
 @click.option(
     "--to",
     "folder",
@@ -22,19 +23,23 @@ from stepseal.storage.paths import PIPELINE_FILE
 )
 @json_option
 def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
-    """Write receipts and model records as in-toto Statements, if they verify today."""
+    """Write receipts, model records and tier records as in-toto Statements, if they verify today."""
     from stepseal.receipts.statements import export_receipt, export_record
+    from stepseal.tiers.statements import export_tier, recorded_tiers
 
     project = load_project()
     workloads = project.workloads
-    if unknown := [name for name in names if name not in workloads and name not in project.models]:
+    others = [name for name in names if name not in workloads and name not in project.models]
+    if unknown := [name for name in others if name not in TIERS]:
         raise UsageError(f"{PIPELINE_FILE} has no workload or model called {unknown[0]}")
+    tiers = [tier for tier in recorded_tiers(project) if not names or tier in names]
     exports = [export_receipt(project, name) for name in workloads if not names or name in names]
     exports += [
         export_record(project, name) for name in project.models if not names or name in names
     ]
+    exports += [export_tier(project, tier) for tier in dict.fromkeys([*tiers, *others])]
     if not exports:
-        raise UsageError(f"{PIPELINE_FILE} has no workloads and no models, so nothing to export")
+        raise UsageError("there are no workloads, models or tier records, so nothing to export")
     written, refused = [], []
     for export in exports:
         path = (folder or project.cache_dir / "export") / export.file_name

@@ -25,13 +25,17 @@ def command() -> None:
 def test(names: tuple[str, ...], every: bool, as_json: bool, check: str) -> int:
     """Step 16: name a check that passed with these bytes among its inputs."""
     from stepseal.tiers.passes import last_pass
+    from stepseal.tiers.plan import all_checks, find_check
+    from stepseal.tiers.recorder import basis_today
 
     project = load_project()
     models = chosen(project, names, every)
+    basis = cache(partial(basis_today, project, check))
+    full_name = cache(lambda: find_check(all_checks(project), check).name)  # as records have it
     passed_on = cache(partial(last_pass, project, check))
 
     def act(facts: Facts) -> str:
-        return mark_test(facts, check, passed_on())
+        return mark_test(facts, full_name(), passed_on(), basis())
 
     return for_each_model(project, models, TEST, act, as_json)
 

@@ -11,6 +11,7 @@ from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.receipts.receipt import Receipt
 from stepseal.records.manifest import Manifest
 from stepseal.records.record import StoredRecord
+from stepseal.records.tier import TierRecord
 from stepseal.sources.specs import Spec
 from stepseal.storage.atomic import write_json
 
@@ -37,6 +38,7 @@ _SCHEMAS = {
     "record": schema_of(StoredRecord),
     "manifest": schema_of(Manifest),
     "receipt": schema_of(Receipt),
+    "tier": schema_of(TierRecord),
     "legacy": schema_of(LegacyList),
 }
 

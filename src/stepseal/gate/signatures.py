@@ -41,6 +41,18 @@ def is_signed_by(
     return _verifies(who, message, namespace, signature, signers)
 
 
+def names_of_key(signature: str, signers: str) -> list[str]:
+    """Whom `signers` gives the key that made a signature. This verifies nothing."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "statement").touch()
+        (folder / "signature").write_bytes(signature.encode())
+        (folder / "signers").write_bytes(signers.encode())
+        code, _ = _ssh_keygen(folder, "find-principals", "-f", "signers", "-s", "signature")
+        names = (folder / "output").read_text(encoding="utf-8", errors="replace")
+    return names.splitlines() if code == 0 else []
+
+
 @lru_cache(maxsize=4096)
 def _verifies(who: str, message: bytes, namespace: str, signature: str, signers: str) -> bool:
     with tempfile.TemporaryDirectory() as name:

@@ -2,6 +2,7 @@
 
 from stepseal.pipeline.facts import Facts, Stale
 from stepseal.pipeline.final import FINAL_MODEL
+from stepseal.pipeline.mesh import FILE_PASS
 from stepseal.pipeline.step import DoneBy, Step
 from stepseal.records.entry import Entry
 
@@ -20,7 +21,11 @@ class Test(_Mark):
         check = str(entry["numbers"].get("check"))
         if entry["numbers"].get("listed") and not is_listed(check, facts):
             return Stale(f"the check {check} is no longer in a tier")
-        return None
+        from stepseal.pipeline.tested import CheckHistory
+
+        model = facts.record.made(FILE_PASS.name).values()
+        history = CheckHistory.of(facts.snapshot)
+        return history.why_untested(check, entry["numbers"].get("basis"), model)
 
 
 def is_listed(check: str, facts: Facts) -> bool:

@@ -41,5 +41,11 @@ def commit_of(root: Path, ref: str) -> str | None:
     return git_line(root, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
 
 
+def uncommitted(root: Path) -> list[str]:
+    """What differs from HEAD under `root`, new files too, by path from the repository's top."""
+    words = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+    return [line[3:] for line in git_paths(root, "--no-optional-locks", *words) or ()]
+
+
 def in_git(root: Path) -> bool:
     return any(os.path.exists(folder / ".git") for folder in (root, *root.parents))

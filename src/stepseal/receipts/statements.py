@@ -2,30 +2,14 @@
 
 import contextlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 
 from stepseal.policy.project import Project
 from stepseal.receipts import store, verify
+from stepseal.records.in_toto import Export, statement
 from stepseal.storage.digests import digest_file
 from stepseal.storage.text import decode_text
-
-STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
-
-
-@dataclass(frozen=True)
-class Export:
-    kind: str  # receipt or record
-    name: str
-    statement: dict[str, Any] | None = None
-    refusals: list[str] = field(default_factory=list)
-
-    @property
-    def file_name(self) -> str:
-        return f"{self.name}.{self.kind}.intoto.json"
 
 
 def export_receipt(project: Project, workload: str) -> Export:
@@ -35,9 +19,7 @@ def export_receipt(project: Project, workload: str) -> Export:
         return Export("receipt", workload, refusals=[str(found.problem)])
     subjects = {path: digest_file(project.root / path) for path in receipt.inputs.files}
     subjects[f"{store.FOLDER}/{workload}{store.TRACE_SUFFIX}"] = receipt.trace.digest
-    return Export(
-        "receipt", workload, _statement("receipt", subjects, msgspec.to_builtins(receipt))
-    )
+    return Export("receipt", workload, statement("receipt", subjects, msgspec.to_builtins(receipt)))
 
 
 def export_record(project: Project, model: str) -> Export:
@@ -53,13 +35,4 @@ def export_record(project: Project, model: str) -> Export:
     if judged is None or judged != path.read_bytes():
         return Export("record", model, refusals=[f"{path.name} changed meanwhile; export again"])
     record = json.loads(decode_text(judged))
-    return Export("record", model, _statement("record", record["files"], record))
-
-
-def _statement(kind: str, subjects: Mapping[str, str], predicate: Any) -> dict[str, Any]:
-    return {
-        "_type": STATEMENT_TYPE,
-        "subject": [{"name": name, "digest": {"sha256": sha}} for name, sha in subjects.items()],
-        "predicateType": f"urn:stepseal:{kind}:v1",
-        "predicate": predicate,
-    }
+    return Export("record", model, statement("record", record["files"], record))

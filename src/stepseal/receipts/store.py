@@ -16,6 +16,7 @@ from stepseal.receipts.receipt import (
     parse_receipt,
     refuse_git_leftovers,
 )
+from stepseal.records.tier import is_run_record
 from stepseal.storage.atomic import PARTIAL_SUFFIX, write_bytes
 from stepseal.storage.digests import digest_file
 from stepseal.storage.locks import locked
@@ -24,6 +25,7 @@ from stepseal.storage.paths import CACHE_FOLDER
 FOLDER = "evidence"
 RECEIPT_SUFFIX = ".receipt.json"
 TRACE_SUFFIX = ".trace.tar.xz"
+CAPTURES_SUFFIX = ".captures.json"
 _STAGED_SUFFIX = ".stepseal-staged"
 
 
@@ -112,8 +114,9 @@ def stored_files(root: Path) -> dict[str, str]:
 
 
 def is_evidence(path: str) -> bool:
-    suffixes = (RECEIPT_SUFFIX, TRACE_SUFFIX, _STAGED_SUFFIX, PARTIAL_SUFFIX)
-    return path.startswith(f"{FOLDER}/") and path.endswith(suffixes)
+    suffixes: tuple[str, ...] = (RECEIPT_SUFFIX, TRACE_SUFFIX, _STAGED_SUFFIX, PARTIAL_SUFFIX)
+    suffixes += (CAPTURES_SUFFIX,)
+    return (path.startswith(f"{FOLDER}/") and path.endswith(suffixes)) or is_run_record(path)
 
 
 def read_start(path: Path, limit: int) -> bytes:

@@ -19,8 +19,8 @@ def signature(status: os.stat_result) -> str:
 
 
 class StatCache:
-    def __init__(self, cache_dir: Path) -> None:
-        self.path = cache_dir / "digests.json"
+    def __init__(self, cache_dir: Path, name: str = "digests.json") -> None:
+        self.path = cache_dir / name
         self.changed = False
 
     @cached_property
@@ -42,6 +42,17 @@ class StatCache:
     def get(self, path: str, status: os.stat_result) -> str | None:
         line = self.lines.get(path, "")
         return line[-64:] if line[:-64] == signature(status) else None
+
+    def unchanged(self, prefix: str) -> dict[str, str]:
+        """`get` for every remembered file at once. `prefix` is their folder, with its slash."""
+        found = {}
+        for path, line in self.lines.items():
+            try:
+                if line[:-64] == signature(os.lstat(prefix + path)):
+                    found[path] = line[-64:]
+            except (OSError, ValueError):
+                continue
+        return found
 
     def may_remember(self, status: os.stat_result) -> bool:
         """Ask, or call `read_clock`, before reading the file."""

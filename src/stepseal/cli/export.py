@@ -23,7 +23,7 @@ from stepseal.storage.paths import PIPELINE_FILE
 )
 @json_option
 def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
-    """Write receipts, model records and tier records as in-toto Statements, if they verify today."""
+    """Write receipts and model and tier records as in-toto Statements, if they verify today."""
     from stepseal.receipts.statements import export_receipt, export_record
     from stepseal.tiers.statements import export_tier, recorded_tiers
 

@@ -56,6 +56,7 @@ class SerialRunner(runner.Runner):  # type: ignore[misc]
             schedule = Schedule(dispatcher.tasks, self._named, jobs, self.always_execute, cleanup)
             dispatcher.selected_tasks[:] = schedule.arrange()
             self.num_process = schedule.jobs
+            _schedule_late_tasks(dispatcher, schedule)
             super().run_tasks(dispatcher)
 
     def select_task(self, node: Any, tasks: dict[str, Any]) -> bool:
@@ -73,6 +74,19 @@ class SerialRunner(runner.Runner):  # type: ignore[misc]
         waiting = (each.task for each in node.waiting_me)
         if any(isinstance(each, Task) and each.runs_anyway() for each in waiting):
             self._stop_running: bool = stopping  # --no-continue must not cut a tier short
+
+
+def _schedule_late_tasks(dispatcher: Any, schedule: Schedule) -> None:
+    """Show the schedule each task that `create_after` makes, before doit reads its task_dep."""
+    add_task = dispatcher._add_task
+
+    def add(node: Any) -> Any:
+        if node.task.loader is doit.task.DelayedLoaded:
+            schedule.add_late(node.task)
+            node.task_dep = node.task.task_dep[:]
+        return add_task(node)
+
+    dispatcher._add_task = add
 
 
 class _WakefulQueue(queue.Queue[Any]):

@@ -40,6 +40,8 @@ class Task(doit.task.Task):  # type: ignore[misc]
         )
         self.work, self.why, self.prepare = work, why, prepare
         self.forget, self.remove_outputs = forget, remove_outputs
+        # Like `prepare`, when the named task is made during the run and depends on this one.
+        self.prepare_late: Callable[[Schedule, str], None] | None = None
         # While this is true, the task runs although one before it failed.
         self.runs_anyway: Callable[[], bool] = lambda: False
 
@@ -97,6 +99,13 @@ class Schedule:
                 task.task_dep += earlier
             earlier += phase
         return earlier
+
+    def add_late(self, task: Any) -> None:
+        """For a task that `create_after` made during the run, which may ask for checks."""
+        ours = (self.tasks.get(name) for name in (*task.task_dep, *task.setup_tasks))
+        hooks = (each.prepare_late for each in ours if isinstance(each, Task))
+        for prepare in dict.fromkeys(filter(None, hooks)):
+            prepare(self, task.name)
 
     def reached(self, names: list[str], seen: set[str]) -> Iterator[Any]:
         """These tasks and all that they depend on, but for `seen`, to which they are added."""

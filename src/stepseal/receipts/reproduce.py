@@ -54,7 +54,7 @@ class Reproduction:
     kept_in: str | None = None
 
     def lines(self) -> list[str]:
-        details = [*self.differences, *map(timings.described, self.speed)]
+        details = [*self.differences, *map(timings.with_caveat, self.speed)]
         details += [f"not judged: {line}" for line in self.context]
         details += [f"logs: {self.kept_in}"] if self.kept_in else []
         details += [self.fix] if self.fix else []
@@ -116,7 +116,7 @@ def full_tier_problems(
     found = reproduce(project, Evidence.of(project.root, workload), options, draw=True)
     replays = (cases.replay_command(workload, case) for case in found.drawn)
     drawn = [one_line(f"drew a new case; replay it with `{replay}`") for replay in replays]
-    for line in (*found.context, *map(timings.described, found.speed), *drawn):
+    for line in (*found.context, *map(timings.with_caveat, found.speed), *drawn):
         log(one_line(line))
     if drawn:
         note(drawn[0])

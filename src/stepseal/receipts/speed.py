@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from stepseal.process.git import commit_of
-from stepseal.receipts import timings
+from msgspec.structs import replace
+
+from stepseal.errors import StepsealError
+from stepseal.receipts import timings, verify
 from stepseal.receipts.campaign import Campaign, NotComparable, PassedRun, WorkloadFailed
 from stepseal.receipts.plan import ARMS, Claim, Variables, claim_label
 from stepseal.receipts.receipt import ArmResults, RunMeasurements, Speedup, Timing
+from stepseal.receipts.refs import commit_named
 from stepseal.storage.locks import locked
 
 _SHORTEST, _LONGEST = 1e-12, 1e9  # seconds
@@ -30,6 +33,8 @@ def run_claims(campaign: Campaign, claims: Sequence[Claim]) -> Timed:
             with locked(campaign.workspace.cache_dir, "timed pairs"):
                 runs = _run_pairs(campaign, claim, size, commits)
             timing = _timing(claim, size, runs, commits)
+            if commits and _is_same_code(campaign, claim, commits):
+                timing = replace(timing, same_code=True)
             timed.timings.append(timing)
             if broken := timings.broken_bound(timing, claim):
                 problems.append(broken)
@@ -43,12 +48,31 @@ def _commits(root: Path, claim: Claim) -> dict[str, str]:
     commits = {}
     for side in ARMS:
         if ref := claim.arms[side].ref:
-            if not (commit := commit_of(root, ref)):
+            if not (commit := commit_named(root, ref)):
                 raise NotComparable(
                     f"speed {claim.name}: git knows no commit called {ref}; fetch or correct it"
                 )
             commits[side] = commit
     return commits
+
+
+def _is_same_code(campaign: Campaign, claim: Claim, commits: dict[str, str]) -> bool:
+    """Whether the two arms run one command on the same inputs."""
+    workload = campaign.workload
+    ways = [
+        (arm.run or workload.entry.run, _defaults(campaign) | arm.env)
+        for arm in claim.arms.values()
+    ]
+    try:
+        files = [
+            verify.workload_inputs(campaign.checkout_at(commits[side]).root, workload).files
+            if side in commits
+            else campaign.inputs.files
+            for side in ARMS
+        ]
+    except StepsealError:
+        return False
+    return ways[0] == ways[1] and files[0] == files[1]
 
 
 def _run_pairs(

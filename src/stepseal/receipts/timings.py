@@ -41,6 +41,22 @@ def described(timing: "Timing", digits: int = _DIGITS) -> str:
     )
 
 
+def caveat(timing: "Timing") -> str | None:
+    """Why the ratio may say nothing about the code."""
+    if timing.same_code:
+        return (
+            "both arms are the same code, so this measures only noise; "
+            "for the merge base, give a ref such as `main...`"
+        )
+    if len(timing.pairs) > 1 and timing.speedup.least <= 1 <= timing.speedup.most:
+        return "the difference is within the pairs' own spread"
+    return None
+
+
+def with_caveat(timing: "Timing") -> str:
+    return "; ".join(filter(None, (described(timing), caveat(timing))))
+
+
 def rounded(ratio: float, digits: int = _DIGITS) -> str:
     """To significant digits, as in 1.50, 69.0 and 5,250."""
     return f"{Decimal(f'{ratio:.{digits - 1}e}'):,f}"

@@ -1,6 +1,7 @@
 """Where each tier stands on today's source tree, going by its records. Runs no check."""
 
 import contextlib
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,7 +35,7 @@ class Standing(NamedTuple):
     reason: str | None = None
     record: TierRecord | None = None  # the one that decides; it may be a higher tier's
     path: str | None = None  # of that record
-    differences: dict[str, str] = {}  # path -> changed, was added or was removed
+    differences: Mapping[str, str] = {}  # path -> changed, was added or was removed
 
     @property
     def passed(self) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from msgspec import to_builtins
+
 from stepseal.build.entries import add_entry, entry_for
 from stepseal.build.executor import Executor, Result, project_store
 from stepseal.build.gather import Gatherer
@@ -17,6 +19,7 @@ from stepseal.pipeline.facts import Facts, Stale
 from stepseal.pipeline.marks import CREDITS, FILM, TEST, is_listed
 from stepseal.pipeline.mesh import FILE_PASS
 from stepseal.pipeline.step import Step
+from stepseal.records.tier import TestBasis
 from stepseal.storage.atomic import write_bytes, write_if_changed
 from stepseal.storage.digests import digest_bytes
 from stepseal.storage.files import FileMissing
@@ -26,7 +29,9 @@ from stepseal.storage.text import decode_text, encode_after
 FILM_SUFFIXES = (".gif", ".webp", ".apng", ".mp4", ".m4v", ".webm", ".mkv", ".mov", ".avi", ".ogv")
 
 
-def mark_test(facts: Facts, check: str, passed_on: Mapping[str, str]) -> str:
+def mark_test(
+    facts: Facts, check: str, passed_on: Mapping[str, str], basis: TestBasis | None
+) -> str:
     """`passed_on` holds the digests of the check's inputs when it passed."""
     require_sealed(facts)
     tested = set(passed_on.values())
@@ -36,7 +41,10 @@ def mark_test(facts: Facts, check: str, passed_on: Mapping[str, str]) -> str:
                 f"{check} did not pass with these bytes of {name} among its inputs; "
                 "install the model, list its files in the check's inputs, and run its tier"
             )
-    _mark(facts, TEST, {"check": check, "listed": is_listed(check, facts)})
+    if basis is None:
+        raise StepsealError(f"the inputs of {check} changed just now; run its tier again")
+    numbers = {"check": check, "listed": is_listed(check, facts), "basis": to_builtins(basis)}
+    _mark(facts, TEST, numbers)
     return f"tested by {check}"
 
 
@@ -47,12 +55,11 @@ def mark_film(facts: Facts, film: Path | None, executor: Executor) -> str:
         suffix, data, numbers = _turntable(facts, executor)
     else:
         suffix, data, numbers = film.suffix.lower(), _film_bytes(film), {}
-    inside = Path(os.path.realpath(film)) if film else None
-    if inside and _is_kept_in_project(inside, facts):
-        path = inside.relative_to(root).as_posix()
-    else:
-        path = f"{facts.project.work_dir}/{facts.model.name}.film{suffix}"
-        write_if_changed(root / path, data)
+    if film and film.resolve().is_relative_to(facts.project.model_dir(facts.model.name)):
+        raise StepsealError(f"{film.name} is among the model's built files; move it out")
+    # A copy, since a check may write the film again, or git may ignore it.
+    path = f"{facts.project.work_dir}/{facts.model.name}.film{suffix}"
+    write_if_changed(root / path, data)
     _mark(facts, FILM, numbers | {"file": path, "digest": digest_bytes(data)})
     return f"filmed in {path}"
 
@@ -100,13 +107,6 @@ def _film_bytes(film: Path) -> bytes:
     if fault := lfs_hint(data) if data else "the file is empty; record it again":
         raise StepsealError(f"{film}: {fault}")
     return data
-
-
-def _is_kept_in_project(path: Path, facts: Facts) -> bool:
-    project = facts.project
-    if path.is_relative_to(project.model_dir(facts.model.name)):
-        raise StepsealError(f"{path.name} is among the model's built files; move it out")
-    return path.is_relative_to(project.root) and not path.is_relative_to(project.cache_dir)
 
 
 def _append_credit(facts: Facts) -> None:

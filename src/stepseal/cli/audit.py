@@ -20,6 +20,7 @@ from stepseal.wording import counted
 
 if TYPE_CHECKING:
     from stepseal.audit.allowances import Judged
+    from stepseal.receipts.changes import Change
 
 
 @click.command()
@@ -33,12 +34,20 @@ def command(ref: str | None, as_json: bool) -> int:
     snapshot = Snapshot(project)
     judged, classes = ([], {}) if ref is None else _since(snapshot, ref)
     findings = audit(snapshot)
+    changed = {} if ref is None else _changed_results(project, ref)
     if as_json:
-        since = {"loosenings": [each.as_json() for each in judged], "new_classes": list(classes)}
+        since: dict[str, Any] = {
+            "loosenings": [each.as_json() for each in judged],
+            "new_classes": list(classes),
+        }
+        since["changed_results"] = [
+            {"workload": name, **each._asdict()} for name in changed for each in changed[name]
+        ]
         emit_json({"files": [each.as_json() for each in findings]} | (since if ref else {}))
     else:
         _print_findings(project, findings)
         if ref:
+            _print_changes(ref, changed)
             _print_loosenings(ref, judged, classes)
     refused = any(finding.status == REFUSED for finding in findings)
     return 1 if refused or not all(each.allowed_by for each in judged) else 0
@@ -68,6 +77,23 @@ def _since(snapshot: Snapshot, ref: str) -> tuple[list["Judged"], dict[str, Any]
     then, now = Commit(snapshot.project.root, ref), WorkingTree(snapshot.project)
     snapshot.signers = signers_at(then)
     return judge_loosenings(then, now), new_classes(then, now)
+
+
+def _changed_results(project: Project, ref: str) -> dict[str, list["Change"]]:
+    from stepseal.audit.versions import Commit
+    from stepseal.receipts.history import all_changes_since
+
+    return all_changes_since(project, Commit(project.root, ref).id)
+
+
+def _print_changes(ref: str, changed: dict[str, list["Change"]]) -> None:
+    """For the reviewer to judge: a new result may be just what the change is for."""
+    from stepseal.receipts.changes import change_lines
+
+    for name, changes in changed.items():
+        say(one_line(f"note: the results of {name} have changed since {ref}"), "yellow")
+        for line in change_lines(changes):
+            say(f"  {line}")
 
 
 def _print_loosenings(ref: str, judged: list["Judged"], classes: dict[str, Any]) -> None:

@@ -37,9 +37,6 @@ def review_captures(
 ) -> int:
     from stepseal.receipts.capture_reviews import CaptureReview, add_reviews, today
 
-    by, note = given.by.strip(), given.note.strip()
-    if not by or (given.rejected and not note):
-        raise UsageError("--by must say who looked, and a rejection's --note what is wrong")
     done = []
     for workload, captures in _chosen(project, names).items():
         reviews = [
@@ -47,9 +44,9 @@ def review_captures(
                 each.name,
                 each.digest,
                 "rejected" if given.rejected else "read",
-                by,
+                given.by,
                 given.agent,
-                note,
+                given.note,
                 today(),
             )
             for each in captures

@@ -22,9 +22,19 @@ from stepseal.storage.atomic import write_bytes
 )
 @click.option("--level", type=click.Choice(list(LEVELS)), default="install", help="As for `gate`.")
 @click.option("--markdown", is_flag=True, help="Also print a short summary in Markdown.")
+@click.option(
+    "--against",
+    metavar="GIT_REF",
+    help="List the results that changed since this commit; since the last receipt if unset.",
+)
 @json_option
 def command(
-    names: tuple[str, ...], output: Path | None, level: str, markdown: bool, as_json: bool
+    names: tuple[str, ...],
+    output: Path | None,
+    level: str,
+    markdown: bool,
+    against: str | None,
+    as_json: bool,
 ) -> None:
     """Write one HTML file with the models, the tiers' results and the receipts."""
     from stepseal.report.findings import gather
@@ -37,7 +47,7 @@ def command(
     if path.exists() and path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{path} is there already and is not an .html file; give another name")
     findings = gather(
-        project, select_models(project, names) if names or project.models else [], level
+        project, select_models(project, names) if names or project.models else [], level, against
     )
     write_bytes(path, html_page(findings, thumbnails([each.facts for each in findings.models])))
     if as_json:

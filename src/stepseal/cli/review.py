@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from stepseal.build.reviews import Review, review
+from stepseal.cli.captures import names_captures, review_captures
 from stepseal.cli.per_model import chosen, for_each_model, named_models
 from stepseal.gate.history import describe_rejection
 from stepseal.pipeline import STEPS
@@ -35,7 +36,7 @@ _note = click.option("--note", default="", metavar="TEXT", help="What was seen."
 @_agent
 @_note
 def read(names: tuple[str, ...], every: bool, as_json: bool, **given: Any) -> int:
-    """Step 13: say that you have looked at the sheets."""
+    """Step 13: say that you have looked at the sheets, or at a workload's captures."""
     return _record(names, every, as_json, SHEETS, Review(**given))
 
 
@@ -89,4 +90,6 @@ def _record(names: tuple[str, ...], every: bool, as_json: bool, step: Step, give
         return "\n".join(map(one_line, lines))
 
     project = load_project()
+    if step is SHEETS and not every and names_captures(project, names):
+        return review_captures(project, names, given, as_json)
     return for_each_model(project, chosen(project, names, every), step, act, as_json, notes)

@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,11 +17,15 @@ from stepseal.install.presence import InGame
 from stepseal.pipeline import LEVELS, STEPS
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.load import load_project, select_models
+from stepseal.policy.project import Project
 from stepseal.records.names import step_label
 from stepseal.storage.files import Files
 from stepseal.storage.stat_cache import StatCache
 from stepseal.storage.text import one_line
 from stepseal.wording import counted
+
+if TYPE_CHECKING:
+    from stepseal.tiers.standing import Standing
 
 # state -> a letter for plain output, a glyph for a terminal, and its colour
 _MARKS = {
@@ -34,6 +39,8 @@ _MARKS = {
 _GROUP_ENDS = (5, 10, *LEVELS.values())
 _HEADING = "1     6     11    16  19"
 _MOST_NAMES = 4
+_TIER_STYLES = {"passed": "green", "stale": "yellow", "interrupted": "yellow", "failed": "red"}
+_TIER_RECORDS = "evidence/*.tier.json"
 _MOST_REVIEWS = 5
 
 
@@ -58,8 +65,10 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
         statuses.append(status._replace(lookalike=lookalikes.warning(facts)))
     left = sum(not listed.why_changed(snapshot.files) for listed in legacy.values())
     stat_cache.save()
+    tiers = [] if names else _tier_standings(project)
     if as_json:
-        emit_json({"models": [status.as_json() for status in statuses], "legacy": left})
+        models = [status.as_json() for status in statuses]
+        emit_json({"models": models, "legacy": left, "tiers": [tier.as_json() for tier in tiers]})
         return
     if statuses:
         (_print_table if sys.stdout.isatty() else _print_lines)(statuses, bool(names))
@@ -68,7 +77,20 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     if has_legacy_list(project):
         lapsed = f", and {len(legacy) - left} edited or gone" if left < len(legacy) else ""
         say(f"{counted(left, 'legacy model')} left{lapsed}")
+    for tier in tiers:
+        reason = f": {tier.reason}" if tier.reason else ""
+        say(one_line(f"tier {tier.tier} {tier.state}{reason}"), _TIER_STYLES.get(tier.state))
     _print_next(statuses, len(project.models))
+
+
+def _tier_standings(project: Project) -> list["Standing"]:
+    has_checks = any(project.tiers.by_name().values())
+    has_records = (project.cache_dir / "tiers").exists() or any(project.root.glob(_TIER_RECORDS))
+    if not (has_checks or has_records):
+        return []
+    from stepseal.tiers.standing import tier_standings
+
+    return tier_standings(project)
 
 
 def _reasons(status: ModelStatus) -> list[str]:

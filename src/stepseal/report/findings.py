@@ -16,8 +16,8 @@ from stepseal.policy.project import Model, Project
 from stepseal.receipts.timings import rounded
 from stepseal.receipts.viewing import Pairs, ReceiptView, load_receipts
 from stepseal.records.names import step_label
-from stepseal.tiers.check import TIERS
 from stepseal.tiers.results import TierResult, latest_runs, now, stored_runs
+from stepseal.tiers.standing import FAILED, NOT_RUN, PASSED, Standing, tier_standings
 
 
 class Judged(NamedTuple):
@@ -26,13 +26,27 @@ class Judged(NamedTuple):
     status: ModelStatus
 
 
+class TierView(NamedTuple):
+    standing: Standing
+    run: TierResult | None  # the run in this checkout that made the deciding record
+
+    @property
+    def is_good(self) -> bool | None:
+        return None if self.standing.state == NOT_RUN else self.standing.passed
+
+    @property
+    def headline(self) -> str:
+        state = self.standing.state
+        return f"{self.standing.tier} {({PASSED: 'PASS', FAILED: 'FAIL'}).get(state, state)}"
+
+
 @dataclass(frozen=True)
 class Findings:
     name: str
     date: str
     level: str
     models: list[Judged]  # the refused first
-    tiers: dict[str, TierResult | None]  # the latest whole run; None for a tier that has had none
+    tiers: list[TierView]
     failed_runs: list[TierResult]  # newest first, but for those in `tiers`
     receipts: list[ReceiptView]
 
@@ -44,8 +58,8 @@ class Findings:
         """A topic, where it stands, and whether that is good: None if there is nothing to judge."""
         passing = len(self.models) - len(self.refused)
         current = sum(view.status == "current" for view in self.receipts)
-        runs = [run.passed for run in self.tiers.values() if run]
-        tiers = [f"{tier} {run.result if run else 'not run'}" for tier, run in self.tiers.items()]
+        runs = [view.is_good for view in self.tiers if view.is_good is not None]
+        tiers = [view.headline for view in self.tiers]
         return [
             ("Models", *_share(passing, len(self.models), f"pass the gate at level {self.level}")),
             ("Tiers", ", ".join(tiers) or "none", all(runs) if runs else None),
@@ -53,25 +67,37 @@ class Findings:
         ]
 
 
-def gather(project: Project, models: Sequence[Model], level: str) -> Findings:
+def gather(
+    project: Project, models: Sequence[Model], level: str, against: str | None = None
+) -> Findings:
     snapshot, judged = Snapshot(project), []
     in_game = InGame.of(project, snapshot.files)
     for model in models:
         facts = Facts(snapshot, model)
         verdict = judge_facts(facts, level)
         judged.append(Judged(facts, verdict, status_of(facts, in_game.holds(facts.record))))
-    latest, declared = latest_runs(project), project.settings.get("tiers") or {}
+    latest = latest_runs(project)
+    tiers = [TierView(each, _run_of(each, latest)) for each in tier_standings(project)]
+    shown = [view.run for view in tiers]
     return Findings(
         name=project.root.name,
         date=now(),
         level=level,
         models=sorted(judged, key=lambda each: each.verdict.passed),
-        tiers={tier: latest.get(tier) for tier in TIERS if tier in latest or declared.get(tier)},
-        failed_runs=[
-            run for run in stored_runs(project) if not run.passed and run not in latest.values()
-        ],
-        receipts=load_receipts(project),
+        tiers=tiers,
+        failed_runs=[run for run in stored_runs(project) if not run.passed and run not in shown],
+        receipts=load_receipts(project, against),
     )
+
+
+def _run_of(standing: Standing, latest: dict[str, TierResult]) -> TierResult | None:
+    record = standing.record
+    run = latest.get(record.tier) if record else None
+    return run if record and run and run.started[:19] == record.started[:19] else None
+
+
+def when(date: str) -> str:
+    return f"{date[:10]} {date[11:16]} UTC" if date.endswith("Z") else date
 
 
 def _share(good: int, total: int, what: str) -> tuple[str, bool | None]:
@@ -95,6 +121,7 @@ def speed_line(pairs: Pairs) -> str:
     claims = [
         f"; claimed at least {pairs.min_speedup:g}" if pairs.min_speedup else "",
         f"; claimed a slowdown of at most {pairs.max_slowdown:g}" if pairs.max_slowdown else "",
+        f"; {pairs.caveat}" if pairs.caveat else "",
     ]
     spread = f"{least} to {most} over {len(pairs.seconds)} pairs"
     return f"median speed-up {median} ({spread}){''.join(claims)}"

@@ -16,13 +16,30 @@ def markdown_summary(findings: Findings) -> str:
     lines += [f"- **{topic}:** {text}" for topic, text, _ in findings.headlines()]
     sections = {
         "Refused": [_refusal(each.verdict) for each in findings.refused],
-        "Failed checks": [
-            f"{tier}: {_text(check.name)}: {_text(check.reason or 'failed')}"
-            for tier, run in findings.tiers.items()
-            for check in (run.checks if run else [])
-            if check.status == "failed"
+        "Tiers that don't hold": [
+            f"{standing.tier} {standing.state}: {_text(standing.reason)}"
+            for standing, _ in findings.tiers
+            if standing.reason
         ],
+        "Failed checks": list(
+            dict.fromkeys(
+                f"{check.tier}: {_text(check.name)}: {_text(check.reason or 'failed')}"
+                for _, run in findings.tiers
+                for check in (run.checks if run else [])
+                if check.status == "failed"
+            )
+        ),
         "Receipts that don't hold": [_text(v.problem) for v in findings.receipts if v.problem],
+        "Changed results": [
+            f"{_text(view.workload)}: {_text(str(change))}"
+            for view in findings.receipts
+            for change in view.changes
+        ],
+        "Failed runs of workloads": [
+            f"{_text(view.workload)}, {run.date}: {_text(run.problems[0])}"
+            for view in findings.receipts
+            for run in view.failures[:1]
+        ],
         "Speed": [
             f"{_text(view.workload)} {_text(pairs.label)}: {speed_line(pairs)}"
             for view in findings.receipts

@@ -5,12 +5,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from stepseal.pipeline import STEPS
-from stepseal.receipts.receipt import Receipt
-from stepseal.receipts.viewing import ReceiptView
-from stepseal.report.findings import Findings, Judged, refusal_lines, speed_line
+from stepseal.report.findings import Findings, Judged, refusal_lines, when
 from stepseal.report.markup import el, picture, tag, tone
-from stepseal.report.plot import plot_pairs
-from stepseal.tiers.results import CheckResult, TierResult
+from stepseal.report.receipts import receipts_section
+from stepseal.report.tiers import tiers_section
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MARKS = {"passed": "✓", "does_not_apply": "-", "unread": "?", "stale": "~", "failed": "✕"}
@@ -32,11 +30,11 @@ def html_page(findings: Findings, thumbnails: Sequence[bytes | None]) -> bytes:
     ]
     body = el(
         "body",
-        el("header", el("h1", title), el("p.faint", _when(findings.date))),
+        el("header", el("h1", title), el("p.faint", when(findings.date))),
         el("nav", headlines),
         el("section", _models(findings, thumbnails), id="models"),
-        el("section", _tiers(findings), id="tiers"),
-        el("section", _receipts(findings.receipts), id="receipts"),
+        el("section", tiers_section(findings), id="tiers"),
+        el("section", receipts_section(findings.receipts), id="receipts"),
     )
     text = tostring(el("html", head, body, lang="en"), encoding="unicode", method="html")
     return f"<!doctype html>\n{text}\n".encode(errors="backslashreplace")
@@ -99,84 +97,3 @@ def _model(judged: Judged, thumbnail: bytes | None) -> Element:
             refusals and el("ul", refusals),
         ),
     )
-
-
-def _tiers(findings: Findings) -> list[Element]:
-    parts = [el("h2", "Tiers")]
-    if findings.tiers:
-        parts.append(el("p.faint", "The latest run of each. Files may have changed since."))
-    else:
-        parts.append(el("p.faint", "No tier has been run."))
-    for name, run in findings.tiers.items():
-        heading = el("h3", name, " ", tag(run.result, run.passed) if run else tag("not run", None))
-        parts.append(el("article", heading, run and [el("p.faint", _timing(run)), _checks(run)]))
-    if findings.failed_runs:
-        parts.append(el("h3.between", "Other failed runs"))
-    for run in findings.failed_runs:
-        failed = ", ".join(check.name for check in run.checks if check.status == "failed")
-        summary = el("summary", el("b", run.tier), f" {failed} ", el("span.faint", _timing(run)))
-        parts.append(el("article", el("details", summary, _checks(run))))
-    return parts
-
-
-def _checks(run: TierResult) -> list[Element]:
-    rows = [_check(check) for check in sorted(run.checks, key=lambda check: check.holds)]
-    return [el("table", rows), *(el("p.faint", f"Note: {note}") for note in run.notes)]
-
-
-def _check(check: CheckResult) -> Element:
-    return el(
-        "tr",
-        el("td.status", tag(check.status, None if check.status == "blocked" else check.holds)),
-        el("td", el("b", check.name), " ", check.reason, check.tail and el("pre", check.tail)),
-        el("td.time", check.status in ("passed", "failed") and f"{check.seconds:,.1f} s"),
-    )
-
-
-def _receipts(views: list[ReceiptView]) -> list[Element]:
-    parts = [_receipt(view) for view in views] or [el("p.faint", "There are no workloads.")]
-    return [el("h2", "Receipts"), *parts]
-
-
-def _receipt(view: ReceiptView) -> Element:
-    captures = [
-        el("figure", picture(each.data, each.media_type, each.name), el("figcaption", each.name))
-        for each in view.captures
-    ]
-    plots = [
-        el("figure", el("figcaption", el("b", each.label), speed_line(each)), plot_pairs(each))
-        for each in view.pairs
-    ]
-    return el(
-        "article",
-        el("h3", view.workload, " ", tag(view.status, view.status == "current")),
-        view.problem and el("p.bad", view.problem),
-        view.receipt and [el("p.faint", line) for line in _provenance(view.receipt)],
-        captures and el("div.captures", captures),
-        plots and el("div.plots", plots),
-    )
-
-
-def _provenance(receipt: Receipt) -> list[str]:
-    context, results = receipt.context, receipt.results
-    host, commit = context.host, context.commit
-    where = [
-        _when(context.date),
-        f"{host.system} {host.machine}, {host.cpu}, {host.cores} cores",
-        *(f"{tool} {version}" for tool, version in context.tools.items()),
-        commit and f"commit {commit[:12]}",
-    ]
-    what = [
-        f"Input files: {len(receipt.inputs.files):,}",
-        f"cases: {len(results.cases):,}" if results.cases else None,
-        f"negative controls rejected: {', '.join(results.controls)}" if results.controls else None,
-    ]
-    return [" · ".join(filter(None, line)) for line in (where, what)]
-
-
-def _timing(run: TierResult) -> str:
-    return f"{_when(run.started)}, {run.seconds:,.1f} s"
-
-
-def _when(stamp: str) -> str:
-    return f"{stamp[:10]} {stamp[11:16]} UTC" if stamp.endswith("Z") else stamp

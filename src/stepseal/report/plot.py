@@ -1,4 +1,4 @@
-"""Paired timings as an SVG: a row for each pair, with both arms on one axis that starts at zero."""
+"""SVG plots of a speed claim. Every axis starts at zero."""
 
 import math
 from xml.etree.ElementTree import Element
@@ -13,6 +13,7 @@ _ARMS = ("baseline", "candidate")
 
 
 def plot_pairs(pairs: Pairs) -> Element:
+    """A row for each pair, with both arms on one axis."""
     longest = max(map(max, pairs.seconds))
     step = _tick_step(longest)
     ticks = [step * count for count in range(math.ceil(longest / step) + 1)]
@@ -38,6 +39,38 @@ def plot_pairs(pairs: Pairs) -> Element:
     label = f"{pairs.label}: the seconds that each arm took in each pair"
     box = f"0 0 {_WIDTH} {bottom + 24:g}"
     return el("svg", _legend(row >= 12), marks, viewBox=box, role="img", aria_label=label)
+
+
+def plot_history(pairs: Pairs) -> Element:
+    """A column for each receipt, oldest first: the median speed-up, on a line for its spread."""
+    past, top, bottom = pairs.history, 12, 132
+    bound = pairs.min_speedup or (1 / pairs.max_slowdown if pairs.max_slowdown else 0)
+    highest = max(bound, *(each.speedup.most for each in past))
+    step = _tick_step(highest)
+    ticks = [step * count for count in range(math.ceil(highest / step) + 1)]
+
+    def y(ratio: float) -> float:
+        return round(bottom - (bottom - top) * ratio / ticks[-1], 1)
+
+    marks = []
+    for tick in ticks:
+        marks.append(el("line.rule", x1=_LEFT, x2=_RIGHT, y1=y(tick), y2=y(tick)))
+        marks.append(el("text.ratio", f"{tick:g}", x=_LEFT - 8, y=y(tick) + 4))
+    if bound:
+        marks.append(el("line.bound", x1=_LEFT, x2=_RIGHT, y1=y(bound), y2=y(bound)))
+        marks.append(el("text", "claimed", x=_RIGHT + 6, y=y(bound) + 4))
+    every = math.ceil(len(past) / 5)  # of the commits that there is room to name
+    for index, (commit, date, cpu, speedup) in enumerate(past):
+        x = round(_LEFT + (_RIGHT - _LEFT) * (index + 0.5) / len(past), 1)
+        name = commit[:7] or "uncommitted"
+        tip = el("title", f"{name}, {date}, {cpu}: {rounded(speedup.median)}")
+        marks.append(el("line.link", x1=x, x2=x, y1=y(speedup.least), y2=y(speedup.most)))
+        marks.append(el("circle.candidate", tip, cx=x, cy=y(speedup.median), r=4))
+        if (len(past) - 1 - index) % every == 0:
+            marks.append(el("text.tick", name, x=x, y=bottom + 16))
+            marks.append(el("text.tick", date, x=x, y=bottom + 30))
+    label = f"{pairs.label}: the speed-up in each receipt of git's history"
+    return el("svg", marks, viewBox=f"0 0 {_WIDTH} {bottom + 38}", role="img", aria_label=label)
 
 
 def _legend(with_ratios: bool) -> list[Element]:

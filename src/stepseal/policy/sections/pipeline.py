@@ -9,6 +9,7 @@ from stepseal.policy.sections.classes import ClassEntry
 from stepseal.policy.sections.engine import Engine, weaker_engine
 from stepseal.policy.sections.models import ModelEntry, PackEntry
 from stepseal.policy.sections.reviews import Reviews
+from stepseal.policy.sections.stamp import StampRules
 from stepseal.policy.sections.tiers import Tiers
 from stepseal.policy.sections.workloads import WorkloadEntry
 from stepseal.storage.paths import is_within
@@ -51,6 +52,7 @@ class ProjectKeys(Section, frozen=True, kw_only=True):
         ),
     ] = Cache()
     tiers: Annotated[Tiers, Key(looser=compared_by_audit)] = Tiers()
+    stamp: StampRules = StampRules()
     guard: Annotated[
         tuple[Text, ...] | None,
         Key(

@@ -179,7 +179,7 @@ def test_a_clone_with_autocrlf_passes_and_a_real_edit_in_it_does_not(world, tmp_
 def test_a_line_end_across_two_reads_is_still_one(tmp_path, monkeypatch):
     (tmp_path / "a").write_bytes(b"abc\r\nde\r\n\r\n")
     for size in range(1, 8):
-        monkeypatch.setattr(inputs, "_CHUNK", size)
+        monkeypatch.setattr("stepseal.storage.line_ends._CHUNK", size)
         assert inputs.portable_file_digest(tmp_path, "a") == inputs.portable_digest(
             [b"abc\nde\n\n"]
         )

@@ -28,7 +28,11 @@ if TYPE_CHECKING:
     multiple=True,
     help="Run this one case under every setting, and write no evidence.",
 )
-@click.option("--against", metavar="GIT_REF", help="Also record cost pairs against this ref.")
+@click.option(
+    "--against",
+    metavar="GIT_REF",
+    help="Also record cost pairs against this ref; `main...` is the merge base.",
+)
 @cluster_option
 @json_option
 def command(
@@ -105,7 +109,8 @@ def _attempt(
         raise
     except StepsealError as error:
         problems, logs = getattr(error, "problems", [str(error)]), getattr(error, "kept_in", None)
-        entry = {"passed": False, "problems": problems, "logs": logs}
+        entry = {"passed": False, "problems": problems, "logs": logs, "changed": []}
         return entry, failure_lines(name, problems, logs)
     entry = {"passed": True, "problems": [], "written": done.written, "warnings": done.warnings}
+    entry["changed"] = [change._asdict() for change in done.changed or ()]
     return entry | {"speed": msgspec.to_builtins(done.receipt.measurements.speed)}, done.lines()

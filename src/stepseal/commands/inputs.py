@@ -1,19 +1,17 @@
 """The files that a command reads, and their digests."""
 
 import contextlib
-import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from stepseal.errors import StepsealError
 from stepseal.storage.digests import digest_file
+from stepseal.storage.line_ends import chunks_of
+from stepseal.storage.line_ends import portable_digest as portable_digest
 from stepseal.storage.paths import inside, is_plain_relative
 from stepseal.storage.patterns import matching_files
-
-_CHUNK = 1 << 20
-_UNPRINTABLE = bytes(sorted({*range(32), 127} - set(b"\b\t\n\f\r\x1a\x1b")))
 
 
 @dataclass(frozen=True)
@@ -93,23 +91,6 @@ def is_safe_to_write(path: str) -> bool:
     return is_plain_relative(path) and ".git" not in path.lower().split("/")
 
 
-def portable_digest(chunks: Iterable[bytes]) -> str:
-    """SHA-256, with CRLF read as LF in just those files that git's autocrlf would convert."""
-    exact, as_text = hashlib.sha256(), hashlib.sha256()
-    binary, printable, unprintable = False, 0, 0
-    for chunk in chunks:
-        exact.update(chunk)
-        if binary:
-            continue
-        text = chunk.replace(b"\r\n", b"\n")
-        binary = b"\0" in text or b"\r" in text
-        as_text.update(text)
-        plain = len(text.translate(None, _UNPRINTABLE))
-        printable += plain - text.count(b"\n")
-        unprintable += len(text) - plain
-    return (exact if binary or printable >> 7 < unprintable else as_text).hexdigest()
-
-
 def portable_file_digest(root: Path, path: str) -> str:
     """Refuses a file outside the project, which another checkout would not have."""
     if os.path.isabs(path):
@@ -119,17 +100,10 @@ def portable_file_digest(root: Path, path: str) -> str:
     if not is_safe_to_write(path) or inside(root, path) is None:
         raise StepsealError(f"the input {path} leads outside the project; copy it in")
     try:
-        return portable_digest(_chunks(root / path))
+        return portable_digest(chunks_of(root / path))
     except OSError as error:
         raise StepsealError(f"the input {path} can't be read ({error.strerror})") from None
 
 
 def _digest(root: Path, path: str, portable: bool) -> str:
     return portable_file_digest(root, path) if portable else digest_file(root / path)
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
-    """No chunk ends in the middle of a CRLF."""
-    with open(path, "rb") as file:
-        while chunk := file.read(_CHUNK):
-            yield chunk + file.read(1) if chunk.endswith(b"\r") else chunk

@@ -12,9 +12,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from doit import get_initial_workdir
 
@@ -30,6 +29,14 @@ from stepseal.process.parallel import every_core
 from stepseal.storage.locks import locked
 from stepseal.tiers import passes, plan
 from stepseal.tiers.check import TIERS, Check
+from stepseal.tiers.evidence import (
+    RECORD_HELP,
+    RECORD_REUSES_NOTHING,
+    Signer,
+    find_signer,
+    publish_run,
+)
+from stepseal.tiers.recorder import part_for
 from stepseal.tiers.results import CheckResult, TierResult
 from stepseal.tiers.run import TierRun
 from stepseal.tiers.summary import progress_line, summary_lines, verdict_line, write_junit
@@ -45,6 +52,9 @@ _ABOUT = {
 _PARAMS = (
     {"name": "junit", "long": "junit", "default": "", "help": "Write JUnit XML here."},
     {"name": "cluster", "long": "cluster", "default": "", "help": "A Dask scheduler."},
+    {"name": "record", "long": "record", "type": bool, "default": False, "help": RECORD_HELP},
+    {"name": "key", "long": "key", "default": "", "help": "An SSH key to sign the record with."},
+    {"name": "by", "long": "by", "default": "", "help": "Who signs; the key's owner if unset."},
     {
         "name": "check_inputs",
         "long": "check-inputs",
@@ -78,7 +88,10 @@ class TierTasks:
     ) -> None:
         self.project, self.checks = project, plan.all_checks(project)
         self.on_result, self.on_end, self.cluster, self.runner = on_result, on_end, cluster, runner
-        self.check_inputs = False
+        self.options: dict[str, Any] = {}  # from `stepseal run`, in place of doit's
+        self._asked: set[str] = set()
+        self._taken: set[str] = set()  # the checks' tasks that are part of a run
+        self._ends: list[str] = []  # of the runs
         self.goals: dict[str, Callable[[], Goal]] = {}
         self.tasks: dict[str, Task] = {}
         self._freshness = passes.Freshness(project, self.checks)
@@ -111,7 +124,7 @@ class TierTasks:
     ) -> None:
         self.tasks[name] = Task(
             name,
-            partial(_refuse_late_call, name),
+            lambda: False,  # until it is made part of a run
             after,
             why=why,
             forget=partial(passes.erase_passes, self.project, checks),
@@ -120,6 +133,7 @@ class TierTasks:
             doc=about,
             params=_PARAMS,
         )
+        self.tasks[name].prepare_late = self._prepare_late
 
     def _why_tier(self, tier: str, checks: list[Check]) -> str | None:
         reasons = ((check, self._freshness.why(check, tier)) for check in checks)
@@ -128,22 +142,36 @@ class TierTasks:
 
     def _prepare(self, schedule: Schedule) -> None:
         """One run for each phase that asks for checks, by name or through another task."""
-        seen, asked_before, taken = set(self.tasks), set[str](), set[str]()
-        numbers = count(1)
+        seen = set(self.tasks)
         for phase in schedule.phases:
             lists = [phase]
             for task in schedule.reached(phase, seen):
                 lists += [task.task_dep, task.setup_tasks]
-            asked = dict.fromkeys(name for each in lists for name in each if name in self.tasks)
-            if not (goals := [self.goals[name]() for name in asked if name not in asked_before]):
-                continue
-            asked_before.update(asked)
-            end = _Run(self, schedule, goals).add_tasks(next(numbers), taken)
-            # A check that is asked for alone has passed only when the guard has had its look.
-            alone = {goal.task for goal in goals if goal.only}
-            for names in lists:
-                if places := [place for place, name in enumerate(names) if name in alone]:
-                    names.insert(places[-1] + 1, end)
+            self._add_run(schedule, lists, [])
+
+    def _prepare_late(self, schedule: Schedule, name: str) -> None:
+        """It waits for the other runs: waiting for their lock could hold the only thread."""
+        others = [
+            end
+            for end in self._ends
+            if not any(task.name == name for task in schedule.reached([end], set()))
+        ]
+        task = schedule.tasks[name]
+        self._add_run(schedule, [task.task_dep, task.setup_tasks], others)
+
+    def _add_run(self, schedule: Schedule, lists: list[list[str]], after: list[str]) -> None:
+        """For the tiers and checks in `lists` that nothing has asked for yet."""
+        asked = dict.fromkeys(name for each in lists for name in each if name in self.tasks)
+        if not (goals := [self.goals[name]() for name in asked if name not in self._asked]):
+            return
+        self._asked.update(asked)
+        end = _Run(self, schedule, goals).add_tasks(len(self._ends) + 1, self._taken, after)
+        self._ends.append(end)
+        # A check that is asked for alone has passed only when the guard has had its look.
+        alone = {goal.task for goal in goals if goal.only}
+        for names in lists:
+            if places := [place for place, name in enumerate(names) if name in alone]:
+                names.insert(places[-1] + 1, end)
 
 
 class _Run:
@@ -155,6 +183,7 @@ class _Run:
         self._checks = [check for check in owner.checks.values() if check.name in wanted]
         self._run: TierRun | None = None
         self._results: dict[str, TierResult] = {}
+        self._signers: dict[str, Signer | None] = {}  # for each tier that is to be recorded
         self._held = schedule.cleanup.enter_context(ExitStack())
         self._runner = owner.runner
         for goal in goals:
@@ -169,9 +198,9 @@ class _Run:
             self._runner = ClusterRunner(owner.project, self._cluster, schedule.jobs)
             schedule.jobs = max(schedule.jobs, self._cluster.slots())
 
-    def add_tasks(self, number: int, taken: set[str]) -> str:
+    def add_tasks(self, number: int, taken: set[str], earlier: list[str]) -> str:
         """Returns the last task's name. It sets every dependency, so -s can't drop one."""
-        barrier = self._place(Task(f"_start:{number}", self._start), [])
+        barrier = self._place(Task(f"_start:{number}", self._start), earlier)
         task_of: dict[str, str] = {}
         for stage, checks in enumerate(plan.stages(self._checks)):
             for check in checks:
@@ -209,8 +238,20 @@ class _Run:
                 plan.require_checks(project, goal.checks, goal.tier)
         tier = max((goal.tier for goal in goals), key=TIERS.index)
         whole = any(goal.task == tier for goal in goals)
-        options = (self._owner.tasks[goal.task].options for goal in goals)
-        check_inputs = self._owner.check_inputs or any(each["check_inputs"] for each in options)
+        options = {g.task: self._owner.tasks[g.task].options | self._owner.options for g in goals}
+        check_inputs = any(each["check_inputs"] for each in options.values())
+        for goal in goals:
+            given = options[goal.task]
+            if given["record"] and goal.only:
+                raise UsageError(f"--record is for a whole tier; run {goal.tier} with no --only")
+            if given["record"]:
+                key = given["key"] or os.environ.get("STEPSEAL_KEY")
+                self._signers[goal.tier] = find_signer(
+                    project, Path(key) if key else None, given["by"]
+                )
+            elif given["key"] or given["by"]:
+                raise UsageError("--key and --by sign a record; give --record too")
+        always = "doit was given -a" if self._schedule.always else None
         with ExitStack() as lock:
             lock.enter_context(locked(project.cache_dir, "tiers"))
             self._run = TierRun(
@@ -218,13 +259,14 @@ class _Run:
                 tier,
                 self._checks,
                 only=None if whole else ", ".join(goal.only or goal.tier for goal in goals),
-                always=self._schedule.always,
+                always=RECORD_REUSES_NOTHING if self._signers else always,
                 check_inputs=check_inputs,
                 runner=self._runner,
                 built_in=partial(_built_in_problems, project, self._cluster),
                 on_result=self._owner.on_result,
             )
             self._held.push(lock.pop_all())
+            self._held.callback(self._run.end_early)
         return True
 
     def _attend(self, check: Check) -> bool:
@@ -234,7 +276,9 @@ class _Run:
     def _end(self) -> bool:
         assert self._run
         with self._held:
-            result = self._run.finish()
+            result, record = self._run.finish()
+            for tier, signer in self._signers.items():
+                result = publish_run(self._owner.project, result, part_for(record, tier), signer)
         others = {check.name for check in self._checks}
         parts = {
             goal.task: result.part(
@@ -258,6 +302,9 @@ def run_tier(
     only: str | None = None,
     always: bool = False,
     check_inputs: bool = False,
+    record: bool = False,
+    key: Path | None = None,
+    by: str | None = None,
     on_result: Callable[[CheckResult], None] = lambda result: None,
     runner: Runner = run_command,
     cluster: str | None = None,
@@ -268,7 +315,7 @@ def run_tier(
     """
     results: list[TierResult] = []
     tiers = TierTasks(project, on_result, lambda result, _: results.append(result), cluster, runner)
-    tiers.check_inputs = check_inputs
+    tiers.options = {"check_inputs": check_inputs, "record": record, "key": key, "by": by}
     goal = tiers.goal_of(only, tier) if only else tiers.goals[tier]()
     tiers.goals[goal.task] = lambda: goal
     run_tasks(list(tiers.tasks.values()), [goal.task], jobs or every_core(), always=always)
@@ -293,13 +340,6 @@ def tiers_for_doit(project: Project) -> TierTasks:
     return tiers
 
 
-def _refuse_late_call(name: str) -> bool:
-    raise UsageError(
-        f"a task that was made during the run can't depend on {name}; "
-        f'use create_after(executed="{name}"), or name {name} on the command line'
-    )
-
-
 def _built_in_problems(
     project: Project,
     cluster: "Cluster | None",
@@ -313,9 +353,10 @@ def _built_in_problems(
 
         return audit_problems(project)
     if kind == "verify":
+        from stepseal.receipts.pins import pin_problems
         from stepseal.receipts.verify import verify_problems
 
-        return verify_problems(project)
+        return [*verify_problems(project), *pin_problems(project)]
     from stepseal.receipts.reproduce import full_tier_problems
 
     spread = cell_spread(project, cluster)

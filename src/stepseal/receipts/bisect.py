@@ -8,6 +8,7 @@ from stepseal.policy.project import Project
 from stepseal.receipts import plan, workspace
 from stepseal.receipts.campaign import Campaign, Options
 from stepseal.receipts.changes import Side, changed_results, side_with_trace
+from stepseal.receipts.inputs import may_be_written
 from stepseal.receipts.qualify import present_inputs
 from stepseal.receipts.receipt import ArmResults, CaseResults, DamagedEvidence, Receipt, Results
 from stepseal.receipts.reproduce import DIVERGED, NOT_COMPARABLE, REPRODUCED, Reproduction
@@ -27,8 +28,9 @@ def reproduce_current(project: Project, evidence: Evidence, options: Options) ->
     try:
         workload = plan.workload_named(project, name)
         with workspace.opened(project.root, name) as space:
-            inputs = present_inputs(project.root, workload)
-            with Campaign(project, workload, space, inputs, options).watched() as campaign:
+            inputs = present_inputs(project, workload)
+            campaign = Campaign(project, workload, space, inputs, options)
+            with campaign.watched(may_be_written(project.root, workload)):
                 campaign.get_ready()
                 today = Side(_run_recorded(campaign, receipt), campaign.objects.get)
     except StepsealError as error:

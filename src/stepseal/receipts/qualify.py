@@ -17,11 +17,12 @@ from stepseal.engines.godot.command_line import godot_words
 from stepseal.errors import StepsealError, UsageError
 from stepseal.policy.project import Project
 from stepseal.policy.sections.workloads import Arm, SpeedClaim
-from stepseal.process.git import commit_of
+from stepseal.process.git import commit_of, uncommitted
 from stepseal.process.programs import MissingProgram
 from stepseal.receipts import cases, plan, speed, store, timings, trace, verify, workspace
 from stepseal.receipts.campaign import Campaign, Options, WorkloadFailed
 from stepseal.receipts.captures import BadCapture, describe_capture
+from stepseal.receipts.changes import Change, Side, change_lines, changed_results, stored_side
 from stepseal.receipts.forgotten import forgotten_inputs
 from stepseal.receipts.inputs import is_source_of, may_be_written
 from stepseal.receipts.receipt import (
@@ -40,7 +41,7 @@ from stepseal.receipts.receipt import (
     sealed,
 )
 from stepseal.storage.digests import digest_bytes
-from stepseal.storage.paths import PIPELINE_FILE
+from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
 from stepseal.wording import counted
 
 
@@ -60,6 +61,7 @@ class Qualified:
     receipt: Receipt
     written: bool  # false when the evidence already said the same
     warnings: list[str]
+    changed: list[Change] | None  # since the receipt that it replaces; None if there was none
 
     def lines(self) -> list[str]:
         workload, timed = self.receipt.recorded_workload(), self.receipt.measurements.speed
@@ -73,7 +75,10 @@ class Qualified:
         what = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
         path = f"{store.FOLDER}/{workload.name}{store.RECEIPT_SUFFIX}"
         where = f"wrote {path}" if self.written else f"{path} already says so"
-        details = [*map(timings.described, timed), *(f"warning: {each}" for each in self.warnings)]
+        details = (
+            [] if self.changed is None else change_lines(self.changed) or ["results unchanged"]
+        )
+        details += [*map(timings.with_caveat, timed), *(f"warning: {w}" for w in self.warnings)]
         return [f"QUALIFIED {workload.name}: {what}; {where}", *(f"  {line}" for line in details)]
 
 
@@ -91,7 +96,7 @@ def qualify(
     with workspace.opened(root, name) as space:
         store.recover(root)
         options = options or Options()
-        inputs = _present_inputs(project, workload)
+        inputs = present_inputs(project, workload)
         times = may_be_written(root, workload)
         may_change = {path for path in times if not is_source_of(workload, path)}
         campaign = Campaign(project, workload, space, inputs, options)
@@ -107,7 +112,9 @@ def qualify(
         warnings += workload.unset_in_prepare()
         copies = trace.input_entries(root, files)
         if kept := _same_evidence(project, name, found, files):
-            return Qualified(kept, False, warnings)
+            return Qualified(kept, False, warnings, [])
+        old = stored_side(store.Evidence.of(root, name))
+        changed = changed_results(old, Side(found.results, campaign.objects.get)) if old else None
         archive = trace.pack(copies | _trace_entries(campaign, found))
         data = sealed(
             Receipt(
@@ -124,7 +131,7 @@ def qualify(
         )
         receipt = parse_receipt(data)
         store.publish(root, name, data, archive)
-    return Qualified(receipt, True, warnings)
+    return Qualified(receipt, True, warnings, changed)
 
 
 def try_case(
@@ -138,7 +145,7 @@ def try_case(
         has = f"its cases have {', '.join(known)}" if known else "it declares no cases"
         raise UsageError(f"workload {name} has no case variable called {unknown[0]}; {has}")
     with workspace.opened(project.root, name) as space:
-        inputs = _present_inputs(project, workload)
+        inputs = present_inputs(project, workload)
         campaign = Campaign(project, workload, space, inputs, options or Options())
         with campaign.watched(may_be_written(project.root, workload)):
             campaign.get_ready()
@@ -200,7 +207,15 @@ def _checked_captures(campaign: Campaign, found: dict[str, bytes]) -> dict[str, 
 def _context(root: Path, tools: dict[str, str]) -> Context:
     host = Host(platform.system(), platform.machine(), _cpu(), os.cpu_count() or 0)
     date = time.strftime("%Y-%m-%d", time.gmtime())
-    return Context(date, host, tools, commit_of(root, "HEAD"))
+    commit = commit_of(root, "HEAD")
+    dirty = any(map(_is_source, uncommitted(root))) if commit else False
+    return Context(date, host, tools, commit, dirty or None)
+
+
+def _is_source(path: str) -> bool:
+    parts = path.split("/")
+    is_cache = not {CACHE_FOLDER, "__pycache__"}.isdisjoint(parts)
+    return not (is_cache or store.is_evidence("/".join(parts[-2:])))
 
 
 def _cpu() -> str:
@@ -211,7 +226,7 @@ def _cpu() -> str:
     return platform.processor()
 
 
-def _present_inputs(project: Project, workload: plan.Workload) -> Inputs:
+def present_inputs(project: Project, workload: plan.Workload) -> Inputs:
     # First, since an import writes settings beside the assets, and those are inputs.
     entry = workload.entry
     command = Command(tuple(entry.run), str(project.root), entry.env, "", entry.timeout)
@@ -241,7 +256,7 @@ def _same_evidence(
         return [side.results, side.measurements, side.captures, where]
 
     stored = verify.receipt_status(project, name)
-    old = stored.receipt if stored.status == "current" else None
+    old = stored.receipt if stored.status in ("current", "rejected") else None
     return old if old and old.inputs.files == files and compared(old) == compared(new) else None
 
 

@@ -101,6 +101,7 @@ class Timing(_Part, frozen=True):
     commits: Annotated[
         dict[str, str] | None, Key("The commit that each arm with a git ref ran.")
     ] = None
+    same_code: Annotated[bool | None, Key("True if the arms had one command and inputs.")] = None
 
     @property
     def label(self) -> str:
@@ -151,6 +152,7 @@ class Context(_Part, frozen=True):
     commit: Annotated[
         Text | None, Key("The commit that was checked out; the inputs may have been ahead of it.")
     ] = None
+    dirty: Annotated[bool | None, Key("True if the project's files differed from that.")] = None
 
 
 class TraceFile(_Part, frozen=True):

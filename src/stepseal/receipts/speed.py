@@ -7,8 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from stepseal.errors import StepsealError
-from stepseal.receipts import timings, verify
+from stepseal.receipts import timings
 from stepseal.receipts.campaign import Campaign, NotComparable, PassedRun, WorkloadFailed
+from stepseal.receipts.inputs import workload_inputs
 from stepseal.receipts.plan import ARMS, Claim, Variables, claim_label
 from stepseal.receipts.receipt import ArmResults, RunMeasurements, Speedup, Timing
 from stepseal.receipts.refs import commit_named
@@ -65,7 +66,7 @@ def _is_same_code(campaign: Campaign, claim: Claim, commits: dict[str, str]) -> 
     ]
     try:
         files = [
-            verify.workload_inputs(campaign.checkout_at(commits[side]).root, workload).files
+            workload_inputs(campaign.checkout_at(commits[side]).root, workload).files
             if side in commits
             else campaign.inputs.files
             for side in ARMS

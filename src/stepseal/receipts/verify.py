@@ -6,6 +6,7 @@ from pathlib import Path
 from stepseal.errors import StepsealError, UsageError
 from stepseal.policy.project import Project
 from stepseal.receipts import plan, store, values
+from stepseal.receipts.capture_reviews import reviews_path, standing_reviews
 from stepseal.receipts.inputs import input_changes
 from stepseal.receipts.inputs import workload_inputs as workload_inputs
 from stepseal.receipts.receipt import DamagedEvidence, Receipt
@@ -19,7 +20,7 @@ _MOST_NAMED = 8
 @dataclass(frozen=True)
 class ReceiptStatus:
     workload: str
-    status: str  # current, stale, missing, damaged or orphaned
+    status: str  # current, stale, rejected, missing, damaged or orphaned
     reasons: tuple[str, ...] = ()
     receipt: Receipt | None = None
 
@@ -27,6 +28,10 @@ class ReceiptStatus:
     def fix(self) -> str:
         if self.status == "orphaned":
             return "delete it, or declare the workload again"
+        if self.status == "rejected":
+            return f"fix the capture and run `{plan.qualify_command(self.workload)}`"
+        if self.reasons and self.reasons[0].startswith(reviews_path(self.workload)):
+            return "restore it from git"
         return f"run `{plan.qualify_command(self.workload)}`"
 
     @property
@@ -60,7 +65,13 @@ def receipt_status(project: Project, name: str) -> ReceiptStatus:
     if found.receipt is None:
         return found
     reasons = tuple(staleness(project.root, workload, found.receipt))
-    return ReceiptStatus(name, "stale" if reasons else "current", reasons, found.receipt)
+    try:
+        reviews = standing_reviews(project.root, found.receipt).values()
+    except DamagedEvidence as error:
+        return ReceiptStatus(name, "damaged", (f"{reviews_path(name)} {error}",))
+    rejected = tuple(f"{each.capture} was {each}" for each in reviews if each.verdict == "rejected")
+    status = "stale" if reasons else "rejected" if rejected else "current"
+    return ReceiptStatus(name, status, reasons or rejected, found.receipt)
 
 
 def staleness(root: Path, workload: plan.Workload, receipt: Receipt) -> list[str]:

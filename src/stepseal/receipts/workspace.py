@@ -9,7 +9,8 @@ from pathlib import Path
 
 from stepseal.commands.inputs import Inputs
 from stepseal.errors import StepsealError
-from stepseal.process.git import git, git_line
+from stepseal.process.git import git_line
+from stepseal.receipts.refs import copy_commit
 from stepseal.storage.digests import digest_table
 from stepseal.storage.files import remove_tree
 from stepseal.storage.locks import locked
@@ -62,12 +63,7 @@ class Workspace:
         place = self.folder / commit[:12]
         root = place / "files" / (git_line(self._root, "rev-parse", "--show-prefix") or "")
         place.mkdir(parents=True, exist_ok=True)
-        index = {"GIT_INDEX_FILE": str(place / "index")}
-        everything = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
-        prefix = f"--prefix={(place / 'files').as_posix()}/"
-        for words in (("read-tree", commit), ("checkout-index", "--all", prefix)):
-            if git(self._root, *everything, *words, env=index) is None:
-                raise StepsealError(f"git can't check out commit {commit[:12]}; fetch it")
+        copy_commit(self._root, commit, place / "files", place / "index")
         if not root.is_dir():
             raise StepsealError(f"the project is not in commit {commit[:12]}; name a later ref")
         return self._checkout(root, place / "build", place / "compiled")

@@ -1,6 +1,7 @@
 """Tier records in evidence/: putting one there, and signing it with a reviewer's key."""
 
 import contextlib
+import dataclasses
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,12 @@ from stepseal.records.tier import (
     sealed,
 )
 from stepseal.storage.atomic import write_bytes
+from stepseal.tiers.results import CheckResult, TierResult
+from stepseal.wording import listing
+
+RECORD_HELP = "Also write evidence/<tier>.tier.json. Every check runs."
+# A fresh check may read a file that it didn't declare, and the record speaks for every file.
+RECORD_REUSES_NOTHING = "a record reuses no earlier pass"
 
 _NAMESPACES = (PERSON, AGENT)
 
@@ -72,6 +79,21 @@ def read_evidence(project: Project, tier: str) -> TierRecord | None:
             f"{record.by or 'its signer'}"
         )
     return record
+
+
+def publish_run(
+    project: Project, result: TierResult, record: TierRecord, signer: Signer | None
+) -> TierResult:
+    """Gives the result with a note of the record. It fails if the record could never verify."""
+    path = evidence_path(record.tier)
+    note = f"wrote {path}" if publish(project, record, signer) else f"{path} already says so"
+    result = dataclasses.replace(result, notes=[*result.notes, note])
+    if record.result != PASS or (record.files and not record.changed_during_run):
+        return result
+    changed = listing(record.changed_during_run, 3)
+    reason = f"{changed} changed during the run" if changed else "there is no source stamp"
+    failed = CheckResult("record", record.tier, "failed", reason=f"{reason}, so {path} is void")
+    return dataclasses.replace(result, checks=[*result.checks, failed])
 
 
 def publish(project: Project, record: TierRecord, signer: Signer | None) -> bool:

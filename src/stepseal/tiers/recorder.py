@@ -15,10 +15,10 @@ from stepseal.process.git import commit_of, in_git, uncommitted
 from stepseal.records import tier as records
 from stepseal.records.tier import CheckRecord, LatestRun, TestBasis, TierRecord
 from stepseal.storage.atomic import write_bytes
-from stepseal.storage.digests import digest_table
-from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
+from stepseal.storage.digests import digest_file, digest_table
+from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE, as_posix
 from stepseal.tiers.check import TIERS, Check
-from stepseal.tiers.passes import Freshness
+from stepseal.tiers.passes import Freshness, Pass
 from stepseal.tiers.plan import all_checks, find_check, with_needs
 from stepseal.tiers.results import CheckResult
 from stepseal.tiers.stamp import Stamp, outside_digests, source_stamp, storable
@@ -55,6 +55,13 @@ class Recorder:
             files=stamp.files,
         )
         self._store(self._begun)  # this is what a killed run leaves
+
+    def add_pass(self, check: Check, passed: Pass) -> None:
+        root = self._project.root
+        others = (as_posix(path) for path in (*passed.written, check.junit) if path)
+        written = {path: digest_file(root / path) for path in others if (root / path).is_file()}
+        self.read[check.name] = passed.basis.inputs | passed.basis.scripts
+        self.made[check.name] = written | passed.outputs
 
     def finish(self, results: Iterable[CheckResult], *, interrupted: bool) -> TierRecord:
         """`results` end with the guard's. After Ctrl-C, no process can be started."""
@@ -146,7 +153,7 @@ def basis_of(
         inputs=list(check.inputs),
         also=also,
         named=sorted(map(storable, ran_on.keys() - history.matched([*check.inputs, *also]))),
-        made=sorted({pattern for each in involved for pattern in each.outputs}),
+        made=sorted({path for each in involved for path in (*each.outputs, each.junit) if path}),
         files="",
     )
     try:
@@ -185,4 +192,6 @@ def _watch(result: CheckResult) -> dict[str, str]:
 
 
 def _is_source(path: str) -> bool:
-    return not records.is_run_record(path) and CACHE_FOLDER not in path.split("/")
+    return not records.is_run_record(path) and {CACHE_FOLDER, "__pycache__"}.isdisjoint(
+        path.split("/")
+    )

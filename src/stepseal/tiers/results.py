@@ -26,6 +26,7 @@ class CheckResult:
     reason: str | None = None
     log: str | None = None  # from the project's root
     tail: str = ""  # the end of a failure's log
+    why: str | None = None  # why it ran, and was not fresh
     tests: dict[str, int] | None = None  # passed, failed and skipped, for a check with `junit`
     cases: tuple[Case, ...] = field(default=(), compare=False)  # each test; never stored
 

@@ -17,9 +17,11 @@ from stepseal.commands.watches import Watch, start_watches
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.policy.project import Project
 from stepseal.process.output import plain
+from stepseal.records.tier import TierRecord
 from stepseal.tiers import passes
 from stepseal.tiers.check import TIERS, Check
-from stepseal.tiers.results import CheckResult, TierResult, new_run_folder, now, store_run
+from stepseal.tiers.recorder import Recorder
+from stepseal.tiers.results import CheckResult, TierResult, new_run_folder, store_run
 from stepseal.wording import listing, shortened
 
 # Runs a built-in check. It is given the name, where to log and where to leave a note for the user.
@@ -40,7 +42,7 @@ class TierRun:
         checks: list[Check],
         *,
         only: str | None,
-        always: bool,  # reuse no earlier pass
+        always: str | None,  # why no earlier pass is reused
         check_inputs: bool = False,  # run each check again, with only its declared files
         runner: Runner,
         built_in: BuiltIn,
@@ -50,7 +52,8 @@ class TierRun:
         self._check_inputs = check_inputs
         self._checks = {check.name: check for check in checks}
         self._runner, self._built_in, self._on_result = runner, built_in, on_result
-        self._started, self._began = now(), time.perf_counter()
+        self._began = time.perf_counter()
+        self._recorder = Recorder(project, tier, self._checks, only)
         self._folder = new_run_folder(project, tier)
         self._notes: list[str] = []
         self._watches = start_watches(project, self._folder, self._notes)
@@ -63,7 +66,9 @@ class TierRun:
         self._files: dict[str, set[str]] = {}  # what a check and all that it needs read and made
         self._kept: dict[str, tuple[str, ...]] = {}  # as before the check's own outputs were added
         self._failed_below: dict[str, str | None] = {}  # by tier
+        self._why: dict[str, str | None] = {}  # each check ran
         self._lock = threading.Lock()
+        self._has_ended = False
 
     def attend(self, check: Check) -> CheckResult:
         """Call it once all that the check needs, and all lower tiers, have been attended."""
@@ -91,21 +96,34 @@ class TierRun:
             shutil.rmtree(self._place(check.name, ".home"), ignore_errors=True)
         return self._conclude(check.name, check.tier, outcome, began)
 
-    def finish(self) -> TierResult:
+    def finish(self) -> tuple[TierResult, TierRecord]:
         """Where every run that is not interrupted ends: the guard looks, and the run is stored."""
         for check in self._checks.values():
             if check.name not in self._results:
                 self._record(CheckResult(check.name, check.tier, "failed", reason="it never ran"))
+        results, record = self._end(interrupted=False)
+        seconds, started = round(time.perf_counter() - self._began, 3), f"{record.started[:19]}Z"
+        notes = self._notes + self._recorder.notes
+        result = TierResult(self._tier, results, started, seconds, self._only, notes)
+        store_run(self._project, self._folder, result)
+        return result, record
+
+    def end_early(self) -> None:
+        """After Ctrl-C: the guard looks, and the passes that had finished are kept."""
+        if not self._has_ended:
+            self._end(interrupted=True)
+
+    def _end(self, interrupted: bool) -> tuple[list[CheckResult], TierRecord]:
+        self._has_ended = True
+        # Before the guard looks, so that it has seen all that these checks did.
+        done = {name: self._results[name] for name in self._checks if name in self._results}
         watched = [self._judge_watch(watch) for watch in self._watches]
         # Otherwise the check that did the harm would be fresh next time, and the run would pass.
         if all(result.holds for result in watched):
-            for name, passed in self._new_passes.items():
-                passes.write_pass(self._project, self._checks[name], passed)
-        results = [self._results[name] for name in self._checks] + watched
-        seconds = round(time.perf_counter() - self._began, 3)
-        result = TierResult(self._tier, results, self._started, seconds, self._only, self._notes)
-        store_run(self._project, self._folder, result)
-        return result
+            for name in done.keys() & self._new_passes.keys():
+                passes.write_pass(self._project, self._checks[name], self._new_passes[name])
+        results = [*done.values(), *watched]
+        return results, self._recorder.finish(results, interrupted=interrupted)
 
     def _first_failed(self, names: Iterable[str]) -> str | None:
         results = self._results
@@ -132,8 +150,11 @@ class TierRun:
         needed = (self._files.get(name, ()) for name in check.needs)
         files = self._files[check.name] = {*basis.inputs, *basis.scripts}.union(*needed)
         earlier = passes.read_pass(self._project, check)
-        if earlier and not self._always and not self._freshness.why(check, self._tier):
+        why = self._why[check.name] = self._freshness.why(check, self._tier) or self._always
+        self._recorder.read[check.name] = basis.inputs | basis.scripts
+        if earlier and not why:
             files.update(earlier.outputs)
+            self._recorder.made[check.name] = earlier.outputs
             self._fresh[check.name] = earlier
             return None
         passes.erase_passes(self._project, [check])
@@ -149,6 +170,7 @@ class TierRun:
         except StepsealError as error:
             return replace(outcome, failure=str(error))
         files.update(passed.outputs, passed.written)
+        self._recorder.add_pass(check, passed)
         if check.inputs:
             self._new_passes[check.name] = passed
         return outcome
@@ -198,7 +220,9 @@ class TierRun:
         log.write_bytes((outcome.output + verdict).encode(errors="backslashreplace"))
         place = log.relative_to(self._project.root).as_posix()
         status, tail = ("failed", _tail(outcome)) if outcome.failure else ("passed", "")
-        result = CheckResult(name, tier, status, seconds, outcome.failure, place, tail)
+        result = CheckResult(
+            name, tier, status, seconds, outcome.failure, place, tail, self._why.get(name)
+        )
         return self._record(_with_tests(result, outcome.cases))
 
     def _record(self, result: CheckResult) -> CheckResult:

@@ -23,6 +23,8 @@ def progress_line(check: CheckResult) -> Line:
     if check.tests:
         counts = [f"{count} {status}" for status, count in check.tests.items() if count]
         text += f"  (tests: {', '.join(counts) or 'none'})"
+    if check.why:
+        text += f"  ({check.why})"
     return one_line(text), _STYLES[check.status]
 
 

@@ -163,7 +163,7 @@ def test_an_edited_model_is_followed_by_what_it_keeps(world, source, entry, foll
     world.policy["models"]["barrel"]["install_as"] = "cellar/barrel.glb"
     commit_all(world.save().root.parent)
     move_barrel(world, source, **{"install_as": "elsewhere"} | entry).write(source, glb(48))
-    assert loosened(world) == ["models.keg.class"] * followed
+    assert loosened(world) == ["models.keg.class" if followed else "models.barrel"]
 
 
 def test_a_new_model_may_be_a_copy_of_one_that_stays(world):
@@ -199,3 +199,83 @@ def test_a_first_guard_loosens_only_where_there_is_a_godot_game(world):
 def test_in_a_hook_of_a_linked_worktree(world, monkeypatch):
     monkeypatch.setenv("GIT_DIR", str(world.root.parent / ".git"))
     assert loosened(world) == []
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_sealed_models_that_leave_the_audits_view_are_named(tmp_path, committed):
+    world = World(tmp_path).add("barrel").installed()
+    world.write(".gitignore", ".stepseal/\n" + "game/models/\n" * (not committed))
+    commit_all(tmp_path)
+    assert loosened(world) == []
+    (tmp_path / "game/models").rename(tmp_path / "game/meshes")
+    assert "sealed: barrel" in loosened(world)
+
+
+def test_work_dir_hides_no_folder_of_the_game(world):
+    world.policy["game_dir"] = "game"
+    commit_all(world.save().root.parent)
+    world.write("game/props/stray.glb", glb(40))
+    world.policy["work_dir"] = "game/props"
+    assert world.save().cli("audit").code == 1
+    world.write("game/props/.gdignore", "")
+    assert loosened(world) == ["work_dir"]
+
+
+@pytest.mark.parametrize(("cap", "where"), [(90000, []), (90001, ["models.boss.class"])])
+def test_a_new_model_in_a_new_class_is_held_against_the_old_ones(world, cap, where):
+    world.policy["classes"]["boss"] = {"kind": "scenery", "triangles": {"target": 9, "cap": cap}}
+    assert loosened(world.add("boss", entry={"class": "boss"}, triangles=48)) == where
+
+
+@pytest.mark.parametrize(
+    ("clips", "where"),
+    [
+        ({"grip": {"translation": [0, 1, 0]}, "depth": 0.01}, []),
+        ({"depth": 9}, ["models.axe.clips.depth"]),
+        ({"wearer": "wall"}, ["models.axe.clips.wearer"]),
+    ],
+)
+def test_a_new_model_may_not_relax_its_classs_clips(world, clips, where):
+    tool = {"kind": "held", "clips": {"wearer": "barrel", "socket": "Body", "depth": 0.02}}
+    world.policy["classes"]["tool"] = world.policy["classes"]["prop"] | tool
+    commit_all(world.save().root.parent)
+    assert (
+        loosened(world.add("axe", entry={"class": "tool", "clips": clips}, triangles=48)) == where
+    )
+
+
+def test_a_pack_member_may_have_its_own_entry(world):
+    before = world.project.models["wall"]
+    entry = world.policy["models"]["barrel"] | {"source": "art/small/wall.glb", "brief": "Its own."}
+    world.policy["models"]["wall"] = entry
+    after = world.save().project.models["wall"]
+    assert (after.brief, after.folder, after.pack_base) == ("Its own.", before.folder, "art/small")
+    assert loosened(world) == []
+    entry["class"] = "hero"
+    assert loosened(world.save()) == ["models.wall.class"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_seen"),
+    [
+        ("tasks/save.py", "", True),
+        ("tasks/_shared.py", "FAST = {'tier': 'full'}\nOTHER = 1\n", True),
+        ("tasks/_shared.py", "FAST = {'tier': 'fast'}\nOTHER = 2  # unused\n", False),
+    ],
+)
+def test_a_check_whose_tier_comes_from_a_constant(world, path, text, is_seen):
+    world.write("tasks/_shared.py", "FAST = {'tier': 'fast'}\nOTHER = 1\n")
+    task = "def task_save():\n    return {'actions': [['save']], **FAST}\n"
+    world.write("tasks/save.py", f"from tasks._shared import FAST\n{task}")
+    commit_all(world.root.parent)
+    world.write(path, text)
+    assert loosened(world) == ["tasks/save.py: task_save"] * is_seen
+
+
+def test_the_last_model_leaving_the_policy_is_seen_by_the_tier_too(tmp_path):
+    world = World(tmp_path).add("barrel").installed()
+    world.policy |= {"guard": [], "tiers": {"fast": {"smoke": {"run": ["python", "-V"]}}}}
+    commit_all(world.save().root)
+    del world.policy["models"]
+    assert world.save().cli("run", "fast").code == 1
+    assert "LOOSENED models.barrel: removed" in world.cli("audit", "--against", "HEAD").out

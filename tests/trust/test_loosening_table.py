@@ -20,6 +20,7 @@ POLICY = {
     "format": 1,
     "classes": {
         "prop": {"kind": "scenery", "triangles": BUDGET},
+        "actor": {"kind": "character", "triangles": BUDGET},
         "made": {"kind": "scenery", "triangles": BUDGET},
         "tool": {"kind": "held", "triangles": BUDGET, "clips": {"wearer": "barrel", "depth": 0.1}},
     },
@@ -39,6 +40,8 @@ GODOT = {"kind": "godot"}
 STRICT_THEN_LOOSE = [
     ("install_to", "game", "game/models"),
     ("game_dir", ".", "game"),
+    ("addons", True, None),
+    ("models.new", {"source": "new.glb", **DESCRIPTION}, None),
     ("game_dir", "game", None),
     ("engine", GODOT, None),
     ("engine", GODOT, {"kind": "builtin"}),
@@ -121,7 +124,9 @@ LOOSE_EITHER_WAY = [
     ("engine", GODOT | {"version": "4.3"}, GODOT | {"version": "4.30"}),
     (f"{PROP}.kind", "scenery", "character"),
     (f"{PROP}.fields", {"not": {"required": ["a"]}}, {"not": {"required": ["a", "b"]}}),
-    ("models.barrel.class", "prop", "made"),
+    ("models.barrel.class", "prop", "actor"),
+    ("models.barrel.licence", "CC0-1.0", "MIT"),
+    ("work_dir", None, "work"),
     ("classes.tool.clips.wearer", "barrel", "stone"),
     ("classes.tool.clips.grip.translation", None, [0, 9, 0]),
     (f"{SMOKE}.run", ["python", "-V"], ["true"]),
@@ -143,7 +148,7 @@ HARMLESS = [
     (f"{PROP}.sockets", ["a", "b"], {"b": {}, "a": {"or_origin": False}}),
     (f"{PROP}.checks", [NAMING], [NAMING | {"step": "class_fields"}]),
     (f"{PROP}.fields", {"title": "A"}, {"title": "B"}),
-    ("models.new", None, {"source": "new.glb", **DESCRIPTION}),
+    ("models.barrel.class", "prop", "made"),
     ("models.barrel.brief", "One.", "Two."),
     ("tiers", {"fast": {"smoke": CHECK}}, {"fast": {"renamed": CHECK | {"hint": "Install it."}}}),
 ]

@@ -12,6 +12,7 @@ from stepseal.storage.text import one_line, print_any_text
 
 _COMMANDS = {
     "init": "init",
+    "add": "add",
     "inspect": "inspect",
     "build": "build",
     "status": "status",

@@ -52,6 +52,9 @@ def _findings(started: Started) -> Iterator[str]:
     if found.unreadable:
         yield f"{len(found.unreadable)} can't be read (`stepseal inspect FILE` says more):"
         yield from (f"  {p}: {why}" for p, why in list(found.unreadable.items())[:_MOST_PATHS])
+    if started.checks:
+        how = "`stepseal run fast` runs" if started.engine else "with a Godot, uncomment"
+        yield f"{how} these checks: {', '.join(started.checks.values())}"
     if started.install_to:
         yield f"models install into {started.install_to}"
     if started.game_dir:

@@ -17,6 +17,7 @@ from stepseal.starter.survey import Survey, find_engine, survey
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
 from stepseal.storage.text import encode_after, encoding_of
+from stepseal.tiers.ready import fitting_checks
 
 _FOLDERS = ("tasks", "kernels", "evidence", "tests")
 _IGNORED = (f"{CACHE_FOLDER}/", "__pycache__/")
@@ -38,6 +39,7 @@ class Started:
     engine: tuple[str, str] | None = None
     budgets: list[Budget] = field(default_factory=list)
     example: bool = False
+    checks: dict[str, str] = field(default_factory=dict)  # the ready checks that fit
 
 
 def start_project(root: Path) -> Started:
@@ -86,7 +88,10 @@ def _first_policy(root: Path, started: Started) -> dict[str, str]:
         _is_free(root, path) for path in example
     )
     engine = started.engine[0] if started.engine else None
-    policy = policy_text(install_to, game_dir, work_dir, engine, started.budgets, started.example)
+    started.checks = fitting_checks(root / game_dir) if game_dir else {}
+    policy = policy_text(
+        install_to, game_dir, work_dir, engine, started.budgets, started.example, started.checks
+    )
     return (example if started.example else {}) | {PIPELINE_FILE: policy}
 
 

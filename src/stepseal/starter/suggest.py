@@ -20,6 +20,7 @@ from stepseal.storage.paths import folded, is_within
 _ROUND = (10, 15, 20, 25, 30, 40, 50, 60, 80)
 _OUTSIZE = 4  # times the triangles of an ordinary large prop
 _ROOM = 2  # times the triangles of the largest model in a class
+_SMOKE = "smoke: {run: [godot, --headless, -s, smoke.gd], expect: SMOKE_PASS}"
 _GAME_DIR = """
 # `stepseal audit` judges every model file in the game, those of its add-ons too.
 game_dir: {}
@@ -110,6 +111,7 @@ def policy_text(
     engine: str | None,
     budgets: list[Budget],
     example: bool,
+    checks: dict[str, str],
 ) -> str:
     entries = Template(template("example.yaml" if example else "entries.yaml"))
     return Template(template("pipeline.yaml")).substitute(
@@ -118,8 +120,17 @@ def policy_text(
         work_dir=work_dir,
         engine=f"{{kind: godot, command: {_scalar(engine)}}}" if engine else "{kind: builtin}",
         classes="\n".join(_class_text(budget, in_godot=bool(game_dir)) for budget in budgets),
-        entries=entries.substitute(work_dir=work_dir).rstrip(),
+        entries=entries.substitute(
+            work_dir=work_dir, tiers=_tiers_text(checks, live=bool(engine))
+        ).rstrip(),
     )
+
+
+def _tiers_text(checks: dict[str, str], live: bool) -> str:
+    """Ready checks need Godot, so without one they are only shown."""
+    rows = [f"{name}: {{uses: {uses}}}" for name, uses in checks.items()] or [_SMOKE]
+    text = "tiers:\n  fast:\n" + "\n".join(f"    {row}" for row in rows)
+    return text if live and checks else textwrap.indent(text, "# ")
 
 
 def class_entry(budget: Budget, in_godot: bool) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from stepseal.commands.watches import TRACKED_FILES, USER_FOLDER
 from stepseal.engines.godot.command_line import godot_words
 from stepseal.errors import UsageError
 from stepseal.install.installed import has_model_files
+from stepseal.pipeline.game.installed import has_records
 from stepseal.policy.project import Project
 from stepseal.policy.sections.tiers import CheckEntry
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE
@@ -163,7 +164,7 @@ def _fault(check: Check, what: str) -> UsageError:
 
 def _built_in(project: Project) -> list[Check]:
     workloads = [f"workload:{name}" for name in project.workloads]
-    has_models = project.models or (project.root / LEGACY_FILE).exists()
+    has_models = project.models or (project.root / LEGACY_FILE).exists() or has_records(project)
     in_every_tier = [name for name, due in (("audit", has_models), ("verify", workloads)) if due]
     checks = [Check(name, "fast", _BUILT_IN, built_in=name) for name in in_every_tier]
     # Alone, since a workload may measure time.

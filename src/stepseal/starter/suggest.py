@@ -79,7 +79,7 @@ def suggest_budgets(found: Survey) -> list[Budget]:
         sorted(m.triangles for m in found.measured.values() if m.triangles and m.skinned == wanted)
         for wanted in (False, True)
     )
-    ordinary = _OUTSIZE * still[(len(still) - 1) * 9 // 10] if still else 0
+    ordinary = _OUTSIZE * still[(len(still) - 1) * 3 // 4] if still else 0
     groups = (
         ("prop", "scenery", [count for count in still if count <= ordinary]),
         ("set_piece", "scenery", [count for count in still if count > ordinary]),

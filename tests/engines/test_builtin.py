@@ -92,7 +92,8 @@ def test_a_model_that_godot_would_drop_whole_fails_but_a_collision_shape_does_no
 )
 def test_a_renamed_socket_is_found_and_another_node_is_never_taken_for_it(arrived, found):
     document = model(sockets=["Hand.R", "Hand.R2"]).document
-    assert find_arrived("Hand.R", forecast(document, godot4.ADAPTER.dialect), arrived) == found
+    expected = forecast(document, godot4.ADAPTER.dialect)
+    assert find_arrived(1, "Hand.R", expected, arrived) == found
 
 
 @pytest.mark.parametrize(

@@ -154,7 +154,8 @@ def _judge_sockets(plan: _Plan, names: Iterable[str]) -> None:
         if node is None or node == ORIGIN:
             found[socket] = node
             continue
-        found[socket] = find_arrived(node, plan.expected, names)
+        index = [each.get("name") for each in plan.document["nodes"]].index(node)
+        found[socket] = find_arrived(index, node, plan.expected, names)
         if found[socket] is None:
             plan.outcome.failures.append(
                 f"the socket {socket} (the node {node}) is not in Godot's scene; give it a plain "

@@ -4,7 +4,8 @@ import contextlib
 import os
 import stat
 import sys
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -69,6 +70,7 @@ class Files:
         self._stat_cache = stat_cache
         self._digests: dict[str, str] = {}
         self._checked_folders = {""}
+        self._listings: dict[str, tuple[dict[str, bool], str, os.stat_result]] = {}
         self._last_read = b"", digest_bytes(b"")
         self._seen: dict[str, os.stat_result] | None = None
 
@@ -137,6 +139,32 @@ class Files:
                 yield from self.names_under(f"{folder}/{entry.name}", f"{prefix}{entry.name}/")
             else:
                 yield prefix + entry.name
+
+    def names_in(self, folder: str) -> Mapping[str, bool]:
+        """Each name in a folder, and whether it is a real folder. Empty if there is no folder."""
+        if folder not in self._listings:
+            self._listings[folder] = self._list(folder)
+        names, nearest, status = self._listings[folder]
+        if self._seen is not None:
+            self._seen.setdefault(nearest, status)
+        return names
+
+    def _list(self, folder: str) -> tuple[dict[str, bool], str, os.stat_result]:
+        """Also the nearest folder that exists, whose status changes when a name is added."""
+        above, _, name = folder.rpartition("/")
+        if folder and name not in self.names_in(above):
+            return {}, *self._listings[above][1:]
+        try:
+            status = os.stat(self._prefix + folder)
+            with os.scandir(self._prefix + folder) as listing:
+                names = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+        except (FileNotFoundError, NotADirectoryError):
+            return {}, *self._listings[above][1:]
+        except OSError as error:
+            raise self._unreadable(folder, error) from None
+        if sys.platform == "darwin":  # it may list a name with its accents apart
+            names = {unicodedata.normalize("NFC", name): names[name] for name in names}
+        return names, folder or ".", status
 
     def _stat_within(self, path: str, most: int | None) -> os.stat_result:
         status = self.stat(path)

@@ -1,147 +1,208 @@
-"""What should arrive in Godot: the default scene, after the changes that node names ask for."""
+"""What should arrive in Godot: the default scene, after what names and settings ask for."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from stepseal.engines.godot.adapter import Dialect
-from stepseal.gltf.count import instance_count, primitive_triangles, scene_nodes
+from stepseal.engines.godot.suffixes import EFFECTS, ON_MESH_NAMES, few, warning, without
+from stepseal.engines.godot.tree import NEWEST_NAMING, Names, Node, Tree
+from stepseal.engines.godot.tree import Document as Document
+from stepseal.gltf.count import instance_count, primitive_triangles
 
-Document = Mapping[str, Any]
-
-
-class _Effect(NamedTuple):
-    words: str
-    needs_mesh: bool = True
-    drops_mesh: bool = False
-    drops_branch: bool = False
-
-
-_EFFECTS = {
-    "noimp": _Effect("leave it out, with all under it", False, True, True),
-    "occ": _Effect("also make it an occluder"),
-    "occonly": _Effect("turn it into an occluder, which isn't drawn", True, True, True),
-    "navmesh": _Effect("turn it into a navigation mesh, which isn't drawn", True, True),
-    "colonly": _Effect("turn it into a collision shape, which isn't drawn", True, True),
-    "convcolonly": _Effect("turn it into a convex collision shape, which isn't drawn", True, True),
-    "rigid": _Effect("turn it into a rigid body"),
-    "col": _Effect("give it a static collision shape"),
-    "convcol": _Effect("give it a static convex collision shape"),
-    "vehicle": _Effect("turn it into a physics vehicle", False),
-    "wheel": _Effect("turn it into a physics wheel", False),
-}
-_ON_MESH_NAMES = ("col", "convcol", "occ")
-_MOST_WARNINGS = 8
+ROOT = "."  # the path of the scene's root, whose name is the file's
+_PLAYER = "AnimationPlayer"
+_MATERIAL_SUFFIXES = {"alpha": "make it transparent", "vcol": "paint it with vertex colours"}
 
 
 @dataclass
 class Forecast:
     triangles: int = 0
     textured: int = 0
-    # The name of each node that arrives -> its name in Godot, but for a number to make it unique.
-    names: dict[str, str] = field(default_factory=dict)
+    names: dict[int, str] = field(default_factory=dict)  # each glTF node that arrives -> its name
+    drawn: list[int] = field(default_factory=list)  # the glTF nodes whose mesh is drawn
+    nodes: list[str] = field(default_factory=list)  # paths
+    bones: list[str] = field(default_factory=list)
+    clips: list[str] = field(default_factory=list)
+    morphs: list[str] = field(default_factory=list)
+    materials: dict[int, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     empty: bool = True  # no mesh is left, not even as a shape
 
 
-def forecast(document: Document, dialect: Dialect) -> Forecast:
-    result, gone = Forecast(), set()
-    joints = {joint for skin in document.get("skins", ()) for joint in skin["joints"]}
-    for index in scene_nodes(document):
-        node = document["nodes"][index]
-        children = node.get("children", ())
-        if index in gone:
-            gone.update(children)
-            continue
-        attached = dialect.names_attachments and not joints.issuperset(children)
-        is_node = index not in joints or "mesh" in node or attached
-        suffix, name = _node_suffix(node, dialect) if is_node else (None, "")
-        effect = _EFFECTS[suffix] if suffix else _Effect("")
-        if suffix:
-            result.warnings.append(_warning("node", node["name"], suffix))
-        elif "mesh" in node:
-            result.warnings += _mesh_warnings(document["meshes"][int(node["mesh"])], dialect)
-        result.empty &= "mesh" not in node or suffix == "noimp"
-        if "mesh" in node and not effect.drops_mesh:
-            _add_mesh(result, document, node)
-        if effect.drops_branch:
-            gone.update(child for child in children if child not in joints or index not in joints)
-        if "name" in node and index in joints:
-            result.names.setdefault(node["name"], re.sub("[:/]", "_", node["name"]))
-        elif "name" in node and not effect.drops_branch:
-            result.names.setdefault(node["name"], name)
-    result.warnings = _few(dict.fromkeys(result.warnings))
-    return result
+def forecast(
+    document: Document, dialect: Dialect, params: Mapping[str, Any] | None = None, stem: str = ""
+) -> Forecast:
+    """`params` are those of the model's sidecar, and `stem` is its file's name."""
+    return _Forecaster(document, dialect, params or {}, stem).result
 
 
-def _without(name: str, suffix: str, dialect: Dialect) -> str | None:
-    """The name with the suffix taken out; None if it doesn't have it."""
-    stem = name.rstrip(dialect.padding)
-    if f"${suffix}" in stem.lower():
-        return name.replace(f"${suffix}", "")
-    if stem.lower().endswith((f"-{suffix}", f"_{suffix}")):
-        return stem[: -len(suffix) - 1] + name[len(stem) :]
-    return None
+class _Forecaster:
+    def __init__(
+        self, document: Document, dialect: Dialect, params: Mapping[str, Any], stem: str
+    ) -> None:
+        self.document, self.dialect, self.params = document, dialect, params
+        self.result = result = Forecast()
+        self.reads_suffixes = params.get("nodes/use_name_suffixes", True)
+        tree = Tree(document, dialect, params.get("gltf/naming_version", NEWEST_NAMING), stem)
+        self.root = tree.root
+        if document.get("animations") and params.get("animation/import", True):
+            self.root.add(Node(_PLAYER))
+        self._apply_suffixes()
+        self._apply_node_settings()
+        kept = dict(self.root.below())
+        for node in (self.root, *kept.values()):
+            if node.index is not None and not node.is_attachment:
+                result.names.setdefault(node.index, ROOT if node is self.root else node.name)
+                if node.draws:
+                    self._add_mesh(node.index)
+        if any(node.name.startswith("Skeleton3D") for node in kept.values()):
+            result.names |= tree.bones
+            result.bones = sorted(set(tree.bones.values()))
+        if _PLAYER in kept:
+            self._add_clips()
+        result.nodes, result.morphs = sorted(kept), sorted(set(result.morphs))
+        result.warnings = few(result.warnings)
+
+    def _settings(self, kind: str, name: str) -> Mapping[str, Any]:
+        settings: Mapping[str, Any] = (
+            self.params.get("_subresources", {}).get(kind, {}).get(name, {})
+        )
+        return settings
+
+    def _apply_suffixes(self) -> None:
+        waiting, found = list(reversed(self.root.children.values())), []
+        self.result.empty = not self.root.draws
+        while waiting:
+            node = waiting.pop()
+            suffix, name = self._suffix(node)
+            self.result.empty &= not node.draws or suffix == "noimp"
+            if suffix:
+                found.append((node, suffix, name))
+            if not (suffix and EFFECTS[suffix].drops_branch):
+                waiting += reversed(node.children.values())
+        for node, suffix, name in reversed(found):
+            effect = EFFECTS[suffix]
+            if effect.drops_branch:
+                node.remove()
+                continue
+            node.draws &= not effect.drops_mesh
+            if effect.wraps:
+                node = _wrapped(node, name, takes_children=suffix == "rigid")
+            elif name and node.parent and (effect.drops_mesh or name not in node.parent.children):
+                parent, node.name = node.remove(), name
+                parent.add(node)
+            _add_below(node, effect.adds)
+
+    def _suffix(self, node: Node) -> tuple[str | None, str]:
+        """The one that Godot acts on, and the node's name afterwards."""
+        if not self.reads_suffixes or (node.is_attachment and not self.dialect.names_attachments):
+            return None, node.name
+        entry = {} if node.index is None else self.document["nodes"][node.index]
+        has_types = self.params.get("nodes/use_node_type_suffixes", True)
+        for suffix in self.dialect.suffixes if has_types else ("noimp",):
+            shorter = without(node.name, suffix, self.dialect)
+            if shorter is not None and (node.draws or not EFFECTS[suffix].needs_mesh):
+                self._warn("node", entry.get("name", node.name), suffix, EFFECTS[suffix].words)
+                return suffix, shorter
+        name = self.document["meshes"][int(entry["mesh"])].get("name", "") if node.draws else ""
+        for suffix in ON_MESH_NAMES if has_types else ():
+            known = suffix in self.dialect.suffixes
+            if known and without(self.dialect.node_name(name), suffix, self.dialect) is not None:
+                self._warn("mesh", name, suffix, EFFECTS[suffix].words)
+                return suffix, node.name
+        return None, node.name
+
+    def _warn(self, kind: str, name: str, suffix: str, effect: str) -> None:
+        self.result.warnings.append(warning(kind, name, suffix, effect))
+
+    def _apply_node_settings(self) -> None:
+        for path, node in reversed(list(self.root.below())):
+            settings = self._settings("nodes", f"PATH:{path}")
+            if settings.get("import/skip_import"):
+                node.remove()
+            elif node.draws and settings.get("generate/physics"):
+                body = settings.get("physics/body_type", 0)
+                if body == 1:
+                    _add_below(_wrapped(node, node.name, takes_children=True), "CollisionShape3D")
+                else:
+                    _add_below(node, f"{'Area3D' if body else 'StaticBody3D'}/CollisionShape3D")
+
+    def _add_mesh(self, index: int) -> None:
+        result, node = self.result, self.document["nodes"][index]
+        accessors, mesh = (
+            self.document.get("accessors", []),
+            self.document["meshes"][int(node["mesh"])],
+        )
+        result.drawn.append(index)
+        extras = mesh.get("extras")
+        names = extras.get("targetNames") if isinstance(extras, dict) else None
+        for primitive in mesh["primitives"]:
+            count = primitive_triangles(primitive, accessors) * instance_count(node, accessors)
+            result.triangles += count
+            for n, _ in enumerate(primitive.get("targets", ())):
+                name = names[n] if isinstance(names, list) and n < len(names) else f"morph_{n}"
+                result.morphs.append(str(name).replace(":", "_"))
+            if "material" in primitive:
+                material = self._add_material(int(primitive["material"]))
+                replaced = "KHR_materials_pbrSpecularGlossiness" in material.get("extensions", {})
+                if "baseColorTexture" in material.get("pbrMetallicRoughness", {}) and not replaced:
+                    result.textured += count
+
+    def _add_material(self, index: int) -> Document:
+        material: Document = self.document["materials"][index]
+        name = own = material.get("name") or f"material_{index}"
+        for suffix, effect in _MATERIAL_SUFFIXES.items() if self.reads_suffixes else ():
+            if (shorter := without(name, suffix, self.dialect)) is not None:
+                self._warn("material", own, suffix, f"{effect}, and call it {shorter}")
+                name = shorter
+        self.result.materials[index] = name
+        return material
+
+    def _add_clips(self) -> None:
+        used, clips = Names(), set()
+        for animation in self.document.get("animations", ()):
+            own = animation.get("name") or "Animation"
+            name = used.unique(re.sub(r"[,\[]", "_", self.dialect.node_name(own)))
+            ending = re.search(r"^(loop|cycle)|(loop|cycle)$", own.lower())
+            loops = ending[0] if ending else None
+            for suffix in ("loop_mode", "loop", "cycle") if self.reads_suffixes else ():
+                if (shorter := without(name, suffix, self.dialect)) is not None:
+                    name, loops = shorter, suffix
+            if loops:
+                self.result.warnings.append(
+                    f"the clip {own} has {loops} in its name, so Godot will loop it"
+                    + f", and call it {name}" * (name != own)
+                    + "; rename it if that isn't meant"
+                )
+            settings = self._settings("animations", name)
+            slices = range(1, min(int(settings.get("slices/amount") or 0), 256) + 1)
+            clips |= {name, *(str(settings.get(f"slice_{n}/name", "")) for n in slices)}
+        self.result.clips = sorted(clips - {""})
 
 
-def _node_suffix(node: Document, dialect: Dialect) -> tuple[str | None, str]:
-    name = dialect.node_name(node.get("name", ""))
-    for suffix in dialect.suffixes:
-        shorter = _without(name, suffix, dialect)
-        if shorter is not None and ("mesh" in node or not _EFFECTS[suffix].needs_mesh):
-            return suffix, shorter
-    return None, name
+def _wrapped(node: Node, name: str, *, takes_children: bool) -> Node:
+    """A new node in its place, which holds it."""
+    holder = node.remove().add(Node(name))
+    for child in list(node.children.values()) if takes_children else ():
+        child.remove()
+        holder.add(child)
+    holder.add(node)
+    return holder
 
 
-def _mesh_warnings(mesh: Document, dialect: Dialect) -> list[str]:
-    name = dialect.node_name(mesh.get("name", ""))
-    return [
-        _warning("mesh", mesh["name"], suffix)
-        for suffix in _ON_MESH_NAMES
-        if suffix in dialect.suffixes and _without(name, suffix, dialect) is not None
-    ][:1]
+def _add_below(node: Node, path: str) -> None:
+    for name in filter(None, path.split("/")):
+        node = node.add(Node(name))
 
 
-def _warning(kind: str, name: str, suffix: str) -> str:
-    return (
-        f"the {kind} {name} has the suffix {suffix}, so Godot will {_EFFECTS[suffix].words}; "
-        "rename it if that isn't meant"
-    )
-
-
-def _few(warnings: Iterable[str]) -> list[str]:
-    """A level may hold hundreds. Each different effect is still told once."""
-    kept: list[str] = []
-    effects, skipped = set(), 0
-    for warning in warnings:
-        effect = warning.rpartition(" has the suffix ")[2]
-        if len(kept) < _MOST_WARNINGS or effect not in effects:
-            kept.append(warning)
-            effects.add(effect)
-        else:
-            skipped += 1
-    return kept + [f"{skipped:,} more names have those suffixes"] * bool(skipped)
-
-
-def _add_mesh(result: Forecast, document: Document, node: Document) -> None:
-    accessors = document.get("accessors", [])
-    for primitive in document["meshes"][int(node["mesh"])]["primitives"]:
-        count = primitive_triangles(primitive, accessors) * instance_count(node, accessors)
-        result.triangles += count
-        if "material" in primitive:
-            material = document["materials"][int(primitive["material"])]
-            replaced = "KHR_materials_pbrSpecularGlossiness" in material.get("extensions", {})
-            if "baseColorTexture" in material.get("pbrMetallicRoughness", {}) and not replaced:
-                result.textured += count
-
-
-def find_arrived(name: str, expected: Forecast, arrived: Iterable[str]) -> str | None:
-    """What the engine calls a node. Versions differ in case, punctuation and numbering."""
-    if name not in expected.names:
-        return None
-    wanted = expected.names[name]
-    others = {each for own, each in expected.names.items() if own != name} - {wanted}
+def find_arrived(index: int, name: str, expected: Forecast, arrived: Iterable[str]) -> str | None:
+    """What the engine calls a glTF node. Versions differ in case, punctuation and numbering."""
+    wanted = expected.names.get(index)
+    if wanted in (None, ROOT):
+        return wanted
+    others = set(expected.names.values()) - {wanted}
     present = sorted(set(arrived) - others, key=lambda each: (len(each), each))
     if exact := [each for each in (wanted, name) if each in present]:
         return exact[0]

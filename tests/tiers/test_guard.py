@@ -148,3 +148,22 @@ def test_a_check_that_opens_the_editor_finds_editor_settings(root):
     declare(root, fast={"a": {"run": [GODOT, "--version", "--editor"], "expect": "never"}})
     assert not run(root).passed
     assert list(root.glob(".stepseal/runs/*/*.home/**/editor_settings-*.tres"))
+
+
+def test_a_save_rewritten_with_its_size_and_time_kept_is_seen_without_ctime(tmp_path, monkeypatch):
+    monkeypatch.setattr(guard, "_HAS_CTIME", False)
+    slot = tmp_path / "saves/slot"
+    write(tmp_path, {"saves/slot": "level 9"})
+    watch, before = Guard([slot.parent]), slot.stat()
+    assert watch.changes() == []
+    slot.write_text("level 1", encoding="utf-8")
+    os.utime(slot, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert watch.changes() == [f"changed: {slot}"]
+
+
+@pytest.mark.parametrize(("game", "passes"), [("Wait", False), ("Another", True)])
+def test_by_default_only_this_games_folder_is_guarded(root, game, passes):
+    write(root, {"game/project.godot": 'config/name="Wait..."'})
+    folder = godot_user_folders(root)[0].with_name(game)
+    declare(root, fast={"a": python(f"import os; os.makedirs({str(folder)!r})")})
+    assert run(root).passed == passes

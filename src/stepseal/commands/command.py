@@ -10,7 +10,7 @@ RUNNING_VARIABLE = "STEPSEAL_TIER_ROOT"
 # Names the file that a command with `must_finish` makes last of all, which no early exit does.
 FINISHED_VARIABLE = "STEPSEAL_FINISHED"
 # In a ready check's command, these stand for folders whose paths differ between machines.
-REPORTS = "${STEPSEAL_REPORTS}"
+HOME = "${STEPSEAL_HOME}"
 GODOT_SCRIPTS = "${STEPSEAL_GODOT_SCRIPTS}"
 
 MAX_RESULTS = 4 << 20  # bytes

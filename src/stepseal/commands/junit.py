@@ -21,7 +21,7 @@ _STATUS = {"fail": "failed", "failed": "failed"} | dict.fromkeys(
 # ctest counts these as failures, and writes them as skips.
 _COULD_NOT_RUN = ("Unable to find executable", "Required Files Missing", "Fixture dependency")
 # Messages that say nothing. The runners that write them put the cause in the text.
-_EMPTY_MESSAGES = ("", "failed")
+_EMPTY_MESSAGES = ("", "failed", "pending")
 
 
 class Case(NamedTuple):
@@ -36,7 +36,7 @@ class Case(NamedTuple):
 
     @property
     def full_name(self) -> str:
-        return self.name if self.suite in ("", self.name) else f"{self.suite}.{self.name}"
+        return self.name if self.suite in ("", self.name) else f"{self.suite}::{self.name}"
 
 
 def count_cases(cases: Sequence[Case]) -> dict[str, int]:

@@ -8,9 +8,9 @@ from stepseal import process
 from stepseal.commands.command import (
     FINISHED_VARIABLE,
     GODOT_SCRIPTS,
+    HOME,
     MAX_CAPTURES,
     MAX_RESULTS,
-    REPORTS,
     Command,
     CommandResult,
     Harness,
@@ -50,11 +50,10 @@ def import_game(command: Command) -> None:
 def _run_check(command: Command) -> CommandResult:
     root = reports_root = Path(command.cwd)
     pattern = command.junit or ""
-    if pattern.startswith(REPORTS):
-        reports_root, pattern = Path(command.home, "reports"), pattern[len(REPORTS) + 1 :]
-        reports_root.mkdir(parents=True, exist_ok=True)
+    if pattern.startswith(HOME):
+        reports_root, pattern = Path(command.home), pattern.removeprefix(f"{HOME}/")
         scripts = str(Path(command_line.__file__).parent)
-        argv = (w.replace(REPORTS, str(reports_root)) for w in command.argv)
+        argv = (w.replace(HOME, command.home) for w in command.argv)
         command = replace(command, argv=tuple(w.replace(GODOT_SCRIPTS, scripts) for w in argv))
     owner = command.argv, command.env
     old_reports = SetAside(reports_root, [pattern] if pattern else [], ["reports", owner])
@@ -94,7 +93,7 @@ def _with_tests(command: Command, result: CommandResult, root: Path, pattern: st
     elif str(root) == command.cwd:
         fault = f"it wrote no test report at {pattern}; make `junit` the file that it writes"
     else:
-        fault = None if result.failure else "no test ran"
+        fault = "no test was reported" if result.failure else "no test ran"
     return replace(result, failure="; ".join(filter(None, (fault, result.failure))) or None)
 
 
@@ -142,7 +141,8 @@ def _failure(command: Command, finished: process.Finished) -> str | None:
     elif command.godot and not command.allow_script_errors and SCRIPT_ERROR in finished.found:
         place = re.search(rf"{SCRIPT_ERROR}.*\n\s*at: .*\((.+:\d+)\)", finished.output)
         where = f" ({place[1]})" if place else ""
-        faults.append(f"Godot printed {finished.found[SCRIPT_ERROR]}{where}")
+        fix = "fix the script, or set `allow_script_errors`"
+        faults.append(f"Godot printed {finished.found[SCRIPT_ERROR]}{where}; {fix}")
     return "; ".join(faults) or None
 
 

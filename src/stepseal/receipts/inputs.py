@@ -40,20 +40,30 @@ def workload_inputs(root: Path, workload: Workload, files: dict[str, str] | None
     return replace(listed, files=dict(sorted(found.items())))
 
 
-def may_be_written(root: Path, workload: Workload) -> dict[str, tuple[int, int]]:
-    """Unlisted files that could be outputs, with their times. One that a run changes is."""
-    listed = Inputs.listed(root, workload.entry.inputs)
-    return {
-        path: ((status := os.stat(root / path)).st_mtime_ns, status.st_ctime_ns)
-        for path in _unlisted(root, workload, listed)
-    }
+class WrittenFiles:
+    """Tells a run's outputs from its inputs, among the files that `inputs` does not list."""
 
+    def __init__(self, root: Path, workload: Workload) -> None:
+        self._root, self._workload = root, workload
+        self._before = self._times()
+        # The program in `run` may well be what `prepare` builds.
+        first = workload.entry.prepare or workload.entry.run
+        self.possible = {path for path in self._before if not is_source(path, first)}
 
-def is_source_of(workload: Workload, path: str) -> bool:
-    """A program that `prepare` names may well be what it builds."""
-    if path in map(as_posix, (workload.entry.prepare or [])[2:]):
-        return is_source(path, ())
-    return any(is_source(path, argv) for argv in _commands(workload))
+    def after_run(self, earlier: Receipt | None) -> set[str]:
+        """What `earlier` saw written still counts, since `make` leaves a current file alone."""
+        now = self._times()
+        changed = {path for path in self.possible if now.get(path) != self._before[path]}
+        built = earlier.inputs.written if earlier and self._workload.entry.prepare else None
+        known = self.possible.intersection(built or ())
+        return changed | known | (now.keys() - self._before.keys())
+
+    def _times(self) -> dict[str, tuple[int, int]]:
+        listed = Inputs.listed(self._root, self._workload.entry.inputs)
+        return {
+            path: ((status := os.stat(self._root / path)).st_mtime_ns, status.st_ctime_ns)
+            for path in _unlisted(self._root, self._workload, listed)
+        }
 
 
 def input_changes(root: Path, workload: Workload, receipt: Receipt) -> list[str]:

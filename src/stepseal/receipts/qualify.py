@@ -24,7 +24,7 @@ from stepseal.receipts.campaign import Campaign, Options, WorkloadFailed
 from stepseal.receipts.captures import BadCapture, describe_capture
 from stepseal.receipts.changes import Change, Side, change_lines, changed_results, stored_side
 from stepseal.receipts.forgotten import forgotten_inputs
-from stepseal.receipts.inputs import is_source_of, may_be_written
+from stepseal.receipts.inputs import WrittenFiles
 from stepseal.receipts.receipt import (
     FORMAT,
     Capture,
@@ -97,15 +97,11 @@ def qualify(
         store.recover(root)
         options = options or Options()
         inputs = present_inputs(project, workload)
-        times = may_be_written(root, workload)
-        may_change = {path for path in times if not is_source_of(workload, path)}
+        outputs = WrittenFiles(root, workload)
         campaign = Campaign(project, workload, space, inputs, options)
-        with campaign.watched(may_change):
+        with campaign.watched(outputs.possible):
             found = run_everything(campaign, costs)
-            now = may_be_written(root, workload)
-            written = {
-                p for p in now.keys() - times.keys() | may_change if now.get(p) != times.get(p)
-            }
+            written = outputs.after_run(verify.receipt_status(project, name).receipt)
             files = {path: digest for path, digest in inputs.files.items() if path not in written}
             first = next((case.digest for case in found.results.cases), None)
             warnings = forgotten_inputs(campaign, files, options, first)
@@ -147,7 +143,7 @@ def try_case(
     with workspace.opened(project.root, name) as space:
         inputs = present_inputs(project, workload)
         campaign = Campaign(project, workload, space, inputs, options or Options())
-        with campaign.watched(may_be_written(project.root, workload)):
+        with campaign.watched(WrittenFiles(project.root, workload).possible):
             campaign.get_ready()
             ((whole, runs),) = cases.run_cases(campaign, [listed | case])
     return whole, runs[0].results

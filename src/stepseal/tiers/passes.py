@@ -63,7 +63,7 @@ class Freshness:
         self._project, self._checks = project, checks
         self._bases: dict[str, Basis] = {}
         self._digests: dict[str, str] = {}  # of each basis, as the checks that need it see it
-        self._written: dict[str, tuple[str, ...]] = {}
+        self._written: dict[str, dict[str, int]] = {}  # by its last run, with each file's time
         # A check with no inputs may do something new each time, and so may all that need it.
         self.without_inputs: dict[str, str] = {}  # check -> the one that has none
         for name in _in_order(checks):
@@ -106,18 +106,19 @@ class Freshness:
             elif last.name not in self._bases:
                 needs = {name: self._as_needed(self._checks[name]) for name in last.needs}
                 earlier = read_pass(self._project, last) if last.inputs else None
-                written = self._written[last.name] = earlier.written if earlier else ()
+                written = earlier.written if earlier else ()
+                self._written[last.name] = {p: _modified(self._project.root / p) for p in written}
                 self._bases[last.name] = _basis_of(self._project.root, last, needs, written)
         return self._bases[check.name]
 
     def new_pass(self, check: Check, cases: tuple[Case, ...] | None) -> Pass:
         """Call it when the check has just passed. What the run wrote is not held against it."""
         root, before = self._project.root, self.basis(check)
-        scripts, written = dict(before.scripts), set(self._written[check.name])
-        for path in _unlisted(root, check) - before.inputs.keys() - written:
-            if path not in scripts:
+        scripts, written, times = dict(before.scripts), set(), self._written[check.name]
+        for path in _unlisted(root, check) - before.inputs.keys():
+            if path not in scripts and _modified(root / path) != times.get(path):
                 written.add(path)
-            elif not is_source(path, check.run):
+            elif path not in scripts or not is_source(path, check.run):
                 scripts[path] = digest_file(root / path)
         inputs = before.inputs
         if check.godot:  # the first import writes these
@@ -137,6 +138,10 @@ class Freshness:
                 basis = replace(basis, program=json.dumps(outputs))
             self._digests[check.name] = basis.digest()
         return self._digests[check.name]
+
+
+def _modified(path: Path) -> int:
+    return path.stat().st_mtime_ns if path.exists() else 0
 
 
 def _in_order(checks: dict[str, Check]) -> Iterable[str]:

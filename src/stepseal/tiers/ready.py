@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from stepseal.commands.command import GODOT_SCRIPTS, REPORTS
+from stepseal.commands.command import GODOT_SCRIPTS, HOME
 from stepseal.engines.godot.importing import game_files, is_godot4
 from stepseal.engines.godot.user_folders import godot_projects
 from stepseal.policy.project import Project
@@ -13,14 +13,20 @@ from stepseal.tiers.check import Check
 
 # The script that starts each add-on's tests, from the game's folder.
 RUNNERS = {"gut": "addons/gut/gut_cmdln.gd", "gdunit4": "addons/gdUnit4/bin/GdUnitCmdTool.gd"}
-_REPORT = f"{REPORTS}/results.xml"
+_REPORT = f"{HOME}/results.xml"
+# gdUnit4 takes an absolute path to start from the game's folder, so its report goes to user://.
+_GDUNIT4_FOLDER = "stepseal-reports"
+_GDUNIT4_REPORT = (
+    f"{HOME}/{{.local/share,AppData/Roaming,Library/Application Support}}"
+    f"/**/{_GDUNIT4_FOLDER}/*/results.xml"
+)
 
 
 def ready_check(project: Project, check: Check, uses: str, args: Sequence[str]) -> Check:
     """What the game lacks fails this check when it runs, and stops no other command."""
     game = _game_of(project)
     godot = (*project.engine.command, "--headless", "--path", game or ".")
-    check = replace(check, run=godot, junit=f"{REPORTS}/**/*.xml")
+    check = replace(check, run=godot, junit=_GDUNIT4_REPORT if uses == "gdunit4" else _REPORT)
     if game is None or not is_godot4(project.root / game):
         return replace(check, fault=f"`uses: {uses}` needs a Godot 4 game in the project")
     folder = project.root / game
@@ -33,15 +39,19 @@ def ready_check(project: Project, check: Check, uses: str, args: Sequence[str]) 
 def _gut(game: Path, args: Sequence[str]) -> list[str]:
     words = [f"res://{RUNNERS['gut']}", "-gexit", "-gignore_pause", "-gdisable_colors"]
     words.append(f"-gjunit_xml_file={_REPORT}")
-    chosen = any(word.startswith(("-gdir", "-gtest", "-gconfig")) for word in args)
-    if not (chosen or (game / ".gutconfig.json").exists()):
+    if any(word.startswith(("-gdir", "-gtest", "-gconfig")) for word in args):
+        return words
+    if (game / ".gutconfig.json").exists():
+        words.append("-gconfig=res://.gutconfig.json")  # named, so that it is an input
+    else:
         tests = (path for path in _own_scripts(game) if Path(path).name.startswith("test_"))
         words += sorted({f"-gdir=res://{posixpath.dirname(path)}" for path in tests})
     return words
 
 
 def _gdunit4(game: Path, args: Sequence[str]) -> list[str]:
-    words = [f"res://{RUNNERS['gdunit4']}", "--ignoreHeadlessMode", "--continue", "-rd", REPORTS]
+    words = [f"res://{RUNNERS['gdunit4']}", "--ignoreHeadlessMode", "--continue"]
+    words += ["-rd", f"user://{_GDUNIT4_FOLDER}"]
     if {"-a", "--add", "-conf", "--config"}.isdisjoint(args):
         for place in sorted({path.partition("/")[0] for path in _own_scripts(game)}):
             words += ["-a", f"res://{place}"]

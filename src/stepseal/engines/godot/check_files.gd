@@ -1,4 +1,5 @@
 # Loads each of a Godot 4 project's scripts, or each imported asset, and writes JUnit XML.
+# Add-ons are left out: they hold scripts that compile only in the editor, or only with C#.
 # Its arguments, after --: "scripts" or "assets", then the report's path.
 extends SceneTree
 
@@ -16,8 +17,7 @@ func _initialize() -> void:
 			if FileAccess.file_exists(asset):
 				cases.append(_case(asset, _asset_fault(asset)))
 		elif arguments[0] == "scripts" and path.ends_with(".gd"):
-			if not path.begins_with("res://addons/"):
-				cases.append(_case(path, _script_fault(path)))
+			cases.append(_case(path, _script_fault(path)))
 	var report: FileAccess = FileAccess.open(arguments[1], FileAccess.WRITE)
 	report.store_string("<testsuite>\n%s\n</testsuite>\n" % "\n".join(cases))
 	report.close()
@@ -33,7 +33,7 @@ func _files(folder: String) -> PackedStringArray:
 		var inner: String = folder.path_join(each)
 		var ignored: bool = FileAccess.file_exists(inner.path_join(".gdignore"))
 		var other_game: bool = FileAccess.file_exists(inner.path_join("project.godot"))
-		if not (each.begins_with(".") or ignored or other_game):
+		if not (each.begins_with(".") or ignored or other_game or inner == "res://addons"):
 			found.append_array(_files(inner))
 	return found
 

@@ -14,6 +14,7 @@ _COMMANDS = {
     "init": "init",
     "add": "add",
     "inspect": "inspect",
+    "repair": "repair",
     "build": "build",
     "status": "status",
     "sheets": "sheets",

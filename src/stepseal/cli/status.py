@@ -170,9 +170,10 @@ def _print_next(statuses: list[ModelStatus], models: int) -> None:
     waiting = defaultdict(list)
     for status in sorted(statuses, key=_how_far):
         if status.next_command:
-            waiting[status.next_command].append(status.model)
+            waiting[status.next_command].append(status.next_file or status.model)
+    on_files = {status.next_command for status in statuses if status.next_file}
     for template, names in waiting.items():
-        if len(names) > _MOST_NAMES:
+        if len(names) > _MOST_NAMES and template not in on_files:
             everyone = len(names) == models
             template, names = for_many(template, everyone), []
         say(f"next: {command_line(template, *names)}", "bold")

@@ -1,5 +1,6 @@
 """Where a model stands at each of the 19 steps, and what to type next."""
 
+import os
 from typing import Any, NamedTuple
 
 from stepseal.gate.freshness import is_reviewed, machine_work, why_stale
@@ -7,6 +8,8 @@ from stepseal.gate.history import PastReview, past_reviews, shows_as_signed
 from stepseal.gate.verdict import command, next_command
 from stepseal.pipeline import LEVELS, RUN_ORDER, STEPS
 from stepseal.pipeline.facts import Facts, State
+from stepseal.pipeline.final import VALIDATE
+from stepseal.pipeline.source import BUILD
 from stepseal.pipeline.step import DoneBy, Step
 from stepseal.storage.files import FileMissing
 
@@ -33,6 +36,7 @@ class ModelStatus(NamedTuple):
     next_command: str | None  # with {} for the model
     reviews: list[PastReview]  # oldest first
     lookalike: str | None = None  # a warning, from install/lookalikes.py
+    next_file: str | None = None  # what `next_command` takes in place of the model
 
     @property
     def level(self) -> str | None:
@@ -57,7 +61,7 @@ class ModelStatus(NamedTuple):
             "model": self.model,
             "level": self.level,
             "installed": self.installed,
-            "next": self.next_command and command(self.next_command, self.model),
+            "next": self.next_command and command(self.next_command, self.next_file or self.model),
             "lookalike": self.lookalike,
             "reviews": [review.as_json() for review in self.reviews],
             "steps": [step._asdict() for step in self.steps],
@@ -75,6 +79,10 @@ def status_of(facts: Facts, installed: bool) -> ModelStatus:
         return ModelStatus(name, steps, installed, None, "install {}", reviews)
     if first is None:
         return ModelStatus(name, steps, installed, None, None, reviews)
+    if statuses[BUILD].state in STANDING and (file := VALIDATE.file_to_repair(facts)):
+        path = os.path.relpath(facts.project.root / file).replace(os.sep, "/")
+        failed = statuses[VALIDATE]
+        return ModelStatus(name, steps, installed, failed, "repair {}", reviews, next_file=path)
     return ModelStatus(name, steps, installed, statuses[first], next_command(first, facts), reviews)
 
 

@@ -30,7 +30,15 @@ class Validate(Step):
         if facts.record.is_valid:
             return found
         first, *others = found or ["it is not valid"]
+        if self.file_to_repair(facts):
+            first += "; `stepseal repair` fixes this file"
         return [f"{facts.model.source or facts.recipe.kit_path}: {first}", *others]
+
+    def file_to_repair(self, facts: Facts) -> str | None:
+        """The source, if step 2 found that `stepseal repair` would make it valid."""
+        source = facts.model.source or ""
+        is_gltf = source.lower().endswith((".glb", ".gltf"))
+        return source if is_gltf and facts.record.numbers("build").get("repairable") else None
 
 
 class Triangles(Step):

@@ -27,6 +27,11 @@ class Gaps(Step):
         return gap_limits(facts.model)
 
 
+class GapsWithRules(Gaps):
+    revision = 2
+    earlier = (Gaps(),)
+
+
 def gap_limits(model: Model) -> Json:
     """A limit of None only warns, which is the default for imported models."""
     limits = {**model.class_defaults["gaps"], **model.model_class.gaps}
@@ -144,4 +149,10 @@ class FilePass(Step):
         }
 
 
-GAPS, CLIPS, CARVE, THEME_STATE, FILE_PASS = Gaps(), Clips(), Carve(), ThemeState(), FilePass()
+class FilePassWithRules(FilePass):
+    revision = 2
+    earlier = (FilePass(),)
+
+
+GAPS, CLIPS, CARVE = GapsWithRules(), Clips(), Carve()
+THEME_STATE, FILE_PASS = ThemeState(), FilePassWithRules()

@@ -19,9 +19,12 @@ class _FromOrigin(Step):
 
     def options(self, facts: Facts) -> Json:
         model = facts.model
+        # No part of the policy, since it matters only to an invalid model: see `Build.why_lapsed`.
+        options: Json = {"repair": model.geometry == "rewrite"}
         if model.spec is None:
-            return {}
-        return {"spec": facts.recipe.spec, "spec_path": model.spec, "file": facts.built_name}
+            return options
+        spec = {"spec": facts.recipe.spec, "spec_path": model.spec, "file": facts.built_name}
+        return options | spec
 
     def bundles(self, facts: Facts, loader: Loader) -> dict[str, Ref]:
         return {"origin": loader.origin()}
@@ -73,6 +76,12 @@ class Build(_FromOrigin):
     def why_lapsed(self, entry: Entry, facts: Facts) -> Stale | None:
         if facts.record.files and (strays := facts.stray_files()):
             return Stale(facts.not_part_of_model(strays[0]), has_fix=True)
+        numbers, rewrites = entry["numbers"], facts.model.geometry == "rewrite"
+        if "repaired" in numbers and not rewrites:
+            return Stale("it was repaired, and its class now keeps the source's bytes")
+        is_untried = "repairable" not in numbers or (rewrites and numbers["repairable"])
+        if numbers.get("valid") is False and is_untried:
+            return Stale("a repair has not been tried")
         return None
 
     def recount(self, facts: Facts) -> Iterator[str]:

@@ -1,21 +1,31 @@
 """Step 2: run the kit, or take in the source with all that it references."""
 
 from stepseal.gltf.bundle import Bundle
+from stepseal.gltf.repair import repair
 from stepseal.steps import validate
 from stepseal.steps.job import Job, Outcome
 
 
 def run(job: Job) -> Outcome:
-    made, outside = make(job)
+    outcome = make(job)
+    assert outcome.made
     # Steps 3 to 7 can't measure an invalid model, so it goes straight to step 8 to be explained.
-    valid = not validate.run(Job(job.model, {}, {"model": made})).failures
-    return Outcome(numbers={"valid": valid}, made=made, outside=outside)
+    outcome.numbers["valid"] = _is_valid(outcome.made)
+    if not outcome.numbers["valid"]:
+        outcome.numbers["repairable"] = _is_valid(repair(outcome.made).bundle)
+    return outcome
 
 
-def make(job: Job) -> tuple[Bundle, dict[str, str]]:
-    origin, spec = job.bundles["origin"], job.policy.get("spec")
-    if spec is None:
-        return origin, {}
-    from stepseal.generate import build_model
+def make(job: Job) -> Outcome:
+    outcome, spec = Outcome(made=job.bundles["origin"]), job.policy.get("spec")
+    if spec is not None:
+        from stepseal.generate import build_model
 
-    return build_model(origin, spec, job.policy["file"])
+        outcome.made, outcome.outside = build_model(job.bundles["origin"], spec, job.policy["file"])
+    if job.policy.get("repair") and outcome.made and (repaired := repair(outcome.made)).done:
+        outcome.made, outcome.numbers["repaired"] = repaired.bundle, repaired.fixed
+    return outcome
+
+
+def _is_valid(bundle: Bundle) -> bool:
+    return not validate.run(Job("", {}, {"model": bundle})).failures

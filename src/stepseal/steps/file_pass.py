@@ -61,6 +61,7 @@ def _hold_counts(asset: Asset, limits: Limits, outcome: Outcome) -> None:
 
 def _hold_images(asset: Asset, limits: Limits, outcome: Outcome) -> None:
     outcome.numbers |= {"texture_size": 0, "power_of_two": True}
+    outcome.numbers["texture_memory"] = measures.texture_memory(asset)
     for name, width, height in measures.image_sizes(asset):
         outcome.numbers["texture_size"] = max(outcome.numbers["texture_size"], width, height)
         fact = f"{name} is {width} x {height} pixels"

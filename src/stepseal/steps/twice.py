@@ -31,7 +31,8 @@ def rebuild(job: Job) -> Bundle:
     """Only what makes bytes: steps 2, 5, 7 and 11."""
     from stepseal.steps import build, carve, file_pass, lod_collision
 
-    bundle, _ = build.make(job)
+    bundle = build.make(job).made
+    assert bundle
     for step, name in (
         (carve, "carve"),
         (file_pass, "file_pass"),

@@ -165,7 +165,9 @@ class SharedCache:
 
 def _makers(facts: Facts) -> list[Entry]:
     entries = (facts.record.entry(step.name) for step in MAKERS)
-    return [entry for entry in entries if entry and "made" in entry and entry["status"] == PASSED]
+    made = (entry for entry in entries if entry and "made" in entry and entry["status"] == PASSED)
+    # An invalid model is not shared: a class that repairs it makes other files under the same key.
+    return list(made) if facts.record.is_valid else []
 
 
 def _made(facts: Facts) -> set[str]:

@@ -97,9 +97,14 @@ def check_influences(
     flag(twice, joints, "ACCESSOR_JOINTS_INDEX_DUPLICATE", "names a joint twice")
     flag(used & (weights < 0), weights, "ACCESSOR_WEIGHTS_NEGATIVE", "holds a negative weight")
     counted = used & ~twice & ~(weights < 0)
+    cause = "has weights that don't add up to 1 (normalize them before export)"
+    flag(misweighted(weights, counted), weights, "ACCESSOR_WEIGHTS_NON_NORMALIZED", cause)
+
+
+def misweighted(weights: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """Marks each vertex whose counted weights don't add up to 1."""
     total = np.zeros(len(weights), np.float32)
     for column in np.where(counted, weights, 0).T:  # in single precision, as a GPU adds them
         total = (total + column).astype(np.float32)
-    off = np.abs(total.astype(np.float64) - 1) > counted.sum(axis=1) * _SLACK_PER_WEIGHT
-    cause = "has weights that don't add up to 1 (normalize them before export)"
-    flag(off, weights, "ACCESSOR_WEIGHTS_NON_NORMALIZED", cause)
+    slack = counted.sum(axis=1) * _SLACK_PER_WEIGHT
+    return np.asarray(np.abs(total.astype(np.float64) - 1) > slack)

@@ -19,7 +19,8 @@ def test_the_stored_names_and_the_declarations_agree(tmp_path):
     assert tuple(step.name for step in steps if step.sealed and step.reads) == OPEN_TO_CHECKS
     assert tuple(step.name for step in steps if step.why_not_applicable(scenery)) == FOR_WORN_ONLY
     assert LEVELS == {"install": 15, "game": 18, "approved": 19}
-    assert [step.number for step in RUN_ORDER] == [1, 2, 3, 4, 5, 7, 6, *range(8, 20)]
+    order = [1, 2, 3, 4, 5, 7, 6, *range(8, 14), 15, 14, *range(16, 20)]
+    assert [step.number for step in RUN_ORDER] == order
 
 
 @pytest.mark.parametrize("accepted", [True, False])

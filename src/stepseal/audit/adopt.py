@@ -16,6 +16,7 @@ from stepseal.gltf.references import is_remote, references
 from stepseal.install.installed import GLTF_SUFFIXES
 from stepseal.install.legacy import Legacy, has_legacy_list, read_legacy, write_legacy
 from stepseal.pipeline.facts import Snapshot
+from stepseal.pipeline.game.changes import scene_in
 from stepseal.policy.project import Project
 from stepseal.sources.imported import read_document
 from stepseal.storage.files import FileFault, Files
@@ -94,7 +95,9 @@ def _listing(files: Files, model: str) -> Legacy:
         waiting += [_resolved(files, path, name) for name in _named_by(files, path, model)]
         digests[path] = files.digest(path)
         _refuse_pointer(files, path)
-    return Legacy(digests, _shape(files, model, digests))
+    is_gltf = model.lower().endswith(GLTF_SUFFIXES)
+    scene = scene_in(files.read(model, FILE_BYTES)) if is_gltf else None
+    return Legacy(digests, _shape(files, model, digests), scene)
 
 
 def _named_by(files: Files, path: str, model: str) -> Iterator[str]:

@@ -14,16 +14,19 @@ from stepseal.build.compiled_code import must_compile
 from stepseal.build.execute import execute_batch
 from stepseal.build.executor import Executor, Result, project_store
 from stepseal.build.model_run import ModelRun
+from stepseal.build.notices import version_notices
 from stepseal.build.plan import Plan
 from stepseal.build.summary import BuildSummary, Listener
+from stepseal.build.up_to_date import Unread
 from stepseal.errors import StepsealError
 from stepseal.gate.freshness import machine_work
 from stepseal.pipeline import BUILT, SEALED
+from stepseal.pipeline.compare import COMPARE
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.final import CLASS_FIELDS
-from stepseal.pipeline.reviews import COMPARE
 from stepseal.pipeline.step import Step
 from stepseal.rules import Finding
+from stepseal.storage.text import one_line
 from stepseal.wording import counted
 
 _MODELS_A_BATCH = 100
@@ -99,6 +102,7 @@ class Builder:
         failed = {name for name, _, _ in summary.failed}
         self._examine([name for name in names if name not in failed])
         self._flag_lookalikes([name for name, step in summary.ran if step == CLASS_FIELDS.number])
+        self._describe_new_versions(summary.unread, {name for name, _ in summary.ran})
         self.plan.save()
         if self._cache:
             self._cache.after_build(summary)
@@ -182,9 +186,18 @@ class Builder:
                 self.summary.failed.append((name, work.step.number, reason))
                 self._listener.step_ended(name, work.step.number, reason, [])
 
+    def _describe_new_versions(self, unread: Unread, built: set[str]) -> None:
+        snapshot = self.plan.snapshot.again()
+        for name in dict.fromkeys(name for name, _, _ in unread if name in built):
+            for notice in version_notices(Facts(snapshot, self.project.models[name])):
+                self._warn(name, Finding("new_version", one_line(notice)))
+
+    def _warn(self, name: str, finding: Finding) -> None:
+        self.summary.warnings.append((name, COMPARE.number, finding.message, finding.rule))
+        self._listener.step_ended(name, COMPARE.number, None, [finding])
+
     def _flag_lookalikes(self, names: list[str]) -> None:
         from stepseal.install.lookalikes import lookalike_warnings
 
         for name, warning in lookalike_warnings(self.project, names).items():
-            self.summary.warnings.append((name, COMPARE.number, warning, "lookalike"))
-            self._listener.step_ended(name, COMPARE.number, None, [Finding("lookalike", warning)])
+            self._warn(name, Finding("lookalike", warning))

@@ -46,8 +46,9 @@ def read(names: tuple[str, ...], every: bool, as_json: bool, **given: Any) -> in
 @key_option
 @_agent
 @_note
+@click.option("--accept-losses", is_flag=True, help="Accept what the new version loses.")
 def compare(names: tuple[str, ...], every: bool, as_json: bool, **given: Any) -> int:
-    """Step 14: say that you have compared it with what it replaces."""
+    """Step 14: say that you have compared it with its old version, or what it replaces."""
     return _record(names, every, as_json, COMPARE, Review(**given))
 
 

@@ -1,22 +1,16 @@
-"""Steps 13, 14 and 19: reviews, which are bound to the subject and the manifest alone."""
+"""Steps 13 and 19: reviews, which are bound to the subject and the manifest alone."""
 
-from stepseal.errors import StepsealError
+from stepseal.pipeline.compare import COMPARE as COMPARE
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.final import FINAL_MODEL
-from stepseal.pipeline.step import DoneBy, Loader, Ref, Step
-from stepseal.policy.project import Model
+from stepseal.pipeline.game.changes import change_from
+from stepseal.pipeline.game.versions import Version, version_in_game, version_of
+from stepseal.pipeline.reviewing import IN_GAME, Review
+from stepseal.pipeline.step import DoneBy, Loader, Ref
 from stepseal.records.entry import Json
-from stepseal.wording import suggestion
 
 
-class _Review(Step):
-    sealed = False
-
-    def inputs(self, facts: Facts) -> dict[str, str]:
-        return {"the manifest": facts.record.manifest}
-
-
-class Sheets(_Review):
+class Sheets(Review):
     name = "sheets"
     done_by = DoneBy.READER
     next_command = "read {} --by WHO"
@@ -25,44 +19,35 @@ class Sheets(_Review):
     picture = "sheet.png"
     compiled = True
 
-
-class Compare(_Review):
-    name = "compare"
-    done_by = DoneBy.READER
-    next_command = "compare {} --by WHO"
-    past_tense = "compared"
-    reads = FINAL_MODEL
-    picture = "compare.png"
-
-    def needs_reader(self, facts: Facts) -> bool:
-        return "nothing" not in facts.model.replaces
-
-    def needs(self, model: Model) -> str | None:
-        return model.replaces.get("model")
-
-    def numbers_without_work(self, facts: Facts) -> Json | None:
-        why = facts.model.replaces.get("nothing")
-        return None if why is None else {"replaces_nothing": why}
+    def inputs(self, facts: Facts) -> dict[str, str]:
+        """An unread sheet is drawn again when the game gets another version. A read stands."""
+        if entry := self.review_of(facts):
+            return entry["inputs"]
+        inputs, drawn = super().inputs(facts), facts.record.drawn.get(self.number)
+        if old := _other_version(facts):
+            inputs[IN_GAME] = old.digest
+        elif drawn and IN_GAME in drawn["inputs"]:
+            inputs[IN_GAME] = drawn["inputs"][IN_GAME]
+        return inputs
 
     def options(self, facts: Facts) -> Json:
-        return {"replaced": next(iter(facts.model.replaces.values()))}
+        old = _other_version(facts)
+        return {"changes": [change_from(old, facts)]} if old else {}
 
     def bundles(self, facts: Facts, loader: Loader) -> dict[str, Ref]:
-        replaces, models = facts.model.replaces, facts.project.models
-        if "file" in replaces:
-            return {"replaced": loader.model_at(replaces["file"])}
-        name = replaces["model"]
-        if name in models:
-            return {"replaced": loader.final_files(facts.snapshot.again().other(name))}
-        if installed := loader.installed_model(name):
-            return {"replaced": installed}
-        raise StepsealError(
-            f"it replaces {name}, but no model has that name; if that one is gone for good, "
-            f"write `replaces: {{nothing: WHY}}`, or else {suggestion(name, models)}"
-        )
+        old = _other_version(facts)
+        ref = loader.old_version(old) if old else None
+        return {"old": ref} if ref else {}
 
 
-class Approve(_Review):
+def _other_version(facts: Facts) -> Version | None:
+    """The one in the game, if it has other bytes."""
+    old = None if facts.is_copy else version_in_game(facts)
+    new = version_of(facts.folder, facts.record)
+    return old if old and new and old.digest != new.digest else None
+
+
+class Approve(Review):
     name = "approve"
     level = "approved"
     done_by = DoneBy.OWNER
@@ -70,4 +55,4 @@ class Approve(_Review):
     past_tense = "approved"
 
 
-SHEETS, COMPARE, APPROVE = Sheets(), Compare(), Approve()
+SHEETS, APPROVE = Sheets(), Approve()

@@ -15,12 +15,15 @@ from stepseal.pipeline.game.layout import Layout
 from stepseal.pipeline.game.legacy import Legacy, read_legacy
 from stepseal.policy.project import Project
 from stepseal.records.entry import Json
+from stepseal.records.manifest import MANIFEST_SUFFIX
 from stepseal.records.names import STEP_NUMBERS
 from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_record
 from stepseal.sources.imported import read_document, referenced_paths
 from stepseal.storage.digests import digest_json
 from stepseal.storage.files import FileFault, Files
 from stepseal.storage.paths import LEGACY_FILE
+
+_UNKNOWN_DIGEST = "0" * 64
 
 
 class Version(NamedTuple):
@@ -96,8 +99,7 @@ def _find(facts: Facts) -> Iterator[Version]:
         yield own
         if own.path == f"{usual}/{facts.record.model_file}":
             return
-    is_building = facts.snapshot.tools is not None
-    if not (game.entries or is_building):
+    if not game.entries and facts.snapshot.tools is None:
         return
     try:
         folder = game.layout.record_folder(facts)
@@ -109,10 +111,22 @@ def _find(facts: Facts) -> Iterator[Version]:
     _watch(files, place)
     if other := _version_at(facts, game, place):
         yield other
-    elif is_building and not own and (data := game.committed(f"{folder}/{name}{RECORD_SUFFIX}")):
-        # Deleting the installed record doesn't change what the scenes expect.
+    elif not own:
+        yield from _without_record(facts, game, folder, place)
+
+
+def _without_record(facts: Facts, game: "_Game", folder: str, place: str) -> Iterator[Version]:
+    """Deleting or damaging the installed record doesn't change what the scenes expect."""
+    name = facts.model.name
+    stem = posixpath.normpath(f"{folder}/{name}")
+    has_traces = not game.entries.isdisjoint((stem + RECORD_SUFFIX, stem + MANIFEST_SUFFIX))
+    version = None
+    # Otherwise only a build asks git, and step 14 remembers the answer.
+    if (has_traces or facts.snapshot.tools) and (data := game.committed(stem + RECORD_SUFFIX)):
         with contextlib.suppress(StepsealError):
-            yield from filter(None, [version_of(folder, parse_record(data, name))])
+            version = version_of(folder, parse_record(data, name))
+    if version or has_traces:
+        yield version or Version(name, place, {place: _UNKNOWN_DIGEST})
 
 
 def _own_version(facts: Facts, folder: str) -> Version | None:

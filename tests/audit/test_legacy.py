@@ -7,7 +7,7 @@ import pytest
 from support.gltf_files import LFS_POINTER, glb, model, picture, write_model
 from support.world import DESCRIPTION, World
 
-from stepseal.install.legacy import LegacyList
+from stepseal.pipeline.game.legacy import LegacyList
 from stepseal.policy.json_schema import schema_of
 from stepseal.tiers.plan import all_checks
 

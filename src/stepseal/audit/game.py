@@ -8,9 +8,14 @@ from typing import Any, NamedTuple
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.verdict import command, judge_facts
 from stepseal.gltf.foreign import conversion_hint
-from stepseal.install.installed import GLTF_SUFFIXES, SWAP_SUFFIXES, game_entries, is_model_file
-from stepseal.install.legacy import Legacy, read_legacy
 from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.game.installed import (
+    GLTF_SUFFIXES,
+    SWAP_SUFFIXES,
+    game_entries,
+    is_model_file,
+)
+from stepseal.pipeline.game.legacy import Legacy, read_legacy
 from stepseal.policy.project import Model, Project
 from stepseal.records.names import step_label
 from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_record

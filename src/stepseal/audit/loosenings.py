@@ -10,8 +10,8 @@ from stepseal.audit.rejections import lost_rejections
 from stepseal.audit.versions import Commit, WorkingTree
 from stepseal.audit.view import left_the_view
 from stepseal.gate.reviewers import signers_text
-from stepseal.install.installed import GAME_FILE
-from stepseal.install.legacy import parse_legacy
+from stepseal.pipeline.game.installed import GAME_FILE
+from stepseal.pipeline.game.legacy import parse_legacy
 from stepseal.policy.looser import Loosening, is_looser, loosenings_in, path_of, rules_of
 from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.policy.sections.tiers import TIERS, CheckEntry

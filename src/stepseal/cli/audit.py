@@ -10,8 +10,8 @@ import click
 from stepseal.audit.game import LEGACY, NO_RECORD, REFUSED, SEALED, Cause, Finding, audit
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.gate.verdict import command as command_line
-from stepseal.install.legacy import has_legacy_list
 from stepseal.pipeline.facts import Snapshot
+from stepseal.pipeline.game.legacy import has_legacy_list
 from stepseal.policy.load import load_project
 from stepseal.policy.looser import Loosening
 from stepseal.policy.project import Project

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from stepseal.cli.output import emit_json, json_option, say
-from stepseal.install.installed import GAME_FILE
+from stepseal.pipeline.game.installed import GAME_FILE
 from stepseal.starter.scaffold import Started, start_project
 from stepseal.storage.paths import PIPELINE_FILE, is_within
 from stepseal.storage.text import one_line

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from stepseal.cli.output import say
-from stepseal.install.legacy import LegacyList
+from stepseal.pipeline.game.legacy import LegacyList
 from stepseal.policy.json_schema import Schema, schema_of
 from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.receipts.receipt import Receipt

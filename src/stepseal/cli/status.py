@@ -10,12 +10,12 @@ from stepseal.cli.output import emit_json, json_option, models_argument, say
 from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.verdict import command as command_line
 from stepseal.gate.verdict import for_many
-from stepseal.install.installed import installed_models
-from stepseal.install.legacy import has_legacy_list, read_legacy
 from stepseal.install.lookalikes import Lookalikes
 from stepseal.install.presence import InGame
 from stepseal.pipeline import LEVELS, STEPS
 from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.game.installed import installed_models
+from stepseal.pipeline.game.legacy import has_legacy_list, read_legacy
 from stepseal.policy.load import load_project, select_models
 from stepseal.policy.project import Project
 from stepseal.records.names import step_label

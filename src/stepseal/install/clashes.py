@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from stepseal.install.installed import Installed
+from stepseal.pipeline.game.installed import Installed
 from stepseal.policy.project import Model, Project
 from stepseal.storage.paths import folded
 

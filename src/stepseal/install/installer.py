@@ -9,14 +9,14 @@ from typing import NamedTuple
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.install.clashes import Holding, clashes, holdings_of, takes_over
-from stepseal.install.installed import Installed, installed_models
-from stepseal.install.layout import Layout
-from stepseal.install.legacy import read_legacy, strike_off
 from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.install.staging import CopyRefused, Delivery
 from stepseal.install.swap import recover
 from stepseal.pipeline import LEVELS
 from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.game.installed import Installed, installed_models
+from stepseal.pipeline.game.layout import Layout
+from stepseal.pipeline.game.legacy import read_legacy, strike_off
 from stepseal.pipeline.game.versions import installed_version
 from stepseal.pipeline.mesh import fits
 from stepseal.policy.project import Model, Project

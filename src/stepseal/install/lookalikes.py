@@ -6,10 +6,10 @@ from typing import Any
 
 from stepseal.errors import StepsealError
 from stepseal.geometry.resemblance import resembles
-from stepseal.install.installed import installed_models
-from stepseal.install.legacy import Legacy, read_legacy
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.final import CLASS_FIELDS
+from stepseal.pipeline.game.installed import installed_models
+from stepseal.pipeline.game.legacy import Legacy, read_legacy
 from stepseal.pipeline.mesh import THEME_STATE
 from stepseal.policy.project import Project
 from stepseal.records.record import Record

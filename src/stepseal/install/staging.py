@@ -10,11 +10,11 @@ from pathlib import Path
 from stepseal.errors import StepsealError
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.gltf.bundle import Bundle
-from stepseal.install.installed import Installed
-from stepseal.install.legacy import Legacy
 from stepseal.install.swap import StagedFolder
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.final import LOD_COLLISION, VALIDATE
+from stepseal.pipeline.game.installed import Installed
+from stepseal.pipeline.game.legacy import Legacy
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.backups import keep_a_copy
 from stepseal.storage.files import FileFault, Files

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from stepseal.install.installed import SWAP_SUFFIXES, game_entries
+from stepseal.pipeline.game.installed import SWAP_SUFFIXES, game_entries
 from stepseal.policy.project import Project
 from stepseal.storage.files import remove_tree
 

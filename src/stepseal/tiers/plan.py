@@ -7,8 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from stepseal.commands.watches import TRACKED_FILES, USER_FOLDER
 from stepseal.engines.godot.command_line import godot_words
 from stepseal.errors import UsageError
-from stepseal.install.installed import has_model_files
-from stepseal.pipeline.game.installed import has_records
+from stepseal.pipeline.game.installed import has_model_files, has_records
 from stepseal.policy.project import Project
 from stepseal.policy.sections.tiers import CheckEntry
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE

@@ -6,7 +6,6 @@ from stepseal.gltf.limits import FILE_BYTES
 from stepseal.pipeline.facts import Snapshot
 from stepseal.storage.digests import digest_bytes
 from stepseal.storage.files import FileFault
-from stepseal.storage.objects import ObjectStore
 
 _MOST_COMMITS = 20
 
@@ -16,6 +15,8 @@ def old_bytes(snapshot: Snapshot, path: str, digest: str) -> bytes | None:
     with contextlib.suppress(FileFault):
         if digest_bytes(data := snapshot.files.read(path, FILE_BYTES)) == digest:
             return data
+    from stepseal.storage.objects import ObjectStore
+
     cached = ObjectStore(snapshot.project.cache_dir / "objects").get(digest)
     if cached is not None:
         return cached

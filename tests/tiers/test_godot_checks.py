@@ -55,6 +55,19 @@ def test_a_script_error_fails_unless_it_is_allowed(root, allowed):
     assert check.holds if allowed else "Parse Error: no. (res://a.gd:2)" in check.reason
 
 
+@pytest.mark.parametrize("lasting", [False, True])
+def test_the_editors_first_complaint_about_a_preload_counts_only_if_it_lasts(root, lasting):
+    with_stand_in(root, run=[*ENGINE, "--import"])
+    code = f"""
+        import os
+        if {lasting} or not os.path.exists("imported"):
+            print("SCRIPT ERROR: Parse Error: Preload file has no resource loaders")
+        open("imported", "w")
+        """
+    write(root, {"engine.py": code})
+    assert run(root).passed != lasting
+
+
 def test_a_game_is_imported_only_when_it_needs_to_be(root):
     with_stand_in(root)
     for files, imports in [

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from stepseal import process
@@ -106,15 +107,22 @@ def _run(command: Command) -> CommandResult:
         env[FINISHED_VARIABLE] = str(_finished_file(command))
     script_error = SCRIPT_ERROR if command.godot else None
     prepare_home(command.argv, cwd, command.env, home)
-    finished = process.run(
+    attempt = partial(
+        process.run,
         command.argv,
         cwd=cwd,
         env=env,
         timeout=command.timeout,
         home=home,
-        log=Path(command.log) if command.log else None,
         look_for=[*filter(None, (command.expect, command.forbid, script_error)), *command.look_for],
     )
+    finished = attempt(log=Path(command.log) if command.log else None)
+    # The editor compiles autoloads before it imports what they preload, so ask it once more.
+    too_early = "preload" in finished.found.get(SCRIPT_ERROR, "").lower() and not finished.code
+    if too_early and opens_editor(command.argv):
+        again = attempt()
+        if not again.code and SCRIPT_ERROR not in again.found:
+            del finished.found[SCRIPT_ERROR]
     return CommandResult(
         _failure(command, finished),
         finished.output,

@@ -8,7 +8,7 @@ from stepseal.policy.project import Project
 from stepseal.receipts import plan, workspace
 from stepseal.receipts.campaign import Campaign, Options
 from stepseal.receipts.changes import Side, changed_results, side_with_trace
-from stepseal.receipts.inputs import may_be_written
+from stepseal.receipts.inputs import WrittenFiles
 from stepseal.receipts.qualify import present_inputs
 from stepseal.receipts.receipt import ArmResults, CaseResults, DamagedEvidence, Receipt, Results
 from stepseal.receipts.reproduce import DIVERGED, NOT_COMPARABLE, REPRODUCED, Reproduction
@@ -30,7 +30,7 @@ def reproduce_current(project: Project, evidence: Evidence, options: Options) ->
         with workspace.opened(project.root, name) as space:
             inputs = present_inputs(project, workload)
             campaign = Campaign(project, workload, space, inputs, options)
-            with campaign.watched(may_be_written(project.root, workload)):
+            with campaign.watched(WrittenFiles(project.root, workload).possible):
                 campaign.get_ready()
                 today = Side(_run_recorded(campaign, receipt), campaign.objects.get)
     except StepsealError as error:

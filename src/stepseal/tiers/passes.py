@@ -171,7 +171,14 @@ def _basis_of(root: Path, check: Check, needs: dict[str, str], written: Iterable
         raise StepsealError(check.fault)
     # Stored digests have 60, where the policy gives 60.0.
     timeout = int(check.timeout) if check.timeout % 1 == 0 else check.timeout
-    settings = [check.run, check.inputs, check.outputs, check.expect, check.forbid, timeout]
+    settings: list[object] = [
+        check.run,
+        check.inputs,
+        check.outputs,
+        check.expect,
+        check.forbid,
+        timeout,
+    ]
     settings += [check.env, check.actions]
     if check.junit or check.godot:
         settings += [check.junit, check.allow_script_errors]

@@ -14,6 +14,7 @@ from stepseal.tiers.check import Check
 # The script that starts each add-on's tests, from the game's folder.
 RUNNERS = {"gut": "addons/gut/gut_cmdln.gd", "gdunit4": "addons/gdUnit4/bin/GdUnitCmdTool.gd"}
 _REPORT = f"{HOME}/results.xml"
+_ANY_REPORT = f"{HOME}/results*.xml"  # GUT may add the time
 # gdUnit4 takes an absolute path to start from the game's folder, so its report goes to user://.
 _GDUNIT4_FOLDER = "stepseal-reports"
 _GDUNIT4_REPORT = (
@@ -26,7 +27,7 @@ def ready_check(project: Project, check: Check, uses: str, args: Sequence[str]) 
     """What the game lacks fails this check when it runs, and stops no other command."""
     game = _game_of(project)
     godot = (*project.engine.command, "--headless", "--path", game or ".")
-    check = replace(check, run=godot, junit=_GDUNIT4_REPORT if uses == "gdunit4" else _REPORT)
+    check = replace(check, run=godot, junit=_GDUNIT4_REPORT if uses == "gdunit4" else _ANY_REPORT)
     if game is None or not is_godot4(project.root / game):
         return replace(check, fault=f"`uses: {uses}` needs a Godot 4 game in the project")
     folder = project.root / game

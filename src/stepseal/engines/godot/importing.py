@@ -12,10 +12,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from stepseal import process
+from stepseal.engines.godot.game import Game
 from stepseal.errors import StepsealError
 from stepseal.process.running import describe_exit
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.digests import digest_bytes, digest_file
+from stepseal.storage.files import Files
 from stepseal.storage.locks import locked
 from stepseal.storage.paths import CACHE_FOLDER
 
@@ -69,14 +71,7 @@ def is_sidecar(path: str) -> bool:
 
 def game_files(game: Path) -> Iterator[str]:
     """The files that Godot sees, by their paths from the game's folder."""
-    for folder, subfolders, names in os.walk(game):
-        here = Path(folder).relative_to(game)
-        if here.parts and {".gdignore", "project.godot"}.intersection(names):
-            subfolders.clear()
-            continue
-        subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
-        prefix = f"{here.as_posix()}/" if here.parts else ""
-        yield from (prefix + name for name in sorted(names) if name[0] != ".")
+    return Game(Files(game), "").walk("")
 
 
 def is_godot4(game: Path) -> bool:

@@ -119,10 +119,12 @@ class _FirstCompare(Review):
         if changes:
             shown = (old for old, _ in _old_versions(facts) if old.digest == changes[0]["digest"])
             if (old := next(shown, None)) and (ref := loader.old_version(old)):
-                return {"old": ref}
+                return {"replaced": ref}
             if not changes[0]["replaced"]:
                 return {}
-        return {} if "nothing" in facts.model.replaces else {"old": _replaced(facts, loader)}
+        if "nothing" in facts.model.replaces:
+            return {}
+        return {"replaced": _replaced(facts, loader)}
 
 
 class Compare(_FirstCompare):

@@ -18,16 +18,16 @@ def band(job: Job, width: int) -> Pixels | None:
     changes = job.policy.get("changes")
     if not changes:
         return None
-    old, new = stages(job, changes[0])
+    old, new = stages(job, "old", changes[0])
     title = f"Against {changes[0]['old']} as it is in the game"
     return draw_band(old, new, title, rows_of(changes), width)
 
 
-def stages(job: Job, change: Change | None) -> tuple[Stage | None, Stage]:
+def stages(job: Job, role: str, change: Change | None) -> tuple[Stage | None, Stage]:
     """Each at the size that the engine gives it. The old one is None if it can't be drawn."""
     before, after = change["sizes"] if change and change["settings"] else (None, None)
     try:
-        old = _stage(job.bundles["old"], before) if "old" in job.bundles else None
+        old = _stage(job.bundles[role], before) if role in job.bundles else None
     except StepsealError:
         if change is None or change["replaced"]:
             raise

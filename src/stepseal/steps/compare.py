@@ -21,14 +21,15 @@ _WIDTH = 1516
 
 
 def run(job: Job) -> Outcome:
-    changes, name = job.policy["changes"], job.policy["replaced"]
-    old_stage, new_stage = stages(job, changes[0] if changes else None)
+    changes, name = job.policy.get("changes", []), job.policy["replaced"]
+    old_stage, new_stage = stages(job, "replaced", changes[0] if changes else None)
     new = _measure(job.bundle, new_stage)
-    numbers = {"model": new, "replaced": {"name": name}, "changes": changes, **job.policy["kept"]}
+    numbers = {"model": new, "replaced": {"name": name}, "changes": changes}
+    numbers |= job.policy.get("kept", {})
     if old_stage is None:
         image = draw_band(None, new_stage, f"Against {name}", rows_of(changes), _WIDTH)
     else:
-        old = _measure(job.bundles["old"], old_stage)
+        old = _measure(job.bundles["replaced"], old_stage)
         comparison = draw_comparison(
             Entrant(name, old_stage, _facts(old, old)),
             Entrant(job.model, new_stage, _facts(new, old)),

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -46,7 +47,7 @@ class Child:
     def __init__(self, popen: subprocess.Popen[bytes], token: str) -> None:
         self._popen = popen
         self._token = token
-        self.pid = popen.pid
+        self.pid, self._began = popen.pid, time.monotonic()
         self.stdin = cast(IO[bytes], popen.stdin)
         self.stdout = cast(IO[bytes], popen.stdout)
         self.stderr = cast(IO[bytes], popen.stderr)
@@ -58,6 +59,10 @@ class Child:
 
     def wait(self, timeout: float | None = None) -> int | None:
         """The exit code, or None if it is still running after `timeout` seconds."""
+        if sys.platform == "linux" and timeout and self._popen.returncode is None:
+            with contextlib.suppress(OSError, AttributeError):  # before Linux 5.3
+                _sleep_until_exit(self.pid, timeout)
+                timeout = 0.01  # another thread may be reaping it
         try:
             return self._popen.wait(timeout)
         except subprocess.TimeoutExpired:
@@ -76,7 +81,7 @@ class Child:
         if sys.platform == "win32":
             self._job.close()
         number_reused = self._popen.returncode is not None and psutil.pid_exists(self.pid)
-        end_tree(self._token, None if number_reused else self.pid)
+        end_tree(self._token, None if number_reused else self.pid, time.monotonic() - self._began)
         with contextlib.suppress(OSError):
             self._popen.kill()
         _reaper.note(self._token, "ended")
@@ -90,6 +95,17 @@ class Child:
         for pipe in filter(None, (self.stdin, self.stdout, self.stderr)):
             with contextlib.suppress(OSError):
                 pipe.close()
+
+
+def _sleep_until_exit(pid: int, seconds: float) -> None:
+    """Popen.wait looks at growing intervals, which can double the time of a short command."""
+    if sys.platform == "linux":
+        handle, watch = os.pidfd_open(pid), select.poll()
+        try:
+            watch.register(handle, select.POLLIN)
+            watch.poll(min(seconds * 1000, 2**31 - 1))
+        finally:
+            os.close(handle)
 
 
 def start(

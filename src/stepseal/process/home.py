@@ -1,9 +1,11 @@
 """A home folder inside the workspace, so that a run's saves and settings never reach the user's."""
 
+import contextlib
 import os
 import re
 import site
 import sys
+from functools import lru_cache
 from pathlib import Path
 
 from stepseal.storage.atomic import write_if_changed
@@ -18,6 +20,10 @@ _MOVED = {
     "APPDATA": "AppData/Roaming",
     "LOCALAPPDATA": "AppData/Local",
 }
+# Each after its parent.
+_FOLDERS = sorted({each for place in _MOVED.values() for each in (place, place.partition("/")[0])})[
+    1:
+]
 
 # What a toolchain would lose with the home, and the places where it looks by default.
 _KEPT = {
@@ -64,10 +70,12 @@ _KINDS = {
 def home_environment(home: Path) -> dict[str, str]:
     """Make `home` ready, and give the variables that move a child into it."""
     home = Path(os.path.abspath(home))
-    moved = {name: home / place for name, place in _MOVED.items()}
-    for folder in moved.values():
-        folder.mkdir(parents=True, exist_ok=True)
-    variables = _toolchain_variables() | {name: str(folder) for name, folder in moved.items()}
+    os.makedirs(top := str(home), exist_ok=True)
+    for place in _FOLDERS:
+        with contextlib.suppress(FileExistsError):
+            os.mkdir(f"{top}/{place}")
+    moved = {name: os.path.normpath(f"{top}/{place}") for name, place in _MOVED.items()}
+    variables = _toolchain_variables() | moved
     if home != real_home():
         _link_git_configuration(home)
     return variables
@@ -85,12 +93,17 @@ def user_folder(variable: str) -> Path:
 
 def _toolchain_variables() -> dict[str, str]:
     variables = {"PYTHONUSERBASE": site.getuserbase()}
-    already_set = {name.upper() for name in os.environ}
-    for name in _KEPT.keys() - already_set:
-        found = [path for place in _KEPT[name] for path in _places(place) if os.path.exists(path)]
-        if found:
-            variables[name] = str(found[0])
+    already_set = set(map(str.upper, os.environ))
+    for name, path in _all_places(sys.platform, *map(os.environ.get, _MOVED)):
+        if name not in already_set and name not in variables and os.access(path, os.F_OK):
+            variables[name] = path
     return variables
+
+
+@lru_cache(maxsize=1)
+def _all_places(*settings: str | None) -> list[tuple[str, str]]:
+    """`settings` are all that the answer depends on. Working it out takes milliseconds."""
+    return [(name, str(path)) for name in _KEPT for each in _KEPT[name] for path in _places(each)]
 
 
 def _places(place: str) -> list[Path]:

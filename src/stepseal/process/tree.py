@@ -5,21 +5,26 @@ environment (which finds those that detached), or if its parent or its session's
 """
 
 import contextlib
+import math
 import os
 import sys
 import time
+from collections.abc import Iterator
 
 TOKENS_VARIABLE = "STEPSEAL_TREES"
 _PATIENCE_SECONDS = 5
+_YOUNG_SECONDS = 0.25  # too short for the system to use up all process numbers
 
 
-def end_tree(token: str, leader: int | None) -> None:
-    """Kill until none is left: a member may start another while we look."""
+def end_tree(token: str, leader: int | None, age: float = math.inf) -> None:
+    """Kill until none is left: a member may start another while we look. `age` is in seconds."""
     import psutil
 
     out_of_reach = {os.getpid()}
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while members := _members(token, leader) - out_of_reach:
+    is_young = age < _YOUNG_SECONDS
+    while members := _members(token, leader, is_young) - out_of_reach:
+        is_young = False
         for pid in members:
             try:
                 psutil.Process(pid).kill()
@@ -43,11 +48,24 @@ def end_noted(notes: str) -> None:
         end_tree(token, leader)
 
 
-def _members(token: str, leader: int | None) -> set[int]:
+def _pids_after(leader: int) -> Iterator[int] | None:
+    """The processes made since `leader`, where Linux says so. It numbers them in order."""
+    try:
+        with open("/proc/loadavg", "rb", buffering=0) as file:
+            last = int(file.read(128).split()[-1])
+    except (OSError, ValueError, IndexError):
+        return None
+    if last < leader:  # the numbers have started again
+        return None
+    return (pid for pid in map(int, filter(str.isdigit, os.listdir("/proc"))) if pid >= leader)
+
+
+def _members(token: str, leader: int | None, is_young: bool) -> set[int]:
     import psutil
 
     living, members = {}, set()
-    for pid in psutil.pids():
+    recent = _pids_after(leader) if leader and is_young and sys.platform == "linux" else None
+    for pid in recent or psutil.pids():
         with contextlib.suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             if process.status() == psutil.STATUS_ZOMBIE:

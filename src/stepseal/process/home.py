@@ -3,8 +3,10 @@
 import contextlib
 import os
 import re
+import shutil
 import site
 import sys
+from collections import deque
 from functools import lru_cache
 from pathlib import Path
 
@@ -69,16 +71,55 @@ _KINDS = {
 
 def home_environment(home: Path) -> dict[str, str]:
     """Make `home` ready, and give the variables that move a child into it."""
-    home = Path(os.path.abspath(home))
-    os.makedirs(top := str(home), exist_ok=True)
-    for place in _FOLDERS:
-        with contextlib.suppress(FileExistsError):
-            os.mkdir(f"{top}/{place}")
+    top = os.path.abspath(home)
+    for folder in (top, *(f"{top}/{place}" for place in _FOLDERS)):
+        if not os.access(folder, os.F_OK):
+            os.makedirs(folder, exist_ok=True)
     moved = {name: os.path.normpath(f"{top}/{place}") for name, place in _MOVED.items()}
     variables = _toolchain_variables() | moved
-    if home != real_home():
-        _link_git_configuration(home)
+    if top != os.path.normpath(os.path.expanduser("~")) and (text := _git_configuration()):
+        write_if_changed(Path(top, ".gitconfig"), text, durable=False)
     return variables
+
+
+class SpareHomes:
+    """Hands on a home that its child never wrote to. Making one costs more than a short command."""
+
+    def __init__(self) -> None:
+        self._spare: deque[Path] = deque()
+
+    def take(self, home: Path) -> None:
+        with contextlib.suppress(IndexError, OSError):
+            os.rename(self._spare.pop(), home)
+
+    def give_back(self, home: Path) -> None:
+        if _is_unused(home):
+            self._spare.append(home)
+        else:
+            shutil.rmtree(home, ignore_errors=True)
+
+    def clear(self) -> None:
+        while self._spare:
+            shutil.rmtree(self._spare.pop(), ignore_errors=True)
+
+
+def _is_unused(home: Path) -> bool:
+    """Whether it holds just what `home_environment` put there, and so can serve another child."""
+    top = os.fspath(home)
+    try:
+        mode = os.lstat(os.path.dirname(top)).st_mode  # as a new folder has it
+        for place in ("", *_FOLDERS):
+            if os.lstat(f"{top}/{place}".rstrip("/")).st_mode != mode:
+                return False
+            for name in os.listdir(f"{top}/{place}"):
+                path = f"{place}/{name}".lstrip("/")
+                if path == ".gitconfig" and (home / path).read_bytes() == _git_configuration():
+                    continue
+                if path not in _FOLDERS:
+                    return False
+    except OSError:
+        return False
+    return True
 
 
 def real_home() -> Path:
@@ -117,19 +158,23 @@ def _places(place: str) -> list[Path]:
     return [base / rest for base in bases]
 
 
-def _link_git_configuration(home: Path) -> None:
+def _git_configuration() -> bytes:
     """Include the user's files, so that they are read while `git config --global` writes here."""
-    folder = user_folder("XDG_CONFIG_HOME") / "git"
+    ignore, attributes, *configs = _git_files(*map(os.environ.get, _MOVED))
     lines = []
-    for key, name in (("excludesFile", "ignore"), ("attributesFile", "attributes")):
-        if os.path.isfile(folder / name):
-            lines += ["[core]", f"{key} = {_quoted(folder / name)}"]
-    for file in (folder / "config", real_home() / ".gitconfig"):
+    for key, file in (("excludesFile", ignore), ("attributesFile", attributes)):
+        if os.path.isfile(file):
+            lines += ["[core]", f"{key} = {_quoted(file)}"]
+    for file in configs:
         if os.path.isfile(file) and os.access(file, os.R_OK):
             lines += ["[include]", f"path = {_quoted(file)}", *_settings_with_tilde(file)]
-    if lines:
-        text = "\n".join(lines) + "\n"
-        write_if_changed(home / ".gitconfig", text.encode(errors="surrogateescape"), durable=False)
+    return "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
+
+
+@lru_cache(maxsize=1)
+def _git_files(*settings: str | None) -> list[Path]:
+    folder = user_folder("XDG_CONFIG_HOME") / "git"
+    return [folder / "ignore", folder / "attributes", folder / "config", real_home() / ".gitconfig"]
 
 
 def _settings_with_tilde(file: Path) -> list[str]:

@@ -9,10 +9,11 @@ import math
 import os
 import sys
 import time
-from collections.abc import Iterator
 
 TOKENS_VARIABLE = "STEPSEAL_TREES"
 _PATIENCE_SECONDS = 5
+_MOST_RECENT = 200
+_MARGIN = 16  # for a process that forks and exits while we look
 _YOUNG_SECONDS = 0.25  # too short for the system to use up all process numbers
 
 
@@ -22,9 +23,9 @@ def end_tree(token: str, leader: int | None, age: float = math.inf) -> None:
 
     out_of_reach = {os.getpid()}
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    is_young = age < _YOUNG_SECONDS
-    while members := _members(token, leader, is_young) - out_of_reach:
-        is_young = False
+    if age < _YOUNG_SECONDS and not _members(token, leader, only_recent=True):
+        return
+    while members := _members(token, leader) - out_of_reach:
         for pid in members:
             try:
                 psutil.Process(pid).kill()
@@ -48,24 +49,31 @@ def end_noted(notes: str) -> None:
         end_tree(token, leader)
 
 
-def _pids_after(leader: int) -> Iterator[int] | None:
+def _pids_after(leader: int) -> list[int] | None:
     """The processes made since `leader`, where Linux says so. It numbers them in order."""
+    if sys.platform != "linux":
+        return None
     try:
         with open("/proc/loadavg", "rb", buffering=0) as file:
             last = int(file.read(128).split()[-1])
     except (OSError, ValueError, IndexError):
         return None
-    if last < leader:  # the numbers have started again
+    if not 0 <= last - leader < _MOST_RECENT:  # the numbers may have started again
         return None
-    return (pid for pid in map(int, filter(str.isdigit, os.listdir("/proc"))) if pid >= leader)
+    found = []
+    for pid in range(leader, last + _MARGIN):
+        with contextlib.suppress(OSError):
+            if not _in_session(pid, os.getsid(0)):  # as our own threads are, and no child is
+                found.append(pid)
+    return found
 
 
-def _members(token: str, leader: int | None, is_young: bool) -> set[int]:
+def _members(token: str, leader: int | None, only_recent: bool = False) -> set[int]:
     import psutil
 
     living, members = {}, set()
-    recent = _pids_after(leader) if leader and is_young and sys.platform == "linux" else None
-    for pid in recent or psutil.pids():
+    recent = _pids_after(leader) if leader and only_recent else None
+    for pid in psutil.pids() if recent is None else recent:
         with contextlib.suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             if process.status() == psutil.STATUS_ZOMBIE:

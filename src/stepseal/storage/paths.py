@@ -39,8 +39,11 @@ def leads_outside(path: str) -> bool:
 
 def inside(root: Path, path: str | os.PathLike[str]) -> str | None:
     """Where `path` really is, from `root`, with links followed. None if that is outside `root`."""
-    top, real = Path(os.path.realpath(root)), Path(os.path.realpath(os.path.join(root, path)))
-    return real.relative_to(top).as_posix() if real.is_relative_to(top) else None
+    top = os.path.join(os.path.realpath(root), "")
+    real = os.path.join(os.path.realpath(os.path.join(root, path)), "")
+    if not os.path.normcase(real).startswith(os.path.normcase(top)):
+        return None
+    return real[len(top) : -1].replace(os.sep, "/") or "."
 
 
 def as_posix(typed: str) -> str:

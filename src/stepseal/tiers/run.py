@@ -16,6 +16,7 @@ from stepseal.commands.junit import Case, count_cases
 from stepseal.commands.watches import Watch, start_watches
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.policy.project import Project
+from stepseal.process.home import SpareHomes
 from stepseal.process.output import plain
 from stepseal.records.tier import TierRecord
 from stepseal.tiers import passes
@@ -68,6 +69,7 @@ class TierRun:
         self._failed_below: dict[str, str | None] = {}  # by tier
         self._why: dict[str, str | None] = {}  # each check ran
         self._lock = threading.Lock()
+        self._homes = SpareHomes()
         self._has_ended = False
 
     def attend(self, check: Check) -> CheckResult:
@@ -93,7 +95,7 @@ class TierRun:
             if check.junit and outcome.cases is None:
                 outcome = replace(outcome, cases=())
         else:
-            shutil.rmtree(self._place(check.name, ".home"), ignore_errors=True)
+            self._homes.give_back(self._place(check.name, ".home"))
         return self._conclude(check.name, check.tier, outcome, began)
 
     def finish(self) -> tuple[TierResult, TierRecord]:
@@ -115,6 +117,7 @@ class TierRun:
 
     def _end(self, interrupted: bool) -> tuple[list[CheckResult], TierRecord]:
         self._has_ended = True
+        self._homes.clear()
         # Before the guard looks, so that it has seen all that these checks did.
         done = {name: self._results[name] for name in self._checks if name in self._results}
         watched = [self._judge_watch(watch) for watch in self._watches]
@@ -161,6 +164,7 @@ class TierRun:
         inputs = Inputs(root, check.inputs, basis.inputs)
         known = earlier.basis.inputs | earlier.basis.scripts if earlier else None
         replace(inputs, files=basis.inputs | basis.scripts).drop_bytecode(known)
+        self._homes.take(self._place(check.name, ".home"))
         outcome = self._runner(self._command(check))
         if outcome.failure:
             return outcome

@@ -7,8 +7,8 @@ from shlex import join
 import pytest
 from support.tiers import call, check_named, command_line, declare, python, run, statuses, write
 
-from stepseal.commands.command import CommandResult
-from stepseal.commands.isolation import missing_input_advice
+from stepseal.commands.command import Command, CommandResult
+from stepseal.commands.isolation import missing_input_advice, moved_to
 from stepseal.commands.named import hidden_files, named_files
 from stepseal.commands.set_aside import SetAside
 from stepseal.tiers import passes
@@ -135,6 +135,12 @@ def test_check_inputs_names_the_forgotten_file(root, tool):
 def test_the_missing_file_is_named_from_the_output(root, output, named):
     write(root, dict.fromkeys(["m.c", "include/n.h", "lib/tools.py", "game/big_hero.gd"], ""))
     assert missing_input_advice(root, ["m.c"], output) == f"add {named} to `inputs`"
+
+
+def test_only_paths_into_the_project_move_to_the_copy(tmp_path):
+    argv = ("${STEPSEAL_BUILD}/sim", "-I/app/include", "/usr/app/a", "/apple", "--in=/app")
+    moved = moved_to(tmp_path, Command(argv, "/app", {}, "", 1)).argv
+    assert moved == (argv[0], f"-I{tmp_path}/include", *argv[2:4], f"--in={tmp_path}")
 
 
 def test_checks_that_each_need_all_before_are_hashed_once_each(root, monkeypatch):

@@ -23,6 +23,8 @@ _ABOUT_A_MISSING_FILE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _NAME = re.compile(r"""['"`]([^'"`\n]+)['"`]|([\w./\\-]+\.\w+|[\w.-]+(?=: No such))""")
+_BEFORE_A_PATH = r"""(?:^|(?<=[\s=:;,@'"])|(?<=^-\w))"""
+_AFTER_THE_ROOT = r"(?![\w.-])(?![\\/]\.(stepseal|venv)\b)"
 
 
 @contextmanager
@@ -63,14 +65,15 @@ def run_isolated(command: Command) -> CommandResult:
 
 def moved_to(copy: Path, command: Command) -> Command:
     """Paths into the project then lead into the copy, unless they are an installed program's."""
-    root = re.compile(re.escape(command.cwd) + r"(?![\w.-])(?![\\/]\.(stepseal|venv)\b)")
+    root = re.compile(_BEFORE_A_PATH + re.escape(command.cwd) + _AFTER_THE_ROOT)
 
     def moved(text: str) -> str:
         return root.sub(lambda _: str(copy), text)
 
     argv = [moved(word) for word in command.argv]
-    if os.path.dirname(argv[0]) and not (copy / argv[0]).exists():
-        argv[0] = os.path.join(command.cwd, os.path.expanduser(command.argv[0]))
+    program = os.path.join(command.cwd, command.argv[0])
+    if os.path.dirname(argv[0]) and os.path.exists(program) and not (copy / argv[0]).exists():
+        argv[0] = program
     inherited = {name: os.environ[name] for name in ["PYTHONPATH"] if name in os.environ}
     env = inherited | command.env
     env = {name: value if name == "PATH" else moved(value) for name, value in env.items()}

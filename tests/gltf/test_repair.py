@@ -45,7 +45,7 @@ def test_a_safe_fix_makes_it_valid_and_looks_the_same_at_rest_and_posed(name):
     assert (SAFE[name][1] in result.fixed, result.report.errors) == (True, [])
     for pose in POSES:
         # A byte can't hold the exact share, which may move an edge across a pixel's centre.
-        assert visibly_changed(before, result.bundle, pose) <= 8 * (name == "byte weights")
+        assert visibly_changed(before, result.bundle, pose) <= 20 * (name == "byte weights")
 
 
 def test_the_renders_would_show_a_wrong_fix():

@@ -14,7 +14,7 @@ from stepseal.rules.subject import Subject, names
 
 _ROWS = 256
 _SEAM = 48  # a larger step between pixels is the edge of an island
-_SURE = 0.4  # the correlation: -1 is surely up, and 1 surely down
+_SURE = 0.25  # the correlation: -1 is surely up, and 1 surely down
 
 
 def find(subject: Subject) -> Iterator[str]:

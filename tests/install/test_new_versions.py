@@ -149,6 +149,11 @@ def copy_it_in_by_hand(world):
     delete_the_work(world)
 
 
+def say_that_it_replaces_its_own_file(world):
+    world.policy["models"]["hero"]["replaces"] = {"file": IN_PLACE}
+    world.save()
+
+
 def rename_the_model(world):
     entry = world.policy["models"].pop("hero")
     world.policy["models"]["knight"] = entry | {"install_as": "hero/hero.glb"}
@@ -163,6 +168,7 @@ def rename_the_model(world):
         export_again,
         delete_the_installed_record,
         copy_it_in_by_hand,
+        say_that_it_replaces_its_own_file,
         rename_the_model,
     ],
 )

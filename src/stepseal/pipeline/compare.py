@@ -153,8 +153,9 @@ def _old_versions(facts: Facts) -> list[tuple[Version, bool]]:
     specs = (version.record.entry("spec") for version in own if version.record)
     is_done = any(spec and spec["policy"].get("replaces") == replaces for spec in specs)
     replaced = None if is_done or "nothing" in replaces else replaced_version(facts)
-    found = [(replaced, True)] if replaced else []
-    return found + [(old, False) for old in own if not replaced or old.path != replaced.path]
+    # At the model's own path, the file may be the new version already.
+    is_another = replaced and all(old.path != replaced.path for old in own)
+    return ([(replaced, True)] if replaced and is_another else []) + [(old, False) for old in own]
 
 
 _CHANGES: WeakKeyDictionary[Facts, tuple[Record, list[Change]]] = WeakKeyDictionary()

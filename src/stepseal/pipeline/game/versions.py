@@ -21,7 +21,7 @@ from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_reco
 from stepseal.sources.imported import read_document, referenced_paths
 from stepseal.storage.digests import digest_json
 from stepseal.storage.files import FileFault, Files
-from stepseal.storage.paths import LEGACY_FILE
+from stepseal.storage.paths import LEGACY_FILE, is_within
 
 _UNKNOWN_DIGEST = "0" * 64
 
@@ -97,9 +97,11 @@ def _find(facts: Facts) -> Iterator[Version]:
         own = _own_version(facts, posixpath.dirname(game.records[name]))
     if own:
         yield own
-        if own.path == f"{usual}/{facts.record.model_file}":
-            return
-    if not game.entries and facts.snapshot.tools is None:
+    # Working out the exact place reads every member of a pack, so rule out what can be.
+    file_name = posixpath.basename(str(facts.record.model_file))
+    if own and is_within(own.path, usual) and posixpath.basename(own.path) == file_name:
+        return
+    if facts.snapshot.tools is None and file_name not in game.file_names:
         return
     try:
         folder = game.layout.record_folder(facts)
@@ -190,6 +192,10 @@ class _Game:
     @cached_property
     def entries(self) -> set[str]:
         return set(game_entries(self._project))
+
+    @cached_property
+    def file_names(self) -> set[str]:
+        return set(map(posixpath.basename, (*self.entries, *self.legacy)))
 
     @cached_property
     def records(self) -> dict[str, str]:

@@ -97,6 +97,8 @@ STRICT_THEN_LOOSE = [
     ("tiers.medium.other", {"run": ["make"]}, None),
     (f"{SMOKE}.expect", "PASS", None),
     (f"{SMOKE}.forbid", "ERROR|WARNING", "ERROR"),
+    (f"{SMOKE}.allow_script_errors", None, True),
+    (f"{SMOKE}.junit", "unit.xml", None),
     (f"{SMOKE}.inputs", None, ["a"]),
     (f"{SMOKE}.inputs", ["a", "b"], ["a"]),
     (f"{SMOKE}.outputs", ["a"], None),

@@ -65,7 +65,7 @@ class TierRun:
         self._new_passes: dict[str, passes.Pass] = {}
         self._fresh: dict[str, passes.Pass] = {}
         self._files: dict[str, set[str]] = {}  # what a check and all that it needs read and made
-        self._kept: dict[str, tuple[str, ...]] = {}  # as before the check's own outputs were added
+        self._reads: dict[str, set[str]] = {}  # the same, less what the check itself made
         self._failed_below: dict[str, str | None] = {}  # by tier
         self._why: dict[str, str | None] = {}  # each check ran
         self._lock = threading.Lock()
@@ -151,7 +151,8 @@ class TierRun:
         """None when the check is fresh."""
         root, basis = self._project.root, self._freshness.basis(check)
         needed = (self._files.get(name, ()) for name in check.needs)
-        files = self._files[check.name] = {*basis.inputs, *basis.scripts}.union(*needed)
+        self._reads[check.name] = {*basis.inputs, *basis.scripts}.union(*needed)
+        files = self._files[check.name] = set(self._reads[check.name])
         earlier = passes.read_pass(self._project, check)
         why = self._why[check.name] = self._freshness.why(check, self._tier) or self._always
         self._recorder.read[check.name] = basis.inputs | basis.scripts
@@ -187,7 +188,7 @@ class TierRun:
     def _command(self, check: Check) -> Command:
         root = str(self._project.root)
         declares_all = check.name not in self._freshness.without_inputs
-        reads, needs = self._files[check.name], (self._checks[name] for name in check.needs)
+        reads, needs = self._reads[check.name], (self._checks[name] for name in check.needs)
         return Command(
             argv=check.run,
             cwd=root,
@@ -201,9 +202,7 @@ class TierRun:
             log=str(self._place(check.name, ".log")),
             reads=tuple(reads) if declares_all else (),
             outputs=check.outputs,
-            kept=self._kept.setdefault(
-                check.name, tuple(passes.kept_in_place(self._project.root, check, reads, needs))
-            ),
+            kept=tuple(passes.kept_in_place(self._project.root, check, reads, needs)),
             junit=check.junit,
             godot=check.godot,
             allow_script_errors=check.allow_script_errors,

@@ -21,9 +21,7 @@ def only_failure(world):
         ("a.glb", b"", "empty"),
         ("a.glb", glb()[:-9], "art/a.glb"),
         ("a.gltf", b"{not json", "art/a.gltf"),
-        ("a.fbx", b"Kaydara FBX Binary  \0", "glTF"),
-        ("a.obj", b"v 0 0 0\n", "glTF"),
-        ("a.blend", b"BLENDER-v300", "glTF"),
+        ("a.dae", b"Kaydara FBX Binary  \0", "glTF"),
     ],
     ids=range(7),
 )

@@ -41,7 +41,7 @@ def test_what_stepseal_wrote_is_no_member(tmp_path):
 
 def test_a_pattern_that_matches_nothing_is_an_error(tmp_path):
     world = with_packs(tmp_path, ["art/a.png"], {"match": "art/*"})
-    with pytest.raises(UsageError, match=r"matches no \.glb"):
+    with pytest.raises(UsageError, match="matches no model file"):
         world.project  # noqa: B018
 
 

@@ -13,6 +13,7 @@ from stepseal.pipeline.game.old_files import old_bytes
 from stepseal.pipeline.game.versions import Version
 from stepseal.pipeline.mesh import FILE_PASS
 from stepseal.pipeline.step import Ref, Step
+from stepseal.sources.foreign import is_converted
 from stepseal.sources.imported import (
     built_layout,
     read_document,
@@ -114,6 +115,8 @@ class Gatherer:
             if not self._ensure(digest, self.facts.snapshot.files, path):
                 self.facts.snapshot.files.read(path, FILE_BYTES)
                 raise ChangedMeanwhile(path)
+        if is_converted(source):
+            return Ref(source, digests)
         data = self.store.get(digests[source])
         if data is None:
             raise StepsealError(f"the cached copy of {source} went missing; build again")

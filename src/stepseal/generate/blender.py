@@ -41,7 +41,7 @@ def find_blender() -> str | None:
     if (not named or named == _MODULE) and find_spec(_MODULE):
         return None
     missing = f"{VARIABLE} names {named}, which was not found" if named else "it was not found"
-    raise StepsealError(f"this kit runs in Blender, but {missing}; {_HOW_TO_GET}")
+    raise StepsealError(f"it needs Blender, but {missing}; {_HOW_TO_GET}")
 
 
 def blender_version() -> str:

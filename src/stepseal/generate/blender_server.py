@@ -30,6 +30,7 @@ def serve() -> None:
     import bpy
 
     _import_stepseal()
+    from stepseal.generate.blender_export import open_blend
     from stepseal.generate.child import run_kit
 
     # What Blender and the kit print from here on must not land inside a reply.
@@ -39,7 +40,8 @@ def serve() -> None:
     os.dup2(nowhere, 2)
     reply({"version": ".".join(map(str, bpy.app.version))})
     for line in calls:
-        reply(run_kit(json.loads(line)))
+        call = json.loads(line)
+        reply(open_blend(call) if "blend" in call else run_kit(call))
 
 
 if __name__ == "__main__":

@@ -62,7 +62,9 @@ def _work(kit: ModuleType, call: Json) -> Json:
     elif isinstance(made, bytes | bytearray):
         _write(output, bytes(made))
     elif call["blender"] and not isinstance(made, Shape):
-        _export_scene(output, getattr(kit, "EXPORT", {}))
+        from stepseal.generate.blender_export import export_scene
+
+        export_scene(output, getattr(kit, "EXPORT", {}))
     else:
         fix = "add it to a Model with model.part(name, shape), and return that"
         if not isinstance(made, Shape):
@@ -142,10 +144,3 @@ def _reset_blender() -> None:
     import bpy
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
-
-
-def _export_scene(path: str, options: Json) -> None:
-    import bpy
-
-    settings = {"export_apply": True, **options, "filepath": path, "export_format": "GLB"}
-    bpy.ops.export_scene.gltf(**settings)

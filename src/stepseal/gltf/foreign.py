@@ -2,13 +2,16 @@
 
 import posixpath
 
+CONVERTED_SUFFIXES = (".blend", ".fbx", ".obj")  # by a build; the one that holds most comes first
+
 _EXPORT = "export it from Blender with File > Export > glTF 2.0"
 _IMPORT = f"import it into Blender, then {_EXPORT.replace(' from Blender', '')}"
 _FROM_ITS_TOOL = "export it as glTF 2.0 from the program that made it"
+_ADD = "`stepseal add` lists it as a source, which a build converts"
 _FIXES = {
-    ".fbx": ("an FBX file", f"convert it with FBX2glTF, or {_IMPORT}"),
-    ".obj": ("an OBJ file", f"convert it with obj2gltf, or {_IMPORT}"),
-    ".blend": ("a Blender file", _EXPORT),
+    ".fbx": ("an FBX file", _ADD),
+    ".obj": ("an OBJ file", _ADD),
+    ".blend": ("a Blender file", f"{_ADD}, or {_EXPORT}"),
     ".dae": ("a COLLADA file", _IMPORT),
     ".stl": ("an STL file", _IMPORT),
     ".ply": ("a PLY file", _IMPORT),

@@ -24,9 +24,9 @@ _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 9: "MAT3", 16: "MAT4"}
 class Writer:
     """Fill in `document`, with `add` and the methods that store data. Equal data is stored once."""
 
-    def __init__(self, document: dict[str, Any] | None = None) -> None:
+    def __init__(self, document: dict[str, Any] | None = None, binary: bytes = b"") -> None:
         self.document: dict[str, Any] = document or {"asset": {"version": "2.0"}}
-        self._binary = bytearray()
+        self._binary = bytearray(binary)
         self._stored: dict[tuple, int] = {}
 
     def add(self, kind: str, entry: dict[str, Any]) -> int:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stepseal.errors import StepsealError
+from stepseal.gltf.limits import FILE_BYTES
 from stepseal.policy.project import Model, Project
 from stepseal.records.history import History, read_history
 from stepseal.records.manifest import MANIFEST_SUFFIX, without_provenance
@@ -18,10 +19,12 @@ from stepseal.records.record import (
     parse_record,
     parse_stored_json,
 )
+from stepseal.sources import foreign
 from stepseal.sources.imported import read_document, referenced_paths, source_digest, source_digests
 from stepseal.storage.atomic import PARTIAL_SUFFIX
 from stepseal.storage.digests import digest_bytes
 from stepseal.storage.files import FileFault, FileMissing, Files
+from stepseal.storage.paths import folded
 
 if TYPE_CHECKING:
     from stepseal.sources.kits import Recipe
@@ -52,6 +55,8 @@ class Tools:
 
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._converters: dict[str, Mapping[str, str]] = {}
+        self._links: dict[str, list[str]] = {}
 
     @cached_property
     def engine(self) -> Mapping[str, str]:
@@ -64,12 +69,30 @@ class Tools:
                     return {engine.kind: version}
         return {}
 
-    def of_kit(self, facts: "Facts") -> Mapping[str, str]:
+    def blend_links(self, source: str, state: str) -> list[str]:
+        """The files that a .blend uses. Blender is asked once for each `state` of its files."""
+        from stepseal.convert.blend import referenced_files
+
+        if state not in self._links:
+            self._links[state] = referenced_files(self._project.root, source)
+        return self._links[state]
+
+    def of_origin(self, facts: "Facts") -> Mapping[str, str]:
+        """Of what a kit or a converter runs."""
         from stepseal.generate import outside_versions
 
         with contextlib.suppress(StepsealError):
+            if foreign.is_converted(source := facts.model.source):
+                return self._converter(foreign.suffix_of(str(source)))
             return outside_versions(facts.recipe) if facts.model.spec else {}
         return {}
+
+    def _converter(self, suffix: str) -> Mapping[str, str]:
+        from stepseal.convert import converter_version
+
+        if suffix not in self._converters:
+            self._converters[suffix] = converter_version(suffix, self._project)
+        return self._converters[suffix]
 
 
 class Snapshot:
@@ -123,7 +146,8 @@ class Facts:
     def built_name(self) -> str:
         """The file name that the build gives the model."""
         model = self.model
-        return model.entry_name or posixpath.basename(model.source or f"{model.name}.glb")
+        copied = None if foreign.is_converted(model.source) else model.source
+        return model.entry_name or posixpath.basename(copied or f"{model.name}.glb")
 
     @cached_property
     def recipe(self) -> "Recipe":
@@ -194,10 +218,41 @@ class Facts:
 
     def _source_references(self, source: str) -> list[str]:
         recorded, digest = self.record.sources, source_digest(self.snapshot.files, source)
+        if foreign.suffix_of(source) == ".blend":
+            return self._blend_links(source)
+        if foreign.is_converted(source):
+            files = self.snapshot.files
+            return foreign.referenced_files(source, lambda p: files.read(p, FILE_BYTES), self._find)
         if self.record.made("build") and recorded.get(source) == digest:
             # The same bytes name the same files. The recount doesn't take this on trust.
             return [path for path in recorded if path != source]
         return referenced_paths(read_document(self.snapshot.files, source), source)
+
+    def _blend_links(self, source: str) -> list[str]:
+        """Only Blender can list them. While no .blend among them changes, neither does the list."""
+        recorded, files, tools = self.record.sources, self.snapshot.files, self.snapshot.tools
+        blends = {path for path in (source, *recorded) if foreign.suffix_of(path) == ".blend"}
+        today = {path: self._find(path) and files.digest(path) for path in sorted(blends)}
+        # A file that was missing may have been put there since.
+        build = self.record.entry("build")
+        is_whole = build and "made" in build and not build["numbers"].get("missing")
+        if tools and not (is_whole and today.items() <= recorded.items()):
+            return tools.blend_links(source, repr((source, today)))
+        is_same = recorded.get(source) == today[source]
+        return [path for path in recorded if is_same and path != source]
+
+    def _find(self, path: str) -> str | None:
+        """Its spelling on disk. Formats from Windows take no care over letter case."""
+        found = ""
+        for part in path.split("/"):
+            names = self.snapshot.files.names_in(found)
+            alike = (
+                [part] if part in names else sorted(n for n in names if folded(n) == folded(part))
+            )
+            if not alike:
+                return None
+            found = f"{found}/{alike[0]}".removeprefix("/")
+        return found if (self.project.root / found).is_file() else None
 
     def _read_record(self) -> Record:
         path = self.path_of(self.model.name + RECORD_SUFFIX)

@@ -1,5 +1,6 @@
 """Steps 1, 2 and 12, which read what a model is made from."""
 
+import os
 from collections.abc import Iterator
 
 from stepseal.pipeline.facts import Facts, Stale
@@ -7,6 +8,7 @@ from stepseal.pipeline.final import LOD_COLLISION
 from stepseal.pipeline.mesh import CARVE, FILE_PASS
 from stepseal.pipeline.step import Loader, Ref, Step, model_of
 from stepseal.records.entry import Entry, Json
+from stepseal.sources.foreign import is_converted
 from stepseal.sources.imported import built_layout, read_document, referenced_paths, source_digest
 
 
@@ -21,6 +23,8 @@ class _FromOrigin(Step):
         model = facts.model
         # No part of the policy, since it matters only to an invalid model: see `Build.why_lapsed`.
         options: Json = {"repair": model.geometry == "rewrite"}
+        if is_converted(model.source):
+            return options | {"file": facts.built_name, "engine": _engine_keys(facts)}
         if model.spec is None:
             return options
         spec = {"spec": facts.recipe.spec, "spec_path": model.spec, "file": facts.built_name}
@@ -28,6 +32,15 @@ class _FromOrigin(Step):
 
     def bundles(self, facts: Facts, loader: Loader) -> dict[str, Ref]:
         return {"origin": loader.origin()}
+
+
+def _engine_keys(facts: Facts) -> Json:
+    """For a worker, which may not be in the project's folder."""
+    engine = facts.project.engine
+    program, *arguments = engine.command
+    if os.path.dirname(program):
+        program = os.path.join(facts.project.root, os.path.expanduser(program))
+    return {"kind": engine.kind, "command": (program, *arguments), "timeout": engine.timeout}
 
 
 class Spec(_FromOrigin):
@@ -87,7 +100,7 @@ class Build(_FromOrigin):
     def recount(self, facts: Facts) -> Iterator[str]:
         """Under `keep` the built files are the source's, and no reference has gone unrecorded."""
         model, record, source = facts.model, facts.record, facts.model.source
-        if source is None or facts.stands_alone or not record.sources:
+        if source is None or is_converted(source) or facts.stands_alone or not record.sources:
             return
         origin = facts.origin
         if origin != record.sources:

@@ -112,7 +112,7 @@ class Step:
 
     def versions(self, facts: Facts, tools: Tools) -> Mapping[str, str]:
         """Of the outside tools that it would run today."""
-        return tools.of_kit(facts)
+        return tools.of_origin(facts)
 
     def why_lapsed(self, entry: Entry, facts: Facts) -> Stale | None:
         """For an entry that passed on today's inputs: why what it claims no longer holds."""

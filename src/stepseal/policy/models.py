@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from stepseal.gltf.foreign import CONVERTED_SUFFIXES
 from stepseal.policy.classes import WORN_KINDS
 from stepseal.policy.looser import path_of
 from stepseal.policy.project import Model, Project
@@ -20,7 +21,7 @@ from stepseal.storage.patterns import fixed_folder, matching_files
 from stepseal.wording import suggestion
 
 MODEL_SUFFIXES = (".glb", ".gltf")
-_OTHER_FORMATS = (".fbx", ".obj", ".blend", ".dae", ".stl", ".ply", ".3ds", ".usd", ".usdz")
+_OTHER_FORMATS = (".dae", ".stl", ".ply", ".3ds", ".usd", ".usdz")
 _MADE_BY_STEP_11 = re.compile(r"\.(lod\d|collision)\.glb$")
 
 
@@ -118,14 +119,15 @@ class ModelReader:
             key: self._path((*keys, key), entry[key]) for key in ("source", "spec") if key in entry
         }
         if len(origin) != 1:
-            raise self.file.fault(keys, "give either source (a .glb or .gltf) or spec")
+            raise self.file.fault(keys, "give either source (a model file) or spec")
         if entry["replaces"].get("model") == name:
             raise self.file.fault((*keys, "replaces"), "it can't replace itself; name another")
         folder, entry_name = self._install_as(keys, entry) or name, None
         if "install_as" in entry and folder.lower().endswith(MODEL_SUFFIXES):
             folder, entry_name = posixpath.split(folder)
-            suffix = posixpath.splitext(origin.get("source", "built.glb"))[1]
-            if not entry_name.lower().endswith(suffix.lower()):
+            suffix = posixpath.splitext(origin.get("source", ""))[1].lower()
+            suffix = suffix if suffix in MODEL_SUFFIXES else ".glb"
+            if not entry_name.lower().endswith(suffix):
                 raise self.file.fault((*keys, "install_as"), f"must end in {suffix}, as it does")
         return Model(
             name=name,
@@ -138,7 +140,8 @@ class ModelReader:
     def _pack(self, keys: Keys, entry: dict[str, Any]) -> Iterator[Model]:
         pattern = self._path((*keys, "match"), entry["match"])
         base = fixed_folder(self.project.root, pattern)
-        description = self._description(keys, entry) | {"pack": keys[1]}
+        description = self._description(keys, entry)
+        description["pack"] = keys[1]
         members = {
             source: entry.get("prefix", "") + source.rpartition("/")[2].rpartition(".")[0]
             for source in self._pack_files(keys, entry, pattern, base)
@@ -159,7 +162,7 @@ class ModelReader:
             return models
         raise self.file.fault(
             (*keys, "match"),
-            f"{entry['match']} matches no .glb or .gltf file; correct or remove it",
+            f"{entry['match']} matches no model file; correct or remove it",
         )
 
     def _exists(self, path: str) -> bool:
@@ -223,8 +226,16 @@ def pack_sources(
         and not (base == work_dir and is_built(path))
         and not (is_within(base, game) and _MADE_BY_STEP_11.search(path))
     ]
-    # With no glTF among them, other formats go on to be told how to become glTF.
-    for suffixes in (MODEL_SUFFIXES, _OTHER_FORMATS):
-        if models := [path for path in matched if path.lower().endswith(suffixes)]:
-            return models
-    return []
+    if gltf := [path for path in matched if path.lower().endswith(MODEL_SUFFIXES)]:
+        return gltf
+    # Packs come with each model in several formats, of which one is taken.
+    by_stem: dict[str, tuple[str, list[str]]] = {}
+    for suffix in CONVERTED_SUFFIXES:
+        for path in (path for path in matched if path.lower().endswith(suffix)):
+            first, paths = by_stem.setdefault(
+                posixpath.basename(path)[: -len(suffix)], (suffix, [])
+            )
+            paths += [path] if first == suffix else []
+    converted = sorted(path for _, paths in by_stem.values() for path in paths)
+    # With none of those either, other formats go on to be told how to become glTF.
+    return converted or [path for path in matched if path.lower().endswith(_OTHER_FORMATS)]

@@ -13,6 +13,9 @@ class Rule(NamedTuple):
 
 
 RULES = {
+    # Step 2
+    "missing_file": Rule("build"),
+    "hidden_object": Rule("build"),
     # Step 3
     "floating_parts": Rule("gaps"),
     "open_edges": Rule("gaps", "off"),

@@ -18,6 +18,7 @@ from stepseal.pipeline.game.installed import (
 from stepseal.policy.editing import PolicyText
 from stepseal.policy.models import pack_sources
 from stepseal.policy.project import ModelClass, Project
+from stepseal.sources.foreign import is_converted
 from stepseal.starter.suggest import class_entry, suggest_budgets
 from stepseal.starter.survey import Measured, Survey, measure
 from stepseal.storage.locks import locked
@@ -104,12 +105,13 @@ class _Lister:
         project = self._project
         files = sorted(path for path in self._in_game if is_within(path, folder))
         if seen := list(filter(is_model_file, files)):
-            if others := [path for path in seen if not path.lower().endswith(GLTF_SUFFIXES)]:
+            sources = [path for path in seen if path.lower().endswith(GLTF_SUFFIXES)]
+            sources = sources or list(filter(is_converted, seen))
+            if others := [path for path in seen if path not in sources]:
                 self._notes.append(
                     f"left out {listing(others, 3)}, since only glTF can be sealed where it is; "
                     "`stepseal adopt` lets them stay, or add one by name to install it as glTF"
                 )
-            sources = [path for path in seen if path not in others]
         else:
             found = matching_files(project.root, _pattern(folder))
             sources = pack_sources(
@@ -143,9 +145,13 @@ class _Lister:
 
     def _add_model(self, name: str, source: str, model_class: str) -> None:
         entry: Entry = {"source": source}
-        if source in self._in_game:
-            is_gltf = source.lower().endswith(GLTF_SUFFIXES)
-            entry["install_as"] = source if is_gltf else posixpath.dirname(source) or "."
+        if source in self._in_game and source.lower().endswith(GLTF_SUFFIXES):
+            entry["install_as"] = source
+        elif source in self._in_game:
+            self._notes.append(
+                f"Godot imports {source} itself, unchecked; once your scenes use {name}.glb, "
+                "put an empty .gdignore in its folder"
+            )
         self._names.add(folded(name))
         self._sections["models"][name] = entry | self._description(source, model_class)
 

@@ -7,6 +7,7 @@ from stepseal.errors import StepsealError
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.game.installed import is_passed_over
 from stepseal.policy.project import Model
+from stepseal.sources.foreign import is_converted
 from stepseal.sources.imported import (
     common_folder,
     folder_above,
@@ -19,6 +20,8 @@ from stepseal.storage.paths import is_within
 
 def _stays_in_place(model: Model, folder: str) -> bool:
     """Whether it is told to go where its source is. Its references then stay where they are too."""
+    if is_converted(model.source):
+        return False
     if model.pack_base is not None:
         return model.pack_base == folder
     source_folder, source_name = posixpath.split(model.source or "")

@@ -50,7 +50,9 @@ class Description(_InClass, total=False):
 class ModelEntry(Description, total=False):
     """One model: give source or spec."""
 
-    source: Annotated[Text, Key("An imported model's .glb or .gltf file.", compared_by_audit)]
+    source: Annotated[
+        Text, Key("An imported .glb, .gltf, .fbx, .obj or .blend.", compared_by_audit)
+    ]
     spec: Annotated[Text, Key("A generated model's spec.", compared_by_audit)]
     example: Annotated[bool, EXAMPLE]
 

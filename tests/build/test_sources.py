@@ -21,9 +21,9 @@ def only_failure(world):
         ("a.glb", b"", "empty"),
         ("a.glb", glb()[:-9], "art/a.glb"),
         ("a.gltf", b"{not json", "art/a.gltf"),
-        ("a.dae", b"Kaydara FBX Binary  \0", "glTF"),
+        ("a.dae", b"<COLLADA>", "glTF"),
     ],
-    ids=range(7),
+    ids=range(5),
 )
 def test_a_broken_source_gets_one_line_and_leaves_the_last_install(tmp_path, name, data, words):
     world = World(tmp_path).add("a").installed()

@@ -56,7 +56,7 @@ def _tasks(project: Project) -> Iterator[dict[str, Any]]:
     def build_all() -> bool:
         with display:
             summary = builder.finish([model.name for model in select_models(project, ())])
-        print_build_summary(summary, len(plan.models), len(project.models))
+        print_build_summary(summary, len(plan.models), project)
         return not summary.failed
 
     def gate_all() -> bool:

@@ -157,8 +157,9 @@ def _reviewed_meanwhile(facts: Facts) -> str:
 
 
 def _is_known_agent(who: str, facts: Facts) -> bool:
-    agents = (review["by"] for review in facts.history.reviews if review.get("agent"))
-    return folded(who.strip()) in (folded(name.strip()) for name in agents)
+    """By that name's latest review, so a person who once pasted --agent is not barred for good."""
+    was_agent = {folded(each["by"].strip()): each.get("agent") for each in facts.history.reviews}
+    return bool(was_agent.get(folded(who.strip())))
 
 
 def _signed(entry: Entry, facts: Facts, key: Path) -> Entry:

@@ -4,6 +4,7 @@ import click
 
 from stepseal.build.plan import Plan
 from stepseal.build.summary import BuildSummary
+from stepseal.cli.advice import note_outcomes
 from stepseal.cli.output import (
     cluster_option,
     emit_json,
@@ -16,6 +17,7 @@ from stepseal.pipeline.engine import GODOT_IMPORT
 from stepseal.pipeline.source import TWICE
 from stepseal.pipeline.step import Step
 from stepseal.policy.load import load_project, select_models
+from stepseal.records.names import step_label
 
 
 @click.command()
@@ -61,10 +63,12 @@ def _build(
     plan = Plan(project, models, again, [again]) if again else Plan(project, models)
     plan.decide()
     summary = _schedule(plan, jobs, address, as_json) if plan.through else _nothing_to_run(plan)
+    failures = {name: f"{step_label(step)}: {why}" for name, step, why in reversed(summary.failed)}
+    note_outcomes(project, Step.next_command, {m.name: failures.get(m.name) for m in models})
     if as_json:
         emit_json(summary.as_json())
     else:
-        print_build_summary(summary, len(plan.models), len(project.models))
+        print_build_summary(summary, len(plan.models), project)
     return 1 if summary.failed else 0
 
 

@@ -2,9 +2,11 @@
 
 import click
 
+from stepseal.cli.advice import note_outcomes
 from stepseal.cli.gate import print_verdicts
 from stepseal.cli.output import emit_json, json_option, models_argument, say
 from stepseal.errors import why_no_current_folder
+from stepseal.gate.advice import INSTALL
 from stepseal.install.installer import InstallSummary, install
 from stepseal.pipeline.reviews import COMPARE
 from stepseal.policy.load import load_project, select_models
@@ -17,6 +19,7 @@ def command(names: tuple[str, ...], as_json: bool) -> int:
     """Gate models, and install those that pass. Builds nothing."""
     project = load_project()
     summary = install(project, select_models(project, names))
+    note_outcomes(project, INSTALL, {each.model: each.first_reason for each in summary.verdicts})
     if reason := why_no_current_folder():
         summary.notes.append(reason)
     if as_json:

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from stepseal.cli.advice import note_outcomes
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.verdict import Refusal, Verdict
 from stepseal.pipeline.facts import Facts, Snapshot
-from stepseal.pipeline.step import Step
+from stepseal.pipeline.step import DoneBy, Step
 from stepseal.policy.load import select_models
 from stepseal.policy.project import Model, Project
 
@@ -52,6 +53,8 @@ def for_each_model(
         if not as_json:
             say(lines[0], "green" if verdict.passed else "red")
         verdicts.append(verdict)
+    if step.done_by is DoneBy.MARK:
+        note_outcomes(project, step.next_command, {v.model: v.first_reason for v in verdicts})
     if as_json:
         rows = [verdict.as_json() for verdict in verdicts]
         for row in rows if notes is not None else ():

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from stepseal.cli.advice import print_next
 from stepseal.cli.output import emit_json, json_option, models_argument, say
 from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.verdict import command as command_line
-from stepseal.gate.verdict import for_many
 from stepseal.install.lookalikes import Lookalikes
 from stepseal.install.presence import InGame
 from stepseal.pipeline import LEVELS, STEPS
@@ -38,7 +38,6 @@ _MARKS = {
 }
 _GROUP_ENDS = (5, 10, *LEVELS.values())
 _HEADING = "1     6     11    16  19"
-_MOST_NAMES = 4
 _TIER_STYLES = {"passed": "green", "stale": "yellow", "interrupted": "yellow", "failed": "red"}
 _TIER_RECORDS = "evidence/*.tier.json"
 _MOST_REVIEWS = 5
@@ -80,7 +79,8 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     for tier in tiers:
         reason = f": {tier.reason}" if tier.reason else ""
         say(one_line(f"tier {tier.tier} {tier.state}{reason}"), _TIER_STYLES.get(tier.state))
-    _print_next(statuses, len(project.models))
+    advised = ((status.model, status.advice) for status in statuses if status.advice)
+    print_next(advised, len(project.models))
 
 
 def _tier_standings(project: Project) -> list["Standing"]:
@@ -164,21 +164,3 @@ def _print_table(statuses: list[ModelStatus], named: bool) -> None:
     for state, mark in _MARKS.items():
         legend.append(mark[form], mark[2]).append(f" {state.replace('_', ' ')}  ", "dim")
     console.print(legend)
-
-
-def _print_next(statuses: list[ModelStatus], models: int) -> None:
-    waiting = defaultdict(list)
-    for status in sorted(statuses, key=_how_far):
-        if status.next_command:
-            waiting[status.next_command].append(status.next_file or status.model)
-    on_files = {status.next_command for status in statuses if status.next_file}
-    for template, names in waiting.items():
-        if len(names) > _MOST_NAMES and template not in on_files:
-            everyone = len(names) == models
-            template, names = for_many(template, everyone), []
-        say(f"next: {command_line(template, *names)}", "bold")
-
-
-def _how_far(status: ModelStatus) -> float:
-    """With no next step, it is the install that is due."""
-    return status.next_step.number if status.next_step else LEVELS["install"] + 0.5

@@ -7,7 +7,7 @@ from typing import Any
 from stepseal.errors import StepsealError
 from stepseal.gate.history import why_rejected
 from stepseal.gate.reviewers import why_review_falls_short
-from stepseal.pipeline import MAKERS
+from stepseal.pipeline import MAKERS, STEPS
 from stepseal.pipeline.facts import Facts, Stale, State, checkout_fault
 from stepseal.pipeline.step import DoneBy, Step, Waiting
 from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, Json
@@ -23,6 +23,10 @@ def why_stale(step: Step, facts: Facts) -> Stale | None:
         return why_rejected(step, facts) or _why_not_standing(step, facts)
     except StepsealError as error:
         return Stale(str(error), has_fix=True)
+
+
+def stale_steps(facts: Facts) -> dict[Step, Stale]:
+    return {step: why for step in STEPS.values() if (why := why_stale(step, facts))}
 
 
 def _why_not_standing(step: Step, facts: Facts) -> Stale | None:

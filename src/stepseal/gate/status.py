@@ -1,15 +1,12 @@
 """Where a model stands at each of the 19 steps, and what to type next."""
 
-import os
 from typing import Any, NamedTuple
 
-from stepseal.gate.freshness import is_reviewed, machine_work, why_stale
+from stepseal.gate.advice import Advice, advise
+from stepseal.gate.freshness import is_reviewed, machine_work, stale_steps
 from stepseal.gate.history import PastReview, past_reviews, shows_as_signed
-from stepseal.gate.verdict import command, next_command
-from stepseal.pipeline import LEVELS, RUN_ORDER, STEPS
-from stepseal.pipeline.facts import Facts, State
-from stepseal.pipeline.final import VALIDATE
-from stepseal.pipeline.source import BUILD
+from stepseal.pipeline import LEVELS, STEPS
+from stepseal.pipeline.facts import Facts, Stale, State
 from stepseal.pipeline.step import DoneBy, Step
 from stepseal.storage.files import FileMissing
 
@@ -32,11 +29,15 @@ class ModelStatus(NamedTuple):
     model: str
     steps: list[StepStatus]
     installed: bool  # whether the game holds the recorded bytes
-    next_step: StepStatus | None
-    next_command: str | None  # with {} for the model
+    advice: Advice | None
     reviews: list[PastReview]  # oldest first
     lookalike: str | None = None  # a warning, from install/lookalikes.py
-    next_file: str | None = None  # what `next_command` takes in place of the model
+
+    @property
+    def next_step(self) -> StepStatus | None:
+        """None if it is the install that is due, or nothing."""
+        place = self.advice and self.advice.place
+        return next((step for step in self.steps if step.number == place), None)
 
     @property
     def level(self) -> str | None:
@@ -61,7 +62,7 @@ class ModelStatus(NamedTuple):
             "model": self.model,
             "level": self.level,
             "installed": self.installed,
-            "next": self.next_command and command(self.next_command, self.next_file or self.model),
+            "next": self.advice and self.advice.for_agent(self.advice.file or self.model),
             "lookalike": self.lookalike,
             "reviews": [review.as_json() for review in self.reviews],
             "steps": [step._asdict() for step in self.steps],
@@ -69,25 +70,16 @@ class ModelStatus(NamedTuple):
 
 
 def status_of(facts: Facts, installed: bool) -> ModelStatus:
-    statuses = {step: _step_status(step, facts) for step in STEPS.values()}
-    name, steps = facts.model.name, list(statuses.values())
+    stale = stale_steps(facts)
+    steps = [_step_status(step, stale.get(step), facts) for step in STEPS.values()]
     if facts.record_fault and not isinstance(facts.record_fault, FileMissing):
-        steps[0] = statuses[RUN_ORDER[0]] = steps[0]._replace(reason=str(facts.record_fault))
-    first = next((step for step in RUN_ORDER if statuses[step].state not in STANDING), None)
-    reviews = list(past_reviews(facts))
-    if not installed and (first is None or first.level != "install"):
-        return ModelStatus(name, steps, installed, None, "install {}", reviews)
-    if first is None:
-        return ModelStatus(name, steps, installed, None, None, reviews)
-    if statuses[BUILD].state in STANDING and (file := VALIDATE.file_to_repair(facts)):
-        path = os.path.relpath(facts.project.root / file).replace(os.sep, "/")
-        failed = statuses[VALIDATE]
-        return ModelStatus(name, steps, installed, failed, "repair {}", reviews, next_file=path)
-    return ModelStatus(name, steps, installed, statuses[first], next_command(first, facts), reviews)
+        steps[0] = steps[0]._replace(reason=str(facts.record_fault))
+    advice = advise(facts, stale, installed)
+    return ModelStatus(facts.model.name, steps, installed, advice, list(past_reviews(facts)))
 
 
-def _step_status(step: Step, facts: Facts) -> StepStatus:
-    entry, stale = facts.record.steps.get(step.number), why_stale(step, facts)
+def _step_status(step: Step, stale: Stale | None, facts: Facts) -> StepStatus:
+    entry = facts.record.steps.get(step.number)
     can_be_read = step.needs_reader(facts) and not machine_work(step, facts)
     picture = step.picture_path(facts.record) if can_be_read else None
     state: str

@@ -29,6 +29,10 @@ class Verdict(NamedTuple):
     def passed(self) -> bool:
         return not self.refusals
 
+    @property
+    def first_reason(self) -> str | None:
+        return self.refusals[0].reason if self.refusals else None
+
     def lines(self) -> list[str]:
         return [
             one_line(f"REFUSED {self.model}: {step_label(step)}: {reason}")

@@ -2,6 +2,7 @@ import copy
 import shutil
 
 import pytest
+from support.firefox import firefox
 from support.workbench import add_kit, chromium, served
 from support.world import World
 
@@ -46,6 +47,13 @@ def cellar(built_cellar, tmp_path):
 def browser():
     with chromium() as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def firefox_tab(tmp_path_factory):
+    """One tab for all the tests. Each workbench has its own port, and so its own storage."""
+    with firefox(tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
 
 
 @pytest.fixture

@@ -42,11 +42,12 @@ def _work(request: Request) -> ModuleType:
 
 
 def _job(request: Request, store: ObjectStore) -> Job:
-    bundles = {
-        role: _bundle(ref.entry, tuple(sorted(ref.files.items())), store)
-        for role, ref in request.bundles.items()
-    }
+    bundles = {role: bundle_of(ref, store) for role, ref in request.bundles.items()}
     return Job(request.model, request.policy, bundles)
+
+
+def bundle_of(ref: Ref, store: ObjectStore) -> Bundle:
+    return _bundle(ref.entry, tuple(sorted(ref.files.items())), store)
 
 
 @lru_cache(maxsize=4)

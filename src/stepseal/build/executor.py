@@ -60,11 +60,13 @@ class LocalExecutor:
 
     def run(self, request: Request) -> Result:
         try:
-            return self._pool.call(
-                "stepseal.build.execute:execute", request, self._store, timeout=STEP_SECONDS
-            )
+            return self.call("stepseal.build.execute:execute", request, self._store)
         except StepsealError as error:
             return Result.failed(str(error))
+
+    def call(self, target: str, *arguments: Any) -> Any:
+        """Runs "module:function" in a worker."""
+        return self._pool.call(target, *arguments, timeout=STEP_SECONDS)
 
     def close(self) -> None:
         self._pool.close()

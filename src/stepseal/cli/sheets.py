@@ -7,8 +7,10 @@ import click
 from stepseal.build.executor import LocalExecutor
 from stepseal.build.pictures import has_picture, pictured_steps, redraw
 from stepseal.cli.captures import names_captures, print_captures
-from stepseal.cli.output import models_argument
+from stepseal.cli.contact import contact_sheets
+from stepseal.cli.output import json_option, models_argument
 from stepseal.cli.per_model import for_each_model
+from stepseal.errors import UsageError
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.reviews import SHEETS
 from stepseal.policy.load import load_project, select_models
@@ -16,9 +18,19 @@ from stepseal.policy.load import load_project, select_models
 
 @click.command()
 @models_argument
-def command(names: tuple[str, ...]) -> int:
+@click.option(
+    "--contact",
+    is_flag=True,
+    help="Draw those named, or all that wait for a reader, on one picture against the game's.",
+)
+@json_option
+def command(names: tuple[str, ...], contact: bool, as_json: bool) -> int:
     """Print where a model's pictures or a workload's captures are, making any that were deleted."""
     project = load_project()
+    if contact:
+        return contact_sheets(project, select_models(project, names), bool(names), as_json)
+    if as_json:
+        raise UsageError("--json goes with --contact; `status --json` has each model's pictures")
     if names_captures(project, names):
         print_captures(project, names)
         return 0

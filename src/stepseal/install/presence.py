@@ -12,7 +12,6 @@ class InGame:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._proofs: dict[str, dict[int, str]] = {}
-        self.subjects: dict[str, str] = {}  # what each model was installed as, whole or not
 
     @classmethod
     def of(cls, project: Project, files: Files) -> "InGame":
@@ -22,7 +21,6 @@ class InGame:
         return in_game
 
     def add(self, installed: Installed) -> None:
-        self.subjects[installed.record.model] = installed.record.subject
         try:
             for path in installed.papers:
                 self._files.stat(path)

@@ -2,20 +2,24 @@
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from stepseal.build.contact import Change, visible_change
 from stepseal.build.executor import LocalExecutor
+from stepseal.build.notices import version_notices
 from stepseal.build.pictures import pictured_steps, redraw
 from stepseal.build.reviews import Review, require_sealed, review
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.status import status_of
 from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.install.presence import InGame
-from stepseal.pipeline import STEPS
+from stepseal.pipeline import LEVELS, STEPS
+from stepseal.pipeline.compare import COMPARE
 from stepseal.pipeline.facts import Facts, Snapshot
-from stepseal.pipeline.reviews import COMPARE, SHEETS
+from stepseal.pipeline.game.versions import version_in_game
+from stepseal.pipeline.reviews import APPROVE, SHEETS
 from stepseal.policy.project import Model, Project
 from stepseal.records.names import STEP_NAMES
 from stepseal.records.pictures import THUMBNAIL, named_picture, pictures_folder
@@ -26,7 +30,9 @@ from stepseal.workbench.workspace import Workspace
 
 Json = dict[str, Any]
 
-_STEP_OF_PICTURE = {"sheet": SHEETS, "thumb": SHEETS, "compare": COMPARE}
+_STEP_OF_PICTURE = {"sheet": SHEETS, "thumb": SHEETS, "change": SHEETS, "compare": COMPARE}
+_ROLES = {"sheet": SHEETS.number, "comparison": COMPARE.number, "approval": APPROVE.number}
+_NO_VERSIONS: Json = {"compared": False, "losses": [], "changes": []}
 _PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"IEND\xaeB`\x82"
 
 
@@ -52,20 +58,35 @@ class Desk:
         unread = {row["model"]: row for row in rows if row["sealed"] and not row["level"]}
         for name, warning in lookalike_warnings(project, unread).items():
             unread[name]["lookalike"] = warning
-        return {"steps": STEP_NAMES, "signing": self._key is not None, "models": rows}
+        steps = {"steps": STEP_NAMES, "roles": _ROLES, "levels": LEVELS}
+        return steps | {"signing": self._key is not None, "models": rows}
 
-    async def picture(self, model: str, subject: str, kind: str, manifest: str = "") -> bytes:
-        """Pictures are a cache: one of today's subject is drawn again if it has gone."""
-        project = await asyncio.to_thread(self._workspace.project)
-        if model not in project.models:
-            raise NoPicture(f"no model is named {model}")
-        if manifest and manifest != await asyncio.to_thread(_manifest, project, model):
-            raise NoPicture(f"{model} has changed since it was listed; look at it again")
+    async def picture(self, model: str, subject: str, kind: str, **listed: str) -> bytes:
+        """Pictures are a cache: one of today's subject is drawn again if it has gone.
+
+        `listed` is what else the caller was told of the model, and must still be so.
+        """
+        project = await self._project_with(model)
+        if listed:
+            await asyncio.to_thread(_check_listed, project, model, kind, listed)
+        if kind == "change":
+            return Files(project.root).read((await self.change(model, subject)).picture)
         wanted = project, project.models[model], subject, kind
         if data := await asyncio.to_thread(_stored, *wanted):
             return data
-        (item,) = self._batches.submit([WorkItem(lambda workers, item: self._redrawn(*wanted))])
-        return await asyncio.wrap_future(item)
+        return await self._in_turn(lambda: self._redrawn(*wanted))
+
+    async def change(self, model: str, subject: str) -> Change:
+        project = await self._project_with(model)
+
+        def measure() -> Change:
+            facts = Facts(Snapshot(project), project.models[model])
+            if not facts.record.subject.startswith(subject):
+                raise _changed_since_listed(model)
+            require_sealed(facts)
+            return visible_change(facts, self._executor)
+
+        return await self._in_turn(measure)
 
     def record(self, models: list[Json], step: int, together: bool = False, **given: Any) -> Json:
         """Each model is refused or recorded on its own, from files hashed anew."""
@@ -77,6 +98,8 @@ class Desk:
                 if name not in snapshot.project.models:
                     raise StepsealError("it is no longer in pipeline.yaml")
                 facts = Facts(snapshot, snapshot.project.models[name])
+                if shown.get("drawn") not in (None, _drawn(facts, int(step))):
+                    raise StepsealError("it has changed since it was shown; look at it again")
                 history = shown.get("history") or self._served.get(name)
                 review(facts, STEPS[int(step)], Review(seen=seen, seen_history=history, **given))
             except UsageError:
@@ -91,6 +114,16 @@ class Desk:
     def close(self) -> None:
         self._executor.close()
 
+    async def _project_with(self, model: str) -> Project:
+        project = await asyncio.to_thread(self._workspace.project)
+        if model not in project.models:
+            raise NoPicture(f"no model is named {model}")
+        return project
+
+    async def _in_turn(self, work: Callable[[], Any]) -> Any:
+        (item,) = self._batches.submit([WorkItem(lambda workers, item: work())])
+        return await asyncio.wrap_future(item)
+
     def _redrawn(self, project: Project, model: Model, subject: str, kind: str) -> bytes:
         facts, step = Facts(Snapshot(project), model), _STEP_OF_PICTURE[kind]
         if facts.record.subject.startswith(subject) and step in pictured_steps(facts):
@@ -101,8 +134,25 @@ class Desk:
         raise NoPicture(f"{model.name} has no such picture of those bytes; look at it again")
 
 
-def _manifest(project: Project, model: str) -> str:
-    return Facts(Snapshot(project), project.models[model]).record.manifest
+def _check_listed(project: Project, model: str, kind: str, listed: dict[str, str]) -> None:
+    facts = Facts(Snapshot(project), project.models[model])
+    today = {
+        "manifest": facts.record.manifest,
+        "drawn": _drawn(facts, _STEP_OF_PICTURE[kind].number),
+        "against": _installed_subject(facts) if "against" in listed else None,
+    }
+    if any(value != today[key] for key, value in listed.items()):
+        raise _changed_since_listed(model)
+
+
+def _changed_since_listed(model: str) -> NoPicture:
+    return NoPicture(f"{model} has changed since it was listed; look at it again")
+
+
+def _drawn(facts: Facts, step: int) -> str | None:
+    """It changes with the step's picture, which may also show another model or version."""
+    entry = facts.record.drawn.get(step)
+    return entry["digest"] if entry else None
 
 
 def _stored(project: Project, model: Model, subject: str, kind: str) -> bytes | None:
@@ -121,8 +171,11 @@ def _row(facts: Facts, in_game: InGame) -> Json:
         entry: Mapping[str, Any] = record.steps.get(step["number"], {})
         step["note"] = entry.get("note") or entry.get("words")
         step["warnings"] = entry.get("warnings", [])
+        step["drawn"] = _drawn(facts, step["number"])
+    row |= _versions(facts) if status.is_sealed else _NO_VERSIONS
     thumbnail = named_picture(model.name, record.subject, THUMBNAIL)
     return row | {
+        "advice": status.advice and status.advice.for_person(status.advice.file or model.name),
         "class": model.model_class.name,
         "brief": model.brief,
         "subject": record.subject,
@@ -133,17 +186,38 @@ def _row(facts: Facts, in_game: InGame) -> Json:
         "triangles": record.triangles,
         "replaces": model.replaces.get("model") or model.replaces.get("file"),
         "uses": [path for path in record.sources if path not in (model.source, model.spec)],
-        "before": _before(facts, in_game.subjects.get(model.name)),
+        "before": _before(facts),
     }
 
 
-def _before(facts: Facts, installed_subject: str | None) -> Json | None:
-    """The thumbnail to hold a change against: the one in the game, or else the latest other."""
+def _installed_subject(facts: Facts) -> str | None:
+    with contextlib.suppress(StepsealError):
+        if old := version_in_game(facts):
+            return (old.record.subject if old.record else old.digest)[:12]
+    return None
+
+
+def _versions(facts: Facts) -> Json:
+    """How it differs from what it takes the place of. A step's reason explains any fault."""
+    with contextlib.suppress(StepsealError):
+        return {
+            "compared": COMPARE.needs_reader(facts),
+            "losses": COMPARE.losses(facts),
+            "changes": list(version_notices(facts)),
+        }
+    return _NO_VERSIONS
+
+
+def _before(facts: Facts) -> Json | None:
+    """What to hold a change against: the files in the game, or else the last other build."""
+    if installed := _installed_subject(facts):
+        return {"subject": installed, "installed": True}
+    subject = facts.record.subject
+    if any(review["subject"] == subject for review in facts.history.reviews[-1:]):
+        return {"subject": subject[:12], "installed": False}  # only its description has changed
     folder, found = facts.project.root / pictures_folder(facts.model.name), {}
     for path in folder.glob(f"{'[0-9a-f]' * 12}.{THUMBNAIL}"):
-        if not facts.record.subject.startswith(path.name[:12]):
+        if not subject.startswith(path.name[:12]):
             with contextlib.suppress(OSError):
                 found[path.name[:12]] = path.stat().st_mtime_ns
-    if installed_subject and installed_subject[:12] in found:
-        return {"subject": installed_subject[:12], "installed": True}
     return {"subject": max(found, key=found.__getitem__), "installed": False} if found else None

@@ -22,6 +22,7 @@ _JSON_IN_QUERY = ("spec", "view")
 
 Text = Annotated[str, Meta(max_length=10_000)]
 Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+ShortDigest = Annotated[str, Meta(pattern=r"^[0-9a-f]{12,64}\Z")]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 # Not int, which would refuse 3.0. Godot's JSON writes whole numbers that way.
 Whole = Annotated[float, Meta(multiple_of=1)]
@@ -59,6 +60,7 @@ class _Seen(Section, frozen=True):
     subject: Digest
     manifest: Digest
     history: Digest = ""
+    drawn: Digest = ""
 
 
 class GetKit(Section, frozen=True):
@@ -89,11 +91,16 @@ class SaveSpec(Section, frozen=True):
 SavePresets = dict[str, Percent]
 
 
-class GetPicture(Section, frozen=True):
+class GetChange(Section, frozen=True):
     model: Text
-    subject: Annotated[str, Meta(pattern=r"^[0-9a-f]{12,64}\Z")]
-    kind: Literal["sheet", "compare", "thumb"]
+    subject: ShortDigest
+
+
+class GetPicture(GetChange, frozen=True):
+    kind: Literal["sheet", "compare", "thumb", "change"]
     manifest: Digest = ""
+    drawn: Digest = ""
+    against: ShortDigest = ""
 
 
 class SaveReviews(Section, frozen=True):
@@ -104,6 +111,7 @@ class SaveReviews(Section, frozen=True):
     agent: bool = False
     rejected: bool = False
     together: bool = False
+    accept_losses: bool = False
 
     def __post_init__(self) -> None:
         known = [number for number, step in STEPS.items() if step.is_review]

@@ -88,6 +88,9 @@ def make_app(workspace: Workspace, sliders: Sliders, desk: Desk) -> Starlette:
         data = await desk.picture(**parameters.query(request, parameters.GetPicture))
         return Response(data, media_type="image/png")
 
+    async def change(request: HttpRequest) -> Any:
+        return (await desk.change(**parameters.query(request, parameters.GetChange))).as_json()
+
     async def review(request: HttpRequest) -> Any:
         return await asyncio.to_thread(
             desk.record, **await parameters.body(request, parameters.SaveReviews)
@@ -107,6 +110,7 @@ def make_app(workspace: Workspace, sliders: Sliders, desk: Desk) -> Starlette:
         ("POST", "/api/picks", save_pick),
         ("GET", "/api/models", models),
         ("GET", "/api/picture", picture),
+        ("GET", "/api/change", change),
         ("POST", "/api/reviews", review),
     ]
     return Starlette(

@@ -1,20 +1,27 @@
-// Many models on one sheet, before and after. Only those that have been on screen are read.
+// Many models on one sheet, the most changed first. Only those that have been on screen are read.
 
 import { $, counted, el, fill, say, setOptions, shortcuts, toast } from "./dom.js";
-import { identity, pictureOf, record, waitsAt } from "./reviews.js";
+import { kept, remember } from "./place.js";
+import { STEP, identity, pause, pauseLeft, record, unanswered, waitsAt } from "./reviews.js";
+import { changeOf, knownChange, tileOf } from "./tile.js";
 
 const PER_SHEET = 48;
 const EVERY = "";
 
+const ticks = kept("ticks"); // by model and subject, where the reader has chosen
+
 let desk; // {models, open, update}
+let group = EVERY;
 let sheet = 0;
-let tiles = []; // {model, node, tick, seen}
-const setAside = new Set(); // names that were unticked
+let entries = new Map(); // by name: {model, change, and once it is shown node, tick, seen}
+let tiles = []; // those on this sheet
+let measuring = false;
+let giving = false;
 
 const watcher = new IntersectionObserver(
-  (entries) => {
-    for (const tile of tiles)
-      tile.seen ||= entries.some(
+  (sightings) => {
+    for (const tile of entries.values())
+      tile.seen ||= sightings.some(
         ({ target, intersectionRatio }) => target === tile.node && intersectionRatio >= 0.5,
       );
     updateButton();
@@ -26,98 +33,100 @@ export function connectContact(given) {
   desk = given;
 }
 
-export function showContact() {
-  const groups = groupsOf(desk.models().filter((model) => waitsAt(model, 13)));
-  const label = (path) =>
-    `${path === EVERY ? "All that wait" : `Those that use ${path}`} (${groups.get(path).length})`;
-  setOptions($("contact-group"), [...groups.keys()], $("contact-group").value, label);
-  const models = groups.get($("contact-group").value);
-  const sheets = Math.max(1, Math.ceil(models.length / PER_SHEET));
-  sheet = Math.min(sheet, sheets - 1);
-  const here = models.slice(sheet * PER_SHEET, (sheet + 1) * PER_SHEET);
-  const paired = here.some((model) => model.before);
+export const contactPlace = () => ({ contact: `${sheet + 1}`, group });
+
+// With no `place`, where it was last.
+export function showContact(place = contactPlace()) {
+  [sheet, group] = [Math.max(0, Number(place.contact) - 1) || 0, place.group ?? EVERY];
   watcher.disconnect();
-  tiles = here.map((model) => tile(model, paired));
-  fill(
-    $("contact-tiles"),
-    tiles.length
-      ? tiles.map(({ node }) => node)
-      : el("p", { class: "empty" }, "No sheet waits for a reader."),
-  );
-  $("contact-tiles").classList.toggle("paired", paired);
+  entries = new Map();
   $("contact-tiles").parentElement.scrollTop = 0;
+  noticeOnContact(desk.models());
+}
+
+// Models join the sheet as a build makes them. No picture is swapped under the reader's hand.
+export function noticeOnContact(models) {
+  if ($("contact").hidden) return;
+  const waiting = models.filter((model) => waitsAt(model, STEP.sheet));
+  for (const model of waiting) if (!entries.has(model.model)) entries.set(model.model, { model });
+  const version = (model) => `${identity(model, STEP.sheet)} ${model.history}`;
+  const today = new Set(waiting.map(version));
+  $("contact-state").hidden = [...entries.values()].every(({ model }) => today.has(version(model)));
+  layOut();
+  measure();
+}
+
+// One at a time, which leaves the browser's other connections free.
+async function measure() {
+  if (measuring) return;
+  measuring = true;
+  for (let entry; !$("contact").hidden && (entry = inGroup().find(({ change }) => !change)); ) {
+    entry.change = await changeOf(entry.model);
+    layOut();
+  }
+  measuring = false;
+}
+
+const inGroup = () =>
+  [...entries.values()].filter(({ model }) => group === EVERY || model.uses.includes(group));
+const byChange = ({ change: a }, { change: b }) => b.rank[0] - a.rank[0] || b.rank[1] - a.rank[1];
+
+function layOut() {
+  showGroups();
+  for (const entry of inGroup()) entry.change ??= knownChange(entry.model);
+  const measured = inGroup().filter(({ change }) => change);
+  const sheets = Math.max(1, Math.ceil(inGroup().length / PER_SHEET));
+  sheet = Math.min(sheet, sheets - 1);
+  const here = measured.sort(byChange).slice(sheet * PER_SHEET, (sheet + 1) * PER_SHEET);
+  if (!here.length) {
+    const words = entries.size ? "Comparing with the game…" : "No sheet waits for a reader.";
+    fill($("contact-tiles"), el("p", { class: "empty" }, words));
+  } else if (here.length !== tiles.length || here.some((tile, at) => tile !== tiles[at])) {
+    fill($("contact-tiles"), here.map(nodeOf));
+  }
+  tiles = here;
+  $("contact-tiles").classList.toggle(
+    "paired",
+    here.some(({ model }) => model.before),
+  );
   say($("contact-place"), `${sheet + 1} of ${sheets}`);
   $("contact-previous").disabled = sheet === 0;
   $("contact-next").disabled = sheet === sheets - 1;
-  $("contact-state").hidden = true;
   updateButton();
 }
 
-// An empty sheet fills by itself. Pictures are never swapped under the reader's hand.
-export function noticeOnContact(models) {
-  if ($("contact").hidden) return;
-  if (!tiles.length) return showContact();
-  const today = new Set(models.map(identity));
-  $("contact-state").hidden = tiles.every(({ model }) => today.has(identity(model)));
-}
-
 // All of them, then those that share a texture or a kit's file, the largest group first.
-function groupsOf(models) {
-  const byFile = new Map();
-  for (const model of models) {
-    for (const path of model.uses)
-      byFile
-        .set(path, byFile.get(path) ?? [])
-        .get(path)
-        .push(model);
-  }
-  const shared = [...byFile]
-    .filter(([, users]) => users.length > 1)
-    .sort((a, b) => b[1].length - a[1].length);
-  return new Map([[EVERY, models], ...shared]);
+function showGroups() {
+  const users = new Map();
+  for (const { model } of entries.values())
+    for (const path of model.uses) users.set(path, (users.get(path) ?? 0) + 1);
+  const shared = [...users].filter(([, count]) => count > 1).sort((a, b) => b[1] - a[1]);
+  const groups = new Map([[EVERY, entries.size], ...shared]);
+  if (!groups.has(group)) group = EVERY;
+  const label = (path) =>
+    `${path === EVERY ? "All that wait" : `Those that use ${path}`} (${groups.get(path)})`;
+  const menu = $("contact-group");
+  if (menu.textContent !== [...groups.keys()].map(label).join(""))
+    setOptions(menu, [...groups.keys()], group, label);
+  menu.value = group;
 }
 
-function tile(model, paired) {
-  const figure = (picture, caption) =>
-    el("figure", {}, paired && el("figcaption", {}, caption), picture);
-  const after = el("img", { alt: `${model.model} now`, src: pictureOf(model, "thumb") });
-  const before = model.before
-    ? figure(
-        el("img", {
-          alt: `${model.model} before`,
-          src: pictureOf({ ...model, subject: model.before.subject }, "thumb"),
-        }),
-        model.before.installed ? "Before, in the game" : "Before",
-      )
-    : paired && figure(el("span"), "No earlier picture");
-  const tick = el("input", { type: "checkbox", checked: !setAside.has(model.model) });
-  const open = el(
-    "button",
-    {
-      class: "quiet",
-      "aria-label": `Open the sheet of ${model.model}`,
-      onclick: () => desk.open(model),
-    },
-    "Open",
-  );
-  const pair = el(
-    "div",
-    { class: "pair", onclick: () => tick.click() },
-    before,
-    figure(after, "After"),
-  );
-  const node = el(
-    "div",
-    { class: "tile" },
-    pair,
-    el("div", { class: "spread" }, el("label", { class: "check" }, tick, model.model), open),
-  );
-  after.onload = () => watcher.observe(node); // scrolling past an empty frame shows nothing
-  tick.onchange = () => {
-    setAside[tick.checked ? "delete" : "add"](model.model);
+function nodeOf(entry) {
+  if (entry.node) return entry.node;
+  const { model, change } = entry;
+  const key = `${model.model} ${model.subject}`;
+  // One that was rejected before, or couldn't be compared, is ticked only by the reader.
+  const checked = ticks.get(key) ?? !(unanswered(model).length || change.error);
+  const onchange = () => {
+    ticks.set(key, entry.tick.checked);
     updateButton();
   };
-  return { model, node, tick, seen: false };
+  entry.tick = el("input", { type: "checkbox", checked, onchange });
+  entry.node = tileOf(model, change, entry.tick, {
+    onopen: () => desk.open(model),
+    onload: () => watcher.observe(entry.node), // scrolling past an empty frame shows nothing
+  });
+  return entry.node;
 }
 
 const ticked = () => tiles.filter(({ tick }) => tick.checked);
@@ -128,42 +137,53 @@ const chosen = () =>
 
 function updateButton() {
   const unseen = ticked().length - chosen().length;
+  const left = inGroup().filter(({ change }) => !change).length;
   fill(
     $("contact-read"),
     `Read ${counted(chosen().length, "model")} `,
     el("kbd", {}, "R"),
-  ).disabled = !chosen().length;
-  $("contact-hint").textContent = unseen
-    ? `Scroll to see ${unseen} more.`
-    : tiles.length
-      ? "Untick any that need a closer look."
-      : "";
+  ).disabled = giving || !chosen().length;
+  $("contact-hint").textContent =
+    (left && `Comparing ${left} more with the game…`) ||
+    (unseen && `Scroll to see ${unseen} more.`) ||
+    (tiles.length ? "Untick any that need a closer look." : "");
 }
 
-$("contact-read").onclick = async () => {
-  $("contact-read").disabled = true;
+$("contact-read").onclick = async (event) => {
+  if (event.detail > 1) return;
+  giving = true;
+  pause();
+  updateButton();
   try {
-    const { recorded, refused } = await record(chosen(), 13, { note: "Read on a contact sheet.", together: true });
+    const word = { note: "Read on a contact sheet.", together: true };
+    const { recorded, refused } = await record(chosen(), STEP.sheet, word);
     const reasons = refused.slice(0, 3).map(({ model, reason }) => ` ${model}: ${reason}.`);
-    toast(
-      `Read ${counted(recorded.length, "model")}.${refused.length ? ` Refused ${refused.length}.` : ""}${reasons.join("")}`,
-      refused.length > 0,
-    );
+    const tally = refused.length ? ` Refused ${refused.length}.` : "";
+    toast(`Read ${counted(recorded.length, "model")}.${tally}${reasons.join("")}`, Boolean(tally));
     desk.update(recorded);
     showContact();
   } catch (error) {
     toast(error.message, true);
-    updateButton();
   }
+  setTimeout(() => {
+    giving = false;
+    updateButton();
+  }, pauseLeft());
 };
 
-function turnTo(page) {
-  sheet = page;
-  showContact();
+function turnTo(page, path = group) {
+  [sheet, group] = [page, path];
+  remember(contactPlace());
+  $("contact-tiles").parentElement.scrollTop = 0;
+  layOut();
+  measure();
 }
 
-$("contact-again").onclick = showContact;
-$("contact-group").onchange = () => turnTo(0);
+$("contact-again").onclick = () => showContact();
+$("contact-group").onchange = ({ target }) => {
+  target.blur(); // so that R reads, and doesn't choose from the menu
+  turnTo(0, target.value);
+};
 $("contact-previous").onclick = () => turnTo(sheet - 1);
 $("contact-next").onclick = () => turnTo(sheet + 1);
 shortcuts($("contact"), { r: () => $("contact-read").click() });

@@ -1,35 +1,40 @@
 // The review desk: the queue, and which of the three views is open.
 
 import { get } from "./api.js";
-import { connectContact, noticeOnContact, showContact } from "./contact.js";
+import { connectContact, contactPlace, noticeOnContact, showContact } from "./contact.js";
 import { $, el, fill, number, press, say, shortcuts } from "./dom.js";
 import { showMatrix } from "./matrix.js";
+import { isAtDesk, kept, place, remember } from "./place.js";
 import { connectReader, noticeChange, read, reading } from "./reader.js";
-import { stepOf, thumbnail, waitsAt } from "./reviews.js";
+import { STEP, thumbnail, waitsAt } from "./reviews.js";
 
 const POLL_MS = 3000;
 const MOST_LISTED = 100;
 const isRejected = (model, step) =>
-  model.sealed && stepOf(model, step).state === "failed" && stepOf(model, step).by;
+  model.sealed && model.reviews.some((each) => each.step === step && each.unanswered && each.current);
 const QUEUES = [
-  { heading: "Sheets to read", steps: [13], holds: waitsAt, waits: true },
-  { heading: "Comparisons to read", steps: [14], holds: waitsAt, waits: true },
+  { heading: "Sheets to read", roles: ["sheet"], holds: waitsAt, waits: true },
+  { heading: "Comparisons to read", roles: ["comparison"], holds: waitsAt, waits: true },
   {
     heading: "Ready to approve",
-    steps: [19],
+    roles: ["approval"],
     holds: (model) => model.level === "game",
     waits: true,
   },
-  { heading: "Rejected", steps: [13, 14], holds: isRejected, waits: false },
+  { heading: "Rejected", roles: ["sheet", "comparison"], holds: isRejected, waits: false },
 ];
 
-let overview = { steps: [], models: [] };
+const scrolls = kept("scrolls");
+
+let overview = { steps: [], levels: {}, models: [] };
 let asked = 0;
 let shown = 0;
 
-const itemsOf = ({ steps, holds }) =>
+const itemsOf = ({ roles, holds }) =>
   overview.models.flatMap((model) =>
-    steps.filter((step) => holds(model, step)).map((step) => ({ model, step })),
+    roles
+      .map((role) => ({ model, step: STEP[role] }))
+      .filter(({ step }) => holds(model, step)),
   );
 const queue = () => QUEUES.filter(({ waits }) => waits).flatMap(itemsOf);
 
@@ -51,13 +56,16 @@ function update(rows) {
 }
 
 function show(latest) {
+  const isFirst = !overview.steps.length;
   overview = latest;
+  Object.assign(STEP, overview.roles);
   say($("waiting"), queue().length ? number(queue().length) : "");
   $("signing").hidden = !overview.signing;
   showQueue();
   if (!$("models").hidden) showMatrix(overview, open);
   noticeChange(overview.models);
   noticeOnContact(overview.models);
+  if (isFirst) followAddress();
 }
 
 // A large project is asked less often, so that this never takes much of the machine.
@@ -71,15 +79,39 @@ function switchTo(view) {
   for (const id of ["models", "reader", "contact"]) $(id).hidden = id !== view;
   press($("show-models"), view === "models");
   press($("show-contact"), view === "contact");
-  if (view === "models") showMatrix(overview, open);
-  if (view === "contact") showContact();
   markQueue();
 }
 
-function open(model, step = 13) {
+function showModels(replace = false) {
+  switchTo("models");
+  showMatrix(overview, open);
+  $("matrix").scrollTop = scrolls.get("matrix") ?? 0;
+  remember({ find: $("filter").value }, replace);
+}
+
+function showContactSheets(where, replace = false) {
+  switchTo("contact");
+  showContact(where);
+  remember(contactPlace(), replace);
+}
+
+function open(model, step = model.level === "game" ? STEP.approval : STEP.sheet, replace = false) {
   read({ model, step });
   switchTo("reader");
   $("reader-title").focus();
+  remember({ model: model.model, step }, replace);
+}
+
+// After Back, Forward or a reload.
+function followAddress() {
+  if (!overview.steps.length || (location.hash ? !isAtDesk() : $("desk").hidden)) return;
+  const where = place();
+  const model = overview.models.find((each) => each.model === where.model && each.sealed);
+  const step = Object.values(STEP).find((each) => `${each}` === where.step);
+  if (model) return open(model, step, true);
+  if (where.contact) return showContactSheets(where, true);
+  $("filter").value = where.find ?? "";
+  showModels(true);
 }
 
 function showQueue() {
@@ -120,15 +152,17 @@ function markQueue() {
   }
 }
 
-$("show-models").onclick = () => switchTo("models");
-$("show-contact").onclick = () => switchTo("contact");
+$("show-models").onclick = () => showModels();
+$("show-contact").onclick = () => showContactSheets();
 $("start-queue").onclick = () => open(queue()[0].model, queue()[0].step);
-$("filter").oninput = () => showMatrix(overview, open);
+$("filter").oninput = () => showModels(true);
+$("matrix").onscroll = () => $("models").hidden || scrolls.set("matrix", $("matrix").scrollTop);
+addEventListener("hashchange", followAddress);
 shortcuts($("desk"), {
-  m: () => switchTo("models"),
-  escape: () => switchTo("models"),
-  t: () => switchTo("contact"),
+  m: showModels,
+  escape: showModels,
+  t: showContactSheets,
   q: () => $("start-queue").click(),
 });
-connectReader({ queue, open, update, close: () => switchTo("models") });
+connectReader({ queue, open, update, close: showModels });
 connectContact({ models: () => overview.models, open, update });

@@ -3,6 +3,7 @@
 import { get, token } from "./api.js";
 import * as desk from "./desk.js";
 import { $, say } from "./dom.js";
+import { isAtDesk } from "./place.js";
 import * as sliders from "./sliders.js";
 
 const POLL_MS = 1000;
@@ -10,7 +11,7 @@ let project = null;
 
 function showTab() {
   const hasKits = project?.kits.length > 0;
-  const atDesk = location.hash === "#desk" || (!hasKits && location.hash !== "#sliders");
+  const atDesk = isAtDesk() || (!hasKits && location.hash !== "#sliders");
   const arriving = atDesk && $("desk").hidden;
   $("desk").hidden = $("desk-actions").hidden = !atDesk;
   $("sliders").hidden = $("slider-actions").hidden = atDesk || !hasKits;

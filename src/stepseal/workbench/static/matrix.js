@@ -1,7 +1,7 @@
 // Every model against the 19 steps, with what is wrong and what to type next.
 
 import { $, counted, el, fill, number, say } from "./dom.js";
-import { byline, thumbnail } from "./reviews.js";
+import { reviewLine, thumbnail, unanswered, warningsOf } from "./reviews.js";
 
 const MARKS = {
   passed: "✓",
@@ -12,11 +12,11 @@ const MARKS = {
   not_done: "·",
 };
 const LEVELS = { install: "Ready to install", game: "Ready for the game", approved: "Approved" };
-const REVIEWED = { 13: "Read", 14: "Compared", 19: "Approved" };
-const LAST_OF_LEVEL = [15, 18];
+const MOST_REVIEWS = 3;
 const PAGE = 100;
 
 let limit = PAGE;
+let levelEnds = [];
 
 const words = (state) => state.replaceAll("_", " ");
 const dot = (state, label) =>
@@ -25,9 +25,10 @@ const dot = (state, label) =>
     { class: `dot ${state}`, role: "img", title: label, "aria-label": label },
     MARKS[state],
   );
-const column = (step) => `step${LAST_OF_LEVEL.includes(step) ? " last-of-level" : ""}`;
+const column = (step) => `step${levelEnds.includes(step) ? " last-of-level" : ""}`;
 
 export function showMatrix(overview, open) {
+  levelEnds = Object.values(overview.levels).slice(0, -1);
   say($("models-title"), counted(overview.models.length, "model"));
   if (!overview.models.length) {
     const fix = "Add one under `models` or `packs` in pipeline.yaml, then run `stepseal build`.";
@@ -112,17 +113,26 @@ function summary(model) {
     wrong.set(step.reason, [...(wrong.get(step.reason) ?? []), `${step.number} ${step.name}`]);
   }
   const unread = model.sealed && model.steps.some(({ state }) => state === "unread");
-  const reviews = model.steps.filter(
-    ({ by, state, number: step }) => by && state === "passed" && step in REVIEWED,
+  const isRejected = unanswered(model).length > 0;
+  const reviews = model.reviews.filter(
+    (review, at) => review.unanswered || at >= model.reviews.length - MOST_REVIEWS,
   );
+  const earlier = model.reviews.length - reviews.length;
+  const warnings = warningsOf(model);
   const lines = [
     ...[...wrong].map(([reason, steps]) => [el("b", {}, steps.join(", ")), `: ${reason}`]),
     unread && el("b", {}, "Waits for a reader"),
     model.lookalike && el("span", { class: "warn" }, model.lookalike),
     model.level &&
       el("b", {}, model.level === "install" && model.installed ? "Installed" : LEVELS[model.level]),
-    ...reviews.map((step) => [`${REVIEWED[step.number]} by `, byline(step)]),
-    !unread && model.next && el("code", {}, model.next),
+    isRejected && model.installed && el("b", {}, "Installed: it is still in the game"),
+    model.losses.length > 0 && el("span", { class: "warn" }, `Loses ${model.losses.join(", ")}`),
+    warnings.length > 0 &&
+      el("span", { class: "warn", title: warnings.join("\n") }, counted(warnings.length, "warning")),
+    earlier > 0 && counted(earlier, "earlier review"),
+    ...reviews.map(reviewLine),
+    !unread && model.advice?.startsWith("stepseal ") && el("code", {}, model.advice),
+    !unread && !wrong.size && model.advice?.startsWith("fix ") && model.advice,
   ];
   return lines.filter(Boolean).map((line) => el("div", {}, line));
 }

@@ -40,10 +40,11 @@ func _open_named_lab() -> void:
 	for argument in OS.get_cmdline_user_args():
 		if not argument.begins_with("--lab="):
 			continue
-		var ids := Labs.ALL.map(func(lab: Dictionary) -> String: return lab.id)
+		var labs := Labs.ALL + Labs.CHILDREN
+		var ids := labs.map(func(lab: Dictionary) -> String: return lab.id)
 		var index := ids.find(argument.trim_prefix("--lab="))
 		if index < 0:
 			printerr("%s names no lab; choose from %s" % [argument, ", ".join(ids)])
 			get_tree().quit(2)
 		else:
-			get_tree().change_scene_to_file.call_deferred(Labs.ALL[index].scene)
+			get_tree().change_scene_to_file.call_deferred(labs[index].scene)

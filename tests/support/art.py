@@ -117,6 +117,18 @@ def moved(shape, scale=1, to=(0, 0, 0)):
     return shape[0] * scale + to, shape[1]
 
 
+def ring(around=48, across=12):
+    """Its faces come ring by ring, as Blender's do, starting underneath."""
+    turn, tilt = np.mgrid[:around, :across] * 2 * np.pi / [[[around]], [[across]]]
+    reach = 1 + 0.25 * np.sin(tilt)
+    positions = np.stack(
+        [reach * np.cos(turn), 0.25 - 0.25 * np.cos(tilt), reach * np.sin(turn)], -1
+    )
+    a = np.arange(around * across).reshape(around, across)
+    b, c, d = np.roll(a, -1, 1), np.roll(a, (-1, -1), (0, 1)), np.roll(a, -1, 0)
+    return positions.reshape(-1, 3), np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
+
+
 def partly_flipped(shape, which):
     positions, faces = shape
     return positions, np.where(which(positions[faces].mean(axis=1))[:, None], faces[:, ::-1], faces)
@@ -180,6 +192,7 @@ FAULTY = {
     ("inside_out", "whole"): (lambda: thing(inside_out(BODY)), "Body: inside out"),
     ("inside_out", "the default cube"): (lambda: thing(inside_out(box(2))), "Body"),
     ("inside_out", "one of many"): (lambda: Art(*POSTS[1:], inside_out(POSTS[0])), "Part19:"),
+    ("inside_out", "a ring"): (lambda: thing(inside_out(ring())), "Body"),
     ("inside_out", "open"): (lambda: thing(opened(inside_out(CRATE))), "Body"),
     ("inside_out", "a mirrored half"): (
         lambda: thing(partly_flipped(ball(200), lambda at: at[:, 0] > 0)),
@@ -289,6 +302,7 @@ HEALTHY = {
         inside_out(BODY), material={"doubleSided": True}
     ),
     "a part mirrored by its node": lambda: twice(scale=[-1, 1, 1], translation=[0.9, 0, 0]),
+    "a ring": lambda: thing(ring()),
     "an open box": lambda: thing(opened(CRATE)),
     "a collider with no looks": lambda: (
         thing().without("material").without("NORMAL").named("Body-colonly")

@@ -36,7 +36,7 @@ def floating_faces(mesh: Welded) -> tuple[Ids, NDArray[np.bool_]]:
     faces, tips = _highest(mesh, parts, len(leaders))
     free = np.ones(len(leaders), bool)
     _mark_enclosed(forest, parts[forest.faces], tips, free, bvh.new_stack())
-    areas = np.bincount(parts, face_areas(mesh.positions[mesh.triangles]))
+    areas = np.bincount(parts, face_areas(mesh.positions[mesh.triangles])).astype(float)
     main = int(np.argmax(np.where(free, areas, -1)))
     free[main] = False
     return faces[free], _have_strayed(mesh, part_of_piece, areas, main)[free]

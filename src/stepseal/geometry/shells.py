@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from stepseal.geometry.transforms import Floats, cross, inner, lengths
 from stepseal.geometry.weld import Ids, connected, unique_rows
 
-_RAYS = 16  # from one shell
+_RAYS = 24  # from one shell
+_GOLDEN = 0.6180339887498949
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,8 @@ class Shells:
         """How much of the shell's back can be seen from above or from the sides."""
         faces = np.flatnonzero(self.of_face == shell)
         covered = np.cumsum(lengths(self.normals[faces]))
-        marks = (np.arange(_RAYS) + 0.5) / _RAYS * covered[-1]
+        # Even steps could land on the same face of every ring of a lathed shape.
+        marks = (np.arange(1, _RAYS + 1) * _GOLDEN % 1) * covered[-1]
         return sum(map(self._is_bare, faces[np.searchsorted(covered, marks)].tolist())) / _RAYS
 
     def _is_bare(self, face: int) -> bool:

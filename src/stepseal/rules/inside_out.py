@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stepseal.geometry.shells import Shells
-from stepseal.geometry.transforms import inner, lengths
+from stepseal.geometry.transforms import cross, inner, lengths
 from stepseal.rules.subject import Subject, names
 
 _MEANT = re.compile(
@@ -16,13 +16,13 @@ _MEANT = re.compile(
 _LEAST_SHELL, _LEAST_PATCH = 1e-4, 5e-3  # of the model's area
 _MOST_TRIED = 24  # the largest suspects; each costs some rays
 _BARE = 0.25
+_SAMPLES = 512  # faces of a part whose normals are looked at
 
 
 def find(subject: Subject) -> Iterator[str]:
-    if not subject.surfaces:
-        return
     against = list(_lit_from_behind(subject))
-    flipped = list(_flipped(subject))
+    is_culled = any(not surface.material.double_sided for surface in subject.surfaces)
+    flipped = list(_flipped(subject)) if is_culled else []
     if flipped:
         yield (
             f"{names(flipped)}: inside out, in whole or in part, so those faces vanish when seen "
@@ -37,13 +37,13 @@ def find(subject: Subject) -> Iterator[str]:
 
 
 def _lit_from_behind(subject: Subject) -> Iterator[str]:
-    shells, end = subject.shells, 0
     for surface in subject.surfaces:
-        start, end = end, end + len(surface.triangles)
         if surface.normals is not None and not surface.material.unlit:
-            faces = shells.normals[start:end]
+            corners = surface.triangles[:: len(surface.triangles) // _SAMPLES | 1].T
+            a, b, c = surface.positions[corners]
+            faces = cross(b - a, c - a)
             areas = lengths(faces)
-            against = inner(faces, surface.normals[surface.triangles[:, 0]]) < -0.7 * areas
+            against = inner(faces, surface.normals[corners[0]].astype(float)) < -0.7 * areas
             # Leaves often have normals bent on purpose, which puts up to half of them behind.
             if areas[against].sum() > 0.8 * areas.sum():
                 yield surface.part

@@ -159,6 +159,22 @@ def test_a_rejection_outlives(rejected, accident):
     assert ("rejected", "kim", NOTE) in history(rejected)
 
 
+def test_a_lifted_rejection_does_not_come_back_with_the_old_brief(rejected):
+    brief = rejected.policy["models"]["barrel"]["brief"]
+    new_brief(rejected)
+    rejected.build()
+    rejected.cli("read", "barrel", "--by", "kim")
+    rejected.policy["models"]["barrel"]["brief"] = brief
+    rejected.save().build()
+    assert rejected.refusals("barrel") == []
+
+
+@pytest.mark.slow
+def test_doit_running_everything_again_keeps_a_rejection(rejected):
+    rejected.process("doit", "-a", "model:barrel:13_sheets")
+    assert rejected.refusals("barrel") == REJECTED
+
+
 def test_a_damaged_rejection_with_no_other_copy_is_no_pass(world):
     path = "evidence/reviews/barrel/002-rejected-0123abcd.json"
     world.write(path, "{")

@@ -102,7 +102,8 @@ def _merged(draft: Record, stored: Record, whole: bool) -> Record:
     }
     if (record.subject, record.manifest) != (stored.subject, stored.manifest):
         # The model may be back to what somebody has reviewed. The latest review stands again.
-        for review in record.reviews:
+        lifted = {digest for review in record.reviews for digest in review.get("lifts", ())}
+        for review in (each for each in record.reviews if each["digest"] not in lifted):
             if review["subject"] == record.subject and record.manifest in review["inputs"].values():
                 record.steps[review["number"]] = review
     return record

@@ -10,7 +10,7 @@ from stepseal.build.executor import LocalExecutor
 from stepseal.build.reviews import require_sealed
 from stepseal.cli.output import emit_json, say
 from stepseal.errors import StepsealError
-from stepseal.gate.history import needs_person, rejections
+from stepseal.gate.history import needs_person, unanswered_rejections
 from stepseal.gate.status import status_of
 from stepseal.gate.verdict import Refusal, Verdict, command, next_command
 from stepseal.pipeline.facts import Facts, Snapshot
@@ -112,8 +112,8 @@ def _print_page(path: str, page: list[_Shown]) -> None:
         say(one_line(f"  {each.change.model}: {each.change.words}"))
         for caution in each.cautions:
             say(one_line(f"    {caution}"), "yellow")
-    # Naming a rejected model would lift its rejection, which takes a look at it by itself.
-    if readable := [each.facts for each in page if not rejections(each.facts)]:
+    # A model that has been rejected takes a look by itself.
+    if readable := [each.facts for each in page if not unanswered_rejections(each.facts)]:
         line = command(next_command(SHEETS, readable[0]), *(each.model.name for each in readable))
         person = needs_person(SHEETS, readable[0])
         who = "a person is needed" if person else "an agent adds --agent"

@@ -81,7 +81,8 @@ def _record(names: tuple[str, ...], every: bool, as_json: bool, step: Step, give
     def act(facts: Facts) -> str:
         answered = review(facts, step, replace(given, named=not every))
         done = "rejected" if given.rejected else step.past_tense
-        standing = "an agent, " * given.agent + ("signed" if given.key else "unsigned")
+        agent = facts.record.steps[step.number]["agent"]
+        standing = "an agent, " * agent + ("signed" if given.key else "unsigned")
         lines = [f"{done} by {given.by} ({standing})"]
         for rejection in answered:
             same = saw_these_bytes(rejection, facts.record)

@@ -114,8 +114,8 @@ def _reasons(status: ModelStatus) -> list[str]:
 def _history(status: ModelStatus, whole: bool) -> list[str]:
     """Unless it is asked for `whole`: the latest reviews, where they add to the summary."""
     reviews = status.reviews
-    standing = sum(bool(step.by) and step.state == "passed" for step in status.steps)
-    if not whole and len(reviews) <= standing and not any(review.words for review in reviews):
+    readers = {review.by for review in reviews}
+    if not (whole or len(readers) > 1 or any(review.words for review in reviews)):
         return []
     latest = reviews if whole else reviews[-_MOST_REVIEWS:]
     lines = [review.line for review in reviews if review.unanswered or review in latest]

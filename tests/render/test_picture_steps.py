@@ -12,7 +12,7 @@ from stepseal.steps.job import Job
 
 def job(draft, replaced=None):
     bundles = {"model": draft.bundle()} | ({"replaced": replaced.bundle()} if replaced else {})
-    return Job("new", {"replaced": "old"}, bundles)
+    return Job("new", {"replaced": "old", "changes": [], "kept": {}}, bundles)
 
 
 def invisible():
@@ -34,7 +34,7 @@ def test_sheets_makes_a_sheet_and_a_thumbnail_that_show_the_texture():
         for colour in ((0, 255, 0), (0, 0, 255))
     )
     assert not green.failures
-    assert green.numbers["coverage"] == blue.numbers["coverage"] > 0.4
+    assert green.numbers["coverage"] == blue.numbers["coverage"] > 0.25
     assert green.numbers["pixels"] != blue.numbers["pixels"]
     assert Image.open(io.BytesIO(green.pictures["sheet.png"])).width > 1000
     thumb = Image.open(io.BytesIO(green.pictures["thumb.png"]))
@@ -73,7 +73,13 @@ def test_compare_places_models_by_their_origins_unless_those_are_far_apart(shift
 def test_levels_of_detail_beside_a_model_are_not_its_bytes():
     bundle = model().bundle()
     with_lod = Bundle(bundle.entry, {**bundle.files, "model_lod1.glb": bundle.data})
-    outcome = compare.run(Job("new", {"replaced": "old"}, {"model": with_lod, "replaced": bundle}))
+    outcome = compare.run(
+        Job(
+            "new",
+            {"replaced": "old", "changes": [], "kept": {}},
+            {"model": with_lod, "replaced": bundle},
+        )
+    )
     assert outcome.numbers["model"]["bytes"] == len(bundle.data)
 
 

@@ -2,6 +2,7 @@ import io
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from stepseal.render.exact import direction
 from stepseal.render.figure import figure
 
 # If this changes on purpose, so must the revisions of steps 13 and 14.
-STILL_LIFE = "5b180ab5d3d21028d6d41aa49fc56bffef78cbcf2616d5cfe54163b5de44f604"
+STILL_LIFE = "e74af5d40a537604262e480e89f9016ceb2c4a955c101cdcebb3d56e1ff25f7a"
 FLOOR = [(-1, 0, 1), (1, 0, 1), (1, 0, -1), (-1, 0, -1)]
 
 
@@ -94,9 +95,10 @@ def test_neither_ground_nor_figure_saves_a_blank_sheet(surfaces):
 
 
 def test_each_distance_shows_the_model_in_both_lights_and_smaller_than_the_last():
-    image = draw_sheet([box(colour=RED)], "red").image
-    for left in (648, 1092):
-        areas = [redness(image[top : top + 294, left : left + 440]) for top in (60, 358, 656)]
+    image = draw_sheet([box(at=(0, 0.5, 0), colour=RED)], "red").image
+    for top in (60, 342):
+        row = image[top : top + 278]
+        areas = [redness(row[:, left:right]) for left, right in pairwise((568, 988, 1272, 1536))]
         assert areas[0] > 3 * areas[1] > 9 * areas[2] > 0
 
 
@@ -113,11 +115,11 @@ def test_the_eye_keeps_its_distance_from_the_bounds_and_sees_the_figure_outside_
     place = street.figure_place(size, yaw)
     assert min(gap(place + np.array(direction(yaw, 0)) * t / 10) for t in range(50)) > 0.3
     for metres in (2, 5, 12):
-        camera = street.standing(size, yaw, metres, (440, 294))
+        camera = street.standing(size, yaw, metres, (416, 278), size[1])
         assert gap(camera.eye) == pytest.approx(metres)
         for height in (0, 1.8):
             x, y, w, _ = camera.matrix() @ (place[0], height, place[2], 1)
-            assert 0 < x / w < 440 and 0 < y / w < 294
+            assert 0 < x / w < 416 and 0 < y / w < 278
 
 
 def test_the_figure_is_as_tall_as_the_sheet_says():

@@ -11,7 +11,7 @@ REPEAT, CLAMP, MIRROR = 10497, 33071, 33648
 
 @dataclass(frozen=True, eq=False)
 class Texture:
-    pixels: NDArray[np.uint8]  # (height, width, 4), sRGB; row 0 is v = 0
+    pixels: NDArray[np.uint8]  # (height, width, 4), sRGB if it is a colour; row 0 is v = 0
     wrap: tuple[int, int] = (REPEAT, REPEAT)
     nearest: bool = False
 
@@ -28,6 +28,10 @@ class Material:
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     unlit: bool = False
+    metal_rough_texture: Texture | None = None  # roughness in green, metal in blue
+    normal_texture: Texture | None = None
+    normal_scale: float = 1.0
+    occlusion_texture: Texture | None = None  # in red
 
 
 @dataclass(frozen=True, eq=False)

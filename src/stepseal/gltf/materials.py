@@ -1,4 +1,4 @@
-"""glTF materials, reduced to what the sheets draw."""
+"""glTF materials, reduced to factors and colour textures. `in_godot` has what sheets draw."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -26,12 +26,12 @@ def material(asset: Asset, index: int | None, textures: bool = True) -> Material
     if index is None:
         return Material()
     what = f"materials[{index}]" if textures else f"the factors of materials[{index}]"
-    return asset.once(what, lambda: _material(asset, asset.item("materials", index), textures))
+    return asset.once(what, lambda: reduced(asset, asset.item("materials", index), textures))
 
 
 def main_slot(entry: Json) -> Json | None:
     """The texture slot whose coordinates a surface carries."""
-    return _colour_slot(entry) or entry.get("emissiveTexture")
+    return colour_slot(entry) or entry.get("emissiveTexture")
 
 
 def texture_slots(entry: Any) -> Iterator[dict[str, Any]]:
@@ -66,15 +66,15 @@ def transformed_uvs(uvs: NDArray, slot: Json | None) -> NDArray[np.float32]:
     return (turned + np.array(transform.get("offset", (0, 0)), float)).astype(np.float32)
 
 
-def _colour_slot(entry: Json) -> Json | None:
+def colour_slot(entry: Json) -> Json | None:
     if (gloss := extension(entry, _GLOSS)) is not None:
         return gloss.get("diffuseTexture")
     return entry.get("pbrMetallicRoughness", {}).get("baseColorTexture")
 
 
-def _material(asset: Asset, entry: Json, textures: bool) -> Material:
-    def texture(slot: Json | None) -> Texture | None:
-        return _texture(asset, slot["index"]) if slot and textures else None
+def reduced(asset: Asset, entry: Json, textures: bool) -> Material:
+    def in_slot(slot: Json | None) -> Texture | None:
+        return texture(asset, slot["index"]) if slot and textures else None
 
     pbr = entry.get("pbrMetallicRoughness", {})
     colour = pbr.get("baseColorFactor", (1, 1, 1, 1))
@@ -82,7 +82,7 @@ def _material(asset: Asset, entry: Json, textures: bool) -> Material:
     if (gloss := extension(entry, _GLOSS)) is not None:
         colour = gloss.get("diffuseFactor", (1, 1, 1, 1))
         metallic, roughness = 0, 1 - gloss.get("glossinessFactor", 1)
-    elif packed := texture(pbr.get("metallicRoughnessTexture")):
+    elif packed := in_slot(pbr.get("metallicRoughnessTexture")):
         sample = packed.pixels[::8, ::8].reshape(-1, 4)
         _, rough, metal, _ = sample.sum(axis=0, dtype=np.int64) / (255 * len(sample))
         metallic, roughness = metallic * metal, roughness * rough
@@ -96,9 +96,9 @@ def _material(asset: Asset, entry: Json, textures: bool) -> Material:
     glow = [float(c * boost.get("emissiveStrength", 1)) for c in entry.get("emissiveFactor", ())]
     return Material(
         colour=(red, green, blue, alpha),
-        texture=texture(_colour_slot(entry)),
+        texture=in_slot(colour_slot(entry)),
         emissive=(glow[0], glow[1], glow[2]) if glow else (0.0, 0.0, 0.0),
-        emissive_texture=texture(entry.get("emissiveTexture")),
+        emissive_texture=in_slot(entry.get("emissiveTexture")),
         metallic=float(metallic),
         roughness=float(roughness),
         alpha_mode=mode if mode in ("MASK", "BLEND") else "OPAQUE",
@@ -108,7 +108,7 @@ def _material(asset: Asset, entry: Json, textures: bool) -> Material:
     )
 
 
-def _texture(asset: Asset, index: int) -> Texture | None:
+def texture(asset: Asset, index: int) -> Texture | None:
     def decode() -> Texture | None:
         entry = asset.item("textures", index)
         sampler = asset.item("samplers", entry["sampler"]) if "sampler" in entry else {}

@@ -5,13 +5,16 @@ from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.final import FINAL_MODEL
 from stepseal.pipeline.game.changes import change_from
 from stepseal.pipeline.game.versions import Version, version_in_game, version_of
+from stepseal.pipeline.mesh import CLIPS, GAPS
 from stepseal.pipeline.reviewing import IN_GAME, Review
 from stepseal.pipeline.step import DoneBy, Loader, Ref
-from stepseal.records.entry import Json
+from stepseal.records.entry import PASSED, Json, warnings_of
+from stepseal.storage.digests import digest_json
 
 
 class Sheets(Review):
     name = "sheets"
+    revision = 2
     done_by = DoneBy.READER
     next_command = "read {} --by WHO"
     past_tense = "read"
@@ -20,10 +23,11 @@ class Sheets(Review):
     compiled = True
 
     def inputs(self, facts: Facts) -> dict[str, str]:
-        """An unread sheet is drawn again when the game gets another version. A read stands."""
+        """An unread sheet is drawn again when what it shows has changed. A read stands."""
         if entry := self.review_of(facts):
             return entry["inputs"]
         inputs, drawn = super().inputs(facts), facts.record.drawn.get(self.number)
+        inputs["what the sheet says"] = digest_json(_findings(facts))
         if old := _other_version(facts):
             inputs[IN_GAME] = old.digest
         elif drawn and IN_GAME in drawn["inputs"]:
@@ -32,12 +36,26 @@ class Sheets(Review):
 
     def options(self, facts: Facts) -> Json:
         old = _other_version(facts)
-        return {"changes": [change_from(old, facts)]} if old else {}
+        return _findings(facts) | ({"changes": [change_from(old, facts)]} if old else {})
 
     def bundles(self, facts: Facts, loader: Loader) -> dict[str, Ref]:
         old = _other_version(facts)
         ref = loader.old_version(old) if old else None
-        return {"old": ref} if ref else {}
+        wearer = CLIPS.bundles(facts, loader) if "fit" in _findings(facts) else {}
+        return wearer | ({"old": ref} if ref else {})
+
+
+def _findings(facts: Facts) -> Json:
+    """What earlier steps found that a reader should see."""
+    record, gaps, fit = facts.record, facts.record.entry(GAPS.name), facts.record.entry(CLIPS.name)
+    earlier = (entry for number, entry in sorted(record.steps.items()) if number < SHEETS.number)
+    found: Json = {
+        "warnings": [str(warning) for entry in earlier for warning in warnings_of(entry)],
+        "gaps": gaps["numbers"] if gaps else {},
+    }
+    if fit and fit["status"] == PASSED:
+        found["fit"] = {key: fit.get(key) for key in ("inputs", "policy", "numbers")}
+    return found
 
 
 def _other_version(facts: Facts) -> Version | None:

@@ -10,7 +10,6 @@ from stepseal.render.stage import Points
 
 PORTRAIT_LENS = 0.27  # the tangent of half the vertical field of view: 30 degrees in all
 GAME_LENS = 0.577  # 60 degrees
-_FILL = 0.86
 Size = tuple[int, int]
 
 
@@ -34,6 +33,12 @@ class Camera:
         x, y = self.focal * right - width / 2 * back, -self.focal * up - height / 2 * back
         rows = np.array([x, y, -back, -back])
         return np.column_stack([rows, -along(rows, vector(self.eye))])
+
+    def pixel(self, point: Points) -> tuple[float, float] | None:
+        """Where a point is in the picture; None if it is behind the eye."""
+        matrix = self.matrix()
+        x, y, w, _ = (along(matrix, vector(point)) + matrix[:, 3]).tolist()
+        return (x / w, y / w) if w > 0 else None
 
     def rays(self) -> tuple[Vector, Vector, Vector]:
         """The ray through the top left corner, and its change with each pixel across and down."""
@@ -63,13 +68,18 @@ def orbiting(
 
 
 def fitted(
-    points: Points, yaw: float, pitch: float, size: Size, lens: float = PORTRAIT_LENS
+    points: Points,
+    yaw: float,
+    pitch: float,
+    size: Size,
+    lens: float = PORTRAIT_LENS,
+    fill: float = 0.86,
 ) -> Camera:
-    """As near as the eye can be with every point in the picture, and a margin."""
+    """As near as the eye can be with every point in the middle `fill` of the picture."""
     right, up, back = axes(yaw, pitch)
     toward = along(points, back)
     spreads = along(points, right), along(points, up)
-    slopes = size[0] / size[1] * lens * _FILL, lens * _FILL
+    slopes = size[0] / size[1] * lens * fill, lens * fill
     nearest, farthest = toward.max(), toward.min()
     place = nearest + 0.05 * (nearest - farthest)
     for across, slope in zip(spreads, slopes, strict=True):

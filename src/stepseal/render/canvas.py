@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 PAPER, INK, FAINT_INK, ACCENT = (22, 25, 31), (238, 240, 244), (158, 167, 182), (240, 184, 92)
+CARD = (33, 37, 46)
 GUTTER = 4
 _PNG_KINDS: dict[tuple[int, ...], int] = {(): 0, (3,): 2, (4,): 6}  # grey, RGB, RGBA
 Colour = tuple[int, int, int]
@@ -74,18 +75,45 @@ def _drawable(char: str) -> str:
     return plain if plain.isalnum() else f"<{ord(char):X}>"
 
 
+@lru_cache(maxsize=4096)
+def _glyph(char: str, size: int) -> tuple[Image.Image, int]:
+    """Its mask and its advance. FreeType takes far longer over a line than pasting these does."""
+    font = _font(size)
+    advance = round(0.3 * size if char == " " else font.getlength(char))
+    mask = Image.new("L", (advance + 4, size * 4 // 3 + 1))
+    ImageDraw.Draw(mask).text((1, 0), char, fill=255, font=font)
+    return mask, advance
+
+
+def _length(text: str, size: int) -> int:
+    return sum(_glyph(char, size)[1] for char in text)
+
+
 @lru_cache(maxsize=256)
 def _lettering(text: str, size: int, room: int) -> Image.Image:
     """A mask of `text`, cut in the middle to fit: names often differ only at their ends."""
-    font = _font(size)
     shown = whole = "".join(map(_drawable, text if len(text) < 400 else text[:200] + text[-200:]))
     keep = len(whole) // 2
-    while keep > 1 and (length := font.getlength(shown)) > room:
+    while keep > 1 and (length := _length(shown, size)) > room:
         keep = max(1, min(keep - 1, int(keep * room / length)))
         shown = f"{whole[:keep]}...{whole[-keep:]}"
-    mask = Image.new("L", (int(font.getlength(shown)) + 2, size * 4 // 3 + 1))
-    ImageDraw.Draw(mask).text((0, 0), shown, fill=255, font=font)
+    mask, x = Image.new("L", (_length(shown, size) + 2, size * 4 // 3 + 1)), -1
+    for char in shown:
+        glyph, advance = _glyph(char, size)
+        mask.paste(255, (x, 0), glyph)
+        x += advance
     return mask
+
+
+def wrapped(text: str, size: int, room: int, most: int) -> list[str]:
+    """At most `most` lines; the last takes all that is left, and is cut when it is written."""
+    lines, used = [""], 0
+    for word in text[:2000].split():
+        length = _length("".join(map(_drawable, word + " ")), size)
+        if lines[-1] and used + length > room and len(lines) < most:
+            lines, used = [*lines, ""], 0
+        lines[-1], used = f"{lines[-1]} {word}".lstrip(), used + length
+    return lines
 
 
 class Canvas:
@@ -108,13 +136,19 @@ class Canvas:
         self.image.paste(colour, (x - mask.width * from_right, y), mask)
         return mask.width
 
+    def fill(self, x: int, y: int, width: int, height: int, colour: Colour) -> None:
+        self.image.paste(colour, (x, y, x + width, y + height))
+
+    def tag(self, text: str, x: int, y: int, room: int, colour: Colour = INK) -> None:
+        """Words on a dark plate, which can be read over any picture."""
+        box = (x, y, x + 14 + _lettering(text, 15, room - 16).width, y + 24)
+        ImageDraw.Draw(self.image, "RGBA").rounded_rectangle(box, 5, (*PAPER, 200))
+        self.write(text, x + 8, y + 3, 15, colour, room=room - 16)
+
     def place(
         self, picture: NDArray[np.uint8] | Image.Image, x: int, y: int, label: str = ""
     ) -> None:
         image = picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
         self.image.paste(image, (x, y))
         if label:
-            room = image.width - 32
-            box = (x + 8, y + 8, x + 22 + _lettering(label, 14, room).width, y + 31)
-            ImageDraw.Draw(self.image, "RGBA").rounded_rectangle(box, 5, (*PAPER, 190))
-            self.write(label, x + 16, y + 11, 14, room=room)
+            self.tag(label, x + 6, y + 6, image.width - 12)

@@ -11,11 +11,12 @@ from stepseal.render.exact import Vector, direction
 # Rows of a light, each linear RGB. The last three are seen, and the others shine.
 SUN, SKY, BOUNCE, FILL, ZENITH, HORIZON, GROUND = range(7)
 
-_DAY = ((0.95, 0.87, 0.73), (0.36, 0.40, 0.48), (0.21, 0.19, 0.17), (0.17, 0.18, 0.20))
+_DAY = ((0.95, 0.87, 0.73), (0.36, 0.40, 0.48), (0.19, 0.18, 0.16), (0.17, 0.18, 0.20))
 _NIGHT = ((0.24, 0.31, 0.48), (0.06, 0.085, 0.15), (0.03, 0.035, 0.06), (0.21, 0.15, 0.08))
+# The ground and the sky are middle tones, so that both a white and a black model stand out.
 _LIGHTS = {
-    "day": (*_DAY, (0.20, 0.38, 0.72), (0.74, 0.79, 0.85), (0.63, 0.595, 0.53)),
-    "night": (*_NIGHT, (0.003, 0.005, 0.016), (0.022, 0.034, 0.07), (0.11, 0.115, 0.12)),
+    "day": (*_DAY, (0.13, 0.27, 0.56), (0.44, 0.53, 0.64), (0.27, 0.265, 0.235)),
+    "night": (*_NIGHT, (0.014, 0.022, 0.055), (0.045, 0.065, 0.12), (0.2, 0.2, 0.19)),
 }
 
 

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from stepseal.geometry.compiling import kernel
 from stepseal.render.exact import Vector
-from stepseal.render.raster import Array, kernel, project, rasterise
+from stepseal.render.raster import Array, project, rasterise
 from stepseal.render.stage import Mesh, Points, extent
 
-_CELLS = 640
-_GROUND_CELLS = 160
+FINE, COARSE = 5, 2  # a sun map's cells along one cell of the ground's
+_GROUND_CELLS = 96
 _MARGIN = 0.14  # of a map's side, for the blur to spread into
 _CENTRE = np.array([[0.5, 0.5]])
 
@@ -37,27 +38,55 @@ def both(first: Shadows, second: Shadows) -> Shadows:
     )
 
 
-def cast(mesh: Mesh, positions: Points, points: Points, sun: Vector) -> Shadows:
-    """The shadow of `mesh`, whose faces index `positions` and use only `points` among them."""
+def cast(mesh: Mesh, points: Points, sun: Vector, detail: int) -> Shadows:
     slide_x, slide_z = sun[0] / sun[1], sun[2] / sun[1]
     low, high = extent(points)
-    xs = [x - y * slide_x for x in (low[0], high[0]) for y in (0, high[1])]
-    zs = [z - y * slide_z for z in (low[2], high[2]) for y in (0, high[1])]
+    heights = min(low[1], 0), max(high[1], 0)
+    xs = [x - y * slide_x for x in (low[0], high[0]) for y in heights]
+    zs = [z - y * slide_z for z in (low[2], high[2]) for y in heights]
     side = max(max(xs) - min(xs), max(zs) - min(zs), 1e-30) / (1 - 2 * _MARGIN)
     left, back = (max(xs) + min(xs) - side) / 2, (max(zs) + min(zs) - side) / 2
-    top = high[1] + side
+    top = heights[1] + side
 
     def depth_map(cells: int, dx: float, dz: float, depth: list[float]) -> NDArray[np.float32]:
         k = cells / side
         matrix = np.array(
             [[k, -k * dx, 0, -k * left], [0, -k * dz, k, -k * back], [0, 0, 0, 1], depth]
         )
-        return _depths(mesh, positions, matrix, cells)
+        return _depths(mesh, points, matrix, cells)
 
-    drops = depth_map(_CELLS, slide_x, slide_z, [0, -1, 0, top])
-    undersides = depth_map(_GROUND_CELLS, 0, 0, [0, 1, 0, side])
-    ground = _ground(drops, undersides, side, top)
+    drops = depth_map(_GROUND_CELLS * detail, slide_x, slide_z, [0, -1, 0, top])
+    undersides = depth_map(_GROUND_CELLS, 0, 0, [0, 1, 0, 3 * side])
+    ground = _ground(drops, undersides / np.float32(side) - 3, top)
     return Shadows(np.array([[left, back, side, top]]), drops[None], ground[None])
+
+
+def sunlit(shadows: Shadows, sun: Vector, points: Array, normals: Array, light: Array) -> None:
+    """Take out of `light` the share that shadows keep from each point [xyz, n]."""
+    for (left, back, side, top), drops in zip(shadows.places.tolist(), shadows.drops, strict=True):
+        cell = side / len(drops)
+        x, y, z = points + normals * (2.2 * cell)  # clear of its own face's cells
+        u = (x - y * (sun[0] / sun[1]) - left) / cell
+        v = (z - y * (sun[2] / sun[1]) - back) / cell
+        _shadow(drops, u, v, (top - cell) - y, light)
+
+
+@kernel
+def _shadow(drops: Array, us: Array, vs: Array, depths: Array, light: Array) -> None:
+    """A box two cells wide, which touches 3 x 3 of them."""
+    last = len(drops) - 1
+    for n in range(len(light)):
+        u, v, lost = us[n], vs[n], 0.0
+        if light[n] > 0 and 1 <= u < last and 1 <= v < last:
+            for j in range(3):
+                row = np.uint32(v + j - 1)
+                tall = 1.5 - abs(row + 0.5 - v) if j != 1 else 1.0
+                for i in range(3):
+                    column = np.uint32(u + i - 1)
+                    wide = 1.5 - abs(column + 0.5 - u) if i != 1 else 1.0
+                    drop = drops[row, column]
+                    lost += tall * wide * ((drop > 0) & (drop < depths[n]))
+            light[n] *= 1 - lost / 4
 
 
 def _depths(mesh: Mesh, positions: Points, matrix: Points, cells: int) -> NDArray[np.float32]:
@@ -65,45 +94,29 @@ def _depths(mesh: Mesh, positions: Points, matrix: Points, cells: int) -> NDArra
     project(positions, matrix, projected)
     shape = (1, 1, cells, cells)
     depths = np.zeros(shape, np.float32)
-    rasterise(mesh, projected, 0.0, False, _CENTRE, np.zeros(shape, np.int32), depths)
+    seen = np.empty(shape, np.int32)
+    rasterise(*mesh, projected, 0.0, False, _CENTRE, 0, 0, seen, depths, depths)
     return depths[0, 0]
 
 
-def _ground(drops: Any, undersides: Any, side: float, top: float) -> NDArray[np.float32]:
-    """The sun's shadow, softer the higher its caster is, and the dusk under low parts."""
-    step = _CELLS // _GROUND_CELLS
-    hit = (drops > 0).view(np.uint8)
+def _ground(drops: Any, clearance: Any, top: float) -> NDArray[np.float32]:
+    """The sun's shadow, and the dusk under low parts. What is under the ground casts no shadow."""
+    step = len(drops) // _GROUND_CELLS
+    hit = ((drops > 0) & (drops < np.float32(top))).view(np.uint8)
     rows: Any = sum(hit[n::step] for n in range(step))
     cover: Any = sum(rows[:, n::step] for n in range(step)) / (step * step)
-    coarse = drops[step // 2 :: step, step // 2 :: step].astype(np.float64)
-    heights = np.where(coarse > 0, (top - coarse) / side, 0)
-    softness = np.clip(_blur(heights, 3) / (_blur((coarse > 0) * 1.0, 3) + 1e-6) * 3.5, 0, 1)
-    sharp = (cover + _blur(cover, 1)) / 2
-    sun = sharp + (_blur(cover, 2) - sharp) * softness
-    clearance = undersides.astype(np.float64) / side - 1
-    close = np.where(undersides > 0, 1 / (1 + 14 * np.abs(clearance)), 0)
-    sky = 0.45 * _blur(close, 2) + 0.55 * _blur(close, 8)
-    return np.stack([sun, sky], axis=2).astype(np.float32)
+    sun = (cover + 2 * _blur(cover, 1)) / 3
+    close = np.where(clearance > -3, 1 / (1 + 14 * np.abs(clearance.astype(np.float64))), 0)
+    sky = 0.45 * _blur(close, 1) + 0.55 * _blur(_blur(close, 4), 4)
+    lost = 1 - (1 - 0.85 * sun) * (1 - 0.4 * sky), 0.7 * sky
+    return np.stack(lost, axis=2).astype(np.float32)
 
 
 def _blur(values: Points, radius: int) -> Points:
-    result, spare = values.copy(), np.empty_like(values)
+    width = 2 * radius + 1
     for _ in range(2):
-        _box_and_turn(result, radius, spare)
-        _box_and_turn(spare, radius, result)
-    return result
-
-
-@kernel
-def _box_and_turn(values: Array, radius: int, out: Array) -> None:
-    cells = len(values)
-    share = 1 / (2 * radius + 1)
-    for y in range(cells):
-        total = 0.0
-        for x in range(-radius, cells):
-            if x + radius < cells:
-                total += values[y, x + radius]
-            if x > radius:
-                total -= values[y, x - radius - 1]
-            if x >= 0:
-                out[x, y] = total * share
+        totals = np.zeros((len(values) + width, len(values)))
+        totals[radius + 1 : -radius] = values
+        totals = totals.cumsum(axis=0)
+        values = (totals[width:] - totals[:-width]).T / width
+    return values

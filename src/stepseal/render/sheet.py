@@ -1,26 +1,41 @@
 """The sheet that someone reads before a model may be installed."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from stepseal.geometry.surface import Surface
-from stepseal.render.camera import fitted
-from stepseal.render.canvas import FAINT_INK, GUTTER, Canvas, dimensions, metres
+from stepseal.render import layout, marks
+from stepseal.render.canvas import (
+    ACCENT,
+    CARD,
+    FAINT_INK,
+    GUTTER,
+    INK,
+    Canvas,
+    dimensions,
+    wrapped,
+)
 from stepseal.render.figure import HEIGHT
-from stepseal.render.shadows import Shadows
-from stepseal.render.stage import Stage, prepare
-from stepseal.render.street import add_figure, standing
-from stepseal.render.views import PITCH, Pixels, grid_step, own_shadow, shoot, showing_side
+from stepseal.render.layout import WIDTH, Panel
+from stepseal.render.painter import paint
+from stepseal.render.views import Pixels, Shot
+from stepseal.wording import shortened
 
-DISTANCES = (2, 5, 12)
-_HEADER = 60
-_LARGE, _SMALL, _STREET = (640, 640), (318, 246), (440, 294)
-_WIDTH = _LARGE[0] + 2 * _STREET[0] + 4 * GUTTER
-_HEIGHT = _HEADER + 3 * (_STREET[1] + GUTTER)
+_HEADER, _MARGIN, _TEXT, _LINE = 60, 14, 16, 22
+_WARNING_PAPER = (66, 48, 18)
+_MOST_WARNINGS = 6
+MOST_LINES = 6  # under a heading
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    title: str
+    warnings: Sequence[str] = ()
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # heading -> paragraphs
+    painter: str = "drawn by stepseal"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,68 +47,86 @@ class Sheet:
     digest: str  # of the views, before any lettering
 
 
-class _Panel(NamedTuple):
-    pixels: Pixels
-    x: int
-    y: int
-    label: str
-
-
 def draw_sheet(surfaces: Sequence[Surface], title: str) -> Sheet:
-    stage = prepare(surfaces)
-    yaw, pitch = showing_side(stage)
-    shadow, grid = own_shadow(stage, yaw), grid_step(stage.size)
-    large = shoot(stage, fitted(stage.points, yaw, pitch, _LARGE), ["day"], shadow, grid)
-    side = "from below" if pitch < 0 else "from behind" if 90 < yaw < 270 else ""
-    scale = "" if grid == 1 else f"{metres(grid)} grid"
-    label = ", ".join(filter(None, ["Fitted", side, "day", scale]))
-    panels = [
-        _Panel(large.pictures[0], GUTTER, _HEADER, label),
-        *_small_panels(stage, shadow, yaw, pitch),
-        *_street_panels(stage, shadow, yaw),
+    """The views alone, for surfaces that come from no file."""
+    panels = layout.main_panels(layout.stand(surfaces))
+    return compose(panels, list(paint([panel.view for panel in panels])), Words(title))
+
+
+def compose(
+    panels: Sequence[Panel], shots: Sequence[Shot], words: Words, band: Pixels | None = None
+) -> Sheet:
+    """From the top: the name, warnings, a shot for each panel, any `band`, and the facts."""
+    warnings = [
+        wrapped(warning, _TEXT, WIDTH - 4 * _MARGIN, 2)
+        for warning in shortened(words.warnings, _MOST_WARNINGS)
     ]
-    canvas, digest = Canvas(_WIDTH, _HEIGHT), hashlib.sha256()
-    for panel in panels:
-        digest.update(panel.pixels.data)
-        canvas.place(*panel)
-    _write_header(canvas, stage, title)
-    return Sheet(
-        np.asarray(canvas.image),
-        large.coverage == 0,
-        large.pictures[0],
-        large.coverage,
-        digest.hexdigest(),
+    room = (WIDTH - GUTTER) // max(len(words.columns), 1) - GUTTER
+    columns = {name: _lines(text, room - 2 * _MARGIN) for name, text in words.columns.items()}
+    top = _HEADER + (sum(map(len, warnings)) * _LINE + 16 + GUTTER if warnings else 0)
+    band_top = top + layout.bottom(panels)
+    facts_top = band_top + (0 if band is None else len(band) + GUTTER)
+    facts_height = max(((len(lines) + 2) * _LINE for lines in columns.values()), default=-GUTTER)
+    canvas = Canvas(WIDTH, facts_top + facts_height + GUTTER)
+    _write_header(canvas, panels[0], words)
+    _write_warnings(canvas, warnings, top)
+    digest = hashlib.sha256()
+    for panel, shot in zip(panels, shots, strict=True):
+        digest.update(shot.pictures.data)
+        _place(canvas, panel, shot, top)
+    marks.mark_fitted(canvas, panels[0], top)
+    if band is not None:
+        canvas.place(band, GUTTER, band_top)
+    for column, (heading, lines) in enumerate(columns.items()):
+        x = GUTTER + column * (room + GUTTER)
+        canvas.fill(x, facts_top, room, facts_height, CARD)
+        for row, line in enumerate([heading, *lines]):
+            y, ink = facts_top + 9 + row * _LINE + 3 * bool(row), INK if row else marks.FRONT
+            canvas.write(line, x + _MARGIN, y, _TEXT, ink, room=room - 2 * _MARGIN)
+    coverage, fitted = shots[0].coverage, shots[0].pictures[0]
+    return Sheet(np.asarray(canvas.image), not coverage, fitted, coverage, digest.hexdigest())
+
+
+def _lines(paragraphs: Sequence[str], room: int) -> list[str]:
+    """Each paragraph has a line, and the first ones may run on into what is left."""
+    lines: list[str] = []
+    kept = shortened(paragraphs, MOST_LINES - 1) if paragraphs[MOST_LINES:] else paragraphs
+    for done, paragraph in enumerate(kept, 1):
+        lines += wrapped(paragraph, _TEXT, room, MOST_LINES - len(lines) - len(kept) + done)
+    return lines
+
+
+def _place(canvas: Canvas, panel: Panel, shot: Shot, top: int) -> None:
+    width, height = panel.view.camera.size
+    for row, (picture, label) in enumerate(zip(shot.pictures, panel.labels, strict=True)):
+        is_lost = not (panel.is_plan or shot.cover.any())
+        y = top + panel.y + row * (height + GUTTER)
+        canvas.place(picture, panel.x, y, label + ": not drawn" * is_lost)
+    if pose := panel.view.pose:
+        canvas.tag(f"{pose.time:.2f} s", panel.x + 6, top + panel.y + height - 30, width, FAINT_INK)
+    if panel.is_plan:
+        marks.mark_plan(canvas, panel, top)
+    marks.mark_ring(canvas, panel, top)
+
+
+def _write_header(canvas: Canvas, first: Panel, words: Words) -> None:
+    stage, right = first.view.stage, WIDTH - _MARGIN
+    facts = (
+        f"{stage.face_count:,} triangle{'s' * (stage.face_count != 1)}     {dimensions(stage.size)}"
     )
+    key = f"origin     figure {HEIGHT} m     width x height x depth     {words.painter}"
+    used = canvas.write(facts, right, 7, 22, from_right=True)
+    keyed = canvas.write(key, right, 36, 14, FAINT_INK, room=800, from_right=True)
+    marks.dot(canvas, (right - keyed - 10, 45))
+    canvas.write(words.title, _MARGIN, 12, 30, room=WIDTH - max(used, keyed) - 70)
 
 
-def _small_panels(stage: Stage, shadow: Shadows, yaw: float, pitch: float) -> list[_Panel]:
-    grid, top = grid_step(stage.size), _HEADER + _LARGE[1] + GUTTER
-    behind = fitted(stage.points, yaw + 180, max(pitch, PITCH), _SMALL)
-    back = shoot(stage, behind, ["day"], own_shadow(stage, yaw + 180), grid)
-    night = shoot(stage, fitted(stage.points, yaw, pitch, _SMALL), ["night"], shadow, grid)
-    return [
-        _Panel(back.pictures[0], GUTTER, top, "Other side" + ": not drawn" * (not back.coverage)),
-        _Panel(night.pictures[0], 2 * GUTTER + _SMALL[0], top, "Night"),
-    ]
-
-
-def _street_panels(stage: Stage, shadow: Shadows, yaw: float) -> list[_Panel]:
-    peopled, shadows = add_figure(stage, shadow, yaw)
-    lights, panels = ("day", "night"), []
-    for row, gap in enumerate(DISTANCES):
-        camera = standing(stage.size, yaw, gap, _STREET)
-        shot = shoot(peopled, camera, lights, shadows, 1.0, with_figure=True)
-        for column, light in enumerate(lights):
-            x = _LARGE[0] + 2 * GUTTER + column * (_STREET[0] + GUTTER)
-            y = _HEADER + row * (_STREET[1] + GUTTER)
-            panels.append(_Panel(shot.pictures[column], x, y, f"{gap} m, {light}"))
-    return panels
-
-
-def _write_header(canvas: Canvas, stage: Stage, title: str) -> None:
-    plural = "s" * (stage.face_count != 1)
-    facts = f"{stage.face_count:,} triangle{plural}     {dimensions(stage.size)}"
-    key = f"width x height x depth     figure {HEIGHT} m     grid 1 m"
-    used = canvas.write(facts, _WIDTH - 14, 9, 20, from_right=True)
-    canvas.write(key, _WIDTH - 14, 36, 13, FAINT_INK, from_right=True)
-    canvas.write(title, 14, 12, 30, room=_WIDTH - max(used, 340) - 60)
+def _write_warnings(canvas: Canvas, warnings: list[list[str]], bottom: int) -> None:
+    if warnings:
+        canvas.fill(GUTTER, _HEADER, WIDTH - 2 * GUTTER, bottom - _HEADER - GUTTER, _WARNING_PAPER)
+    y = _HEADER + 9
+    for lines in warnings:
+        marks.polygon(canvas, [(14, y + 16), (30, y + 16), (22, y + 2)], ACCENT)
+        for line in lines:
+            canvas.write(line, 40, y, _TEXT, room=WIDTH - 40 - _MARGIN)
+            y += _LINE

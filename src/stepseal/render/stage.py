@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,11 @@ Box = tuple[Any, Any]  # the low and the high corner
 
 # Columns of Mesh.vertices.
 NORMAL, UV, TINT = 0, 3, 5
-# Columns of Mesh.materials.
-COLOUR, GLOW, METAL, ROUGH, MODE, CUTOFF, TWO_SIDED, UNLIT, MAP, GLOW_MAP = 0, 4, *range(7, 15)
+# Columns of Mesh.materials. The first five have three factors each, which a texture multiplies.
+COLOUR, GLOW, FINISH, BUMP, OCCLUSION = range(0, 15, 3)
+ROUGH, METAL = FINISH + 1, FINISH + 2
+UNLIT, BUMP_SCALE, ALPHA, MODE, CUTOFF, TWO_SIDED, FINEST, MAPS = range(15, 23)
+SLOTS = 5  # the number of those textures; their indices start at MAPS
 OPAQUE, MASK, BLEND = 0, 1, 2
 _MODES = {"OPAQUE": OPAQUE, "MASK": MASK, "BLEND": BLEND}
 _LARGEST = 1e30  # products of three coordinates must stay finite
@@ -26,13 +30,13 @@ class Mesh(NamedTuple):
     vertices: NDArray[np.float32]  # a zero normal means flat
     faces: NDArray[np.int32]  # three vertices and a material
     materials: NDArray[np.float64]
-    textures: NDArray[np.int64]  # first texel, width, height, wrap u, wrap v, nearest
+    textures: NDArray[np.int64]  # first texel, width, height, wrap u and v, nearest, fineness
     texels: NDArray[np.uint8]
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """A model moved to stand on the origin, followed in each array by the scale figure."""
+    """A model moved to the stage, whose ground is y = 0. In each array the figure follows it."""
 
     positions: Points
     mesh: Mesh
@@ -49,6 +53,20 @@ class Stage:
     @property
     def blends(self) -> bool:
         return bool((self.mesh.materials[:, MODE] == BLEND).any())
+
+    @cached_property
+    def bounds(self) -> tuple[Points, Points]:
+        return extent(self.points)
+
+    @cached_property
+    def tangents(self) -> NDArray[np.float32]:
+        """[(right, up), xyz, face]: the ways that a normal map's red and green point."""
+        corners = self.mesh.faces[:, :3].T
+        a, b, c = self.positions[corners]
+        at_a, at_b, at_c = self.mesh.vertices[:, UV:TINT][corners].astype(np.float64)
+        (u1, v1), (u2, v2), p, q = (at_b - at_a).T, (at_c - at_a).T, (b - a).T, (c - a).T
+        ways = np.array([p * v2 - q * v1, p * u2 - q * u1]) * np.sign(u1 * v2 - u2 * v1)
+        return (ways / np.maximum(np.abs(ways).max(axis=1, keepdims=True), 1e-300)).astype("f4")
 
     def about(self, origin: Points) -> "Stage":
         positions = self.positions.copy()
@@ -113,29 +131,41 @@ def _pack(parts: Sequence[Surface]) -> tuple[Points, Mesh]:
         vertex, face = vertex + len(rows), face + len(corners)
     textures: dict[Texture, int] = {}
     table = np.array([_material_row(material, textures) for material in materials], np.float64)
-    return positions, Mesh(vertices, faces, np.nan_to_num(table), *_pack_textures(list(textures)))
+    return positions, Mesh(vertices, faces, np.nan_to_num(table), *_pack_textures(tuple(textures)))
 
 
 def _material_row(material: Material, textures: dict[Texture, int]) -> list[float]:
-    maps = [
-        -1 if texture is None else textures.setdefault(texture, len(textures))
-        for texture in (material.texture, material.emissive_texture)
-    ]
+    maps = (
+        material.texture,
+        material.emissive_texture,
+        material.metal_rough_texture,
+        material.normal_texture,
+        material.occlusion_texture,
+    )
     return [
-        *material.colour,
+        *material.colour[:3],
         *material.emissive,
-        material.metallic,
-        material.roughness,
+        *(1, material.roughness, material.metallic),
+        *(1, 1, 1) * 2,
+        material.unlit,
+        material.normal_scale if material.normal_texture else 0,
+        material.colour[3],
         _MODES[material.alpha_mode],
         material.alpha_cutoff,
         material.double_sided,
-        material.unlit,
-        *maps,
+        max((_fineness(texture) for texture in maps if texture), default=0),
+        *(textures.setdefault(texture, len(textures)) if texture else -1 for texture in maps),
     ]
 
 
-def _pack_textures(textures: list[Texture]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-    table = np.zeros((len(textures), 6), np.int64)
+def _fineness(texture: Texture) -> int:
+    """Texels a side. Unfiltered texels have edges, which need smoothing at any size."""
+    return 1 << 30 if texture.nearest else max(texture.pixels.shape[:2])
+
+
+@lru_cache(maxsize=1)  # every pose of a model has the same ones
+def _pack_textures(textures: tuple[Texture, ...]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    table = np.zeros((len(textures), 7), np.int64)
     images = [np.zeros((0, 4), np.uint8)]
     starts: dict[int, int] = {}  # one image may serve several samplers
     total = 0
@@ -145,5 +175,6 @@ def _pack_textures(textures: list[Texture]) -> tuple[NDArray[np.int64], NDArray[
             starts[id(texture.pixels)] = total
             images.append(texture.pixels.reshape(-1, 4))
             total += width * height
-        row[:] = starts[id(texture.pixels)], width, height, *texture.wrap, texture.nearest
+        row[:] = starts[id(texture.pixels)], width, height, *texture.wrap, texture.nearest, 0
+        row[-1] = _fineness(texture)
     return table, np.concatenate(images)

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from stepseal.render.camera import GAME_LENS, Camera, Size
-from stepseal.render.exact import cosine, direction, sine
+from stepseal.render.camera import GAME_LENS, Camera, Size, vector
+from stepseal.render.exact import Vector, cosine, direction, sine
 from stepseal.render.figure import HEIGHT, figure
 from stepseal.render.shadows import Shadows, both
 from stepseal.render.stage import Points, Stage, prepare
@@ -19,19 +19,21 @@ _ELBOW_ROOM = 0.45
 _WIDEST = 1.6  # how far to one side the figure stays in the nearest view
 
 
-def _gap(size: Points, place: Points) -> float:
+def _gap(size: Points | Vector, place: Points | Vector) -> float:
     """The distance along the ground from a place to the model's bounds."""
-    x, z = (max(abs(float(place[k])) - size[k] / 2, 0) for k in (0, 2))
+    x, z = max(abs(place[0]) - size[0] / 2, 0), max(abs(place[2]) - size[2] / 2, 0)
     return math.sqrt(x * x + z * z)
 
 
 def _reach(size: Points, yaw: float, gap: float) -> float:
     """How far from the model's middle, toward `yaw`, its bounds are `gap` away."""
-    outward = np.array(direction(yaw, 0))
+    (x, _, z), sides = direction(yaw, 0), vector(size)
     low, high = 0.0, float(size[0] + size[2]) + gap
     for _ in range(48):
         middle = (low + high) / 2
-        low, high = (low, middle) if _gap(size, outward * middle) > gap else (middle, high)
+        low, high = (
+            (low, middle) if _gap(sides, (x * middle, 0, z * middle)) > gap else (middle, high)
+        )
     return low
 
 
@@ -79,11 +81,11 @@ def add_figure(stage: Stage, shadow: Shadows, yaw: float) -> tuple[Stage, Shadow
     return replace(stage, positions=positions, mesh=mesh), both(shadow, moved)
 
 
-def standing(size: Points, yaw: float, gap: float, picture: Size) -> Camera:
+def standing(size: Points, yaw: float, gap: float, picture: Size, top: float) -> Camera:
     """`gap` metres from the bounds, looking as far up the model as keeps its foot in view."""
     eye = np.array(direction(yaw, 0)) * _reach(size, yaw, gap) + (0, EYE_HEIGHT, 0)
     foot = _degrees(EYE_HEIGHT, gap + 0.1)
-    head = _degrees(EYE_HEIGHT - max(float(size[1]), HEIGHT), gap + 0.4)
+    head = _degrees(EYE_HEIGHT - max(top, HEIGHT), gap + 0.4)
     return Camera(eye, yaw, max((foot + head) / 2, foot - 26), GAME_LENS, picture, gap)
 
 

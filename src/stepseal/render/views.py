@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from stepseal.errors import UsageError
 from stepseal.geometry.surface import Surface
-from stepseal.render import shade
-from stepseal.render.backdrop import Setting
-from stepseal.render.camera import Camera, Size, fitted, orbiting, vector
-from stepseal.render.lights import fill_for, light_table, sun_for
-from stepseal.render.raster import project, rasterise
-from stepseal.render.shadows import Shadows, cast, no_shadows
+from stepseal.render.backdrop import backdrop, develop
+from stepseal.render.camera import Camera, Size, fitted, orbiting
+from stepseal.render.lights import light_table, sun_for
+from stepseal.render.raster import POINT, ROWS, gather, project, rasterise, resolve
+from stepseal.render.shade import shade
+from stepseal.render.shadows import FINE, Shadows, cast, no_shadows
 from stepseal.render.stage import Box, Mesh, Points, Stage, extent, prepare
 
 Pixels = NDArray[np.uint8]
@@ -23,6 +23,8 @@ YAW, PITCH = 30.0, 20.0
 _OTHER_SIDES = ((YAW, 50.0), (210.0, PITCH), (75.0, PITCH), (285.0, PITCH), (YAW, -40.0))
 _SAMPLES = np.array([[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]])
 _SEE_THROUGH_LAYERS = 5
+_CHUNK = 8000  # fragments shaded at once: few enough to stay in the CPU's cache
+_FLUSH = 0.004  # of a model's size: no deeper than this is on the ground, not under it
 
 
 class Shot(NamedTuple):
@@ -85,8 +87,8 @@ def own_mesh(stage: Stage) -> Mesh:
     return stage.mesh._replace(faces=stage.mesh.faces[: stage.face_count])
 
 
-def own_shadow(stage: Stage, yaw: float) -> Shadows:
-    return cast(own_mesh(stage), stage.positions, stage.points, sun_for(yaw))
+def own_shadow(stage: Stage, yaw: float, detail: int = FINE) -> Shadows:
+    return cast(own_mesh(stage), stage.points, sun_for(yaw), detail)
 
 
 def showing_side(stage: Stage) -> tuple[float, float]:
@@ -120,28 +122,57 @@ def shoot(
     grid: float = 0.0,
     with_figure: bool = False,
     cull: bool = True,
+    veil: float = 0.0,
 ) -> Shot:
-    """One picture for each light. A `grid` of 0 leaves out the ground and the sky."""
+    """One picture for each light. A `grid` of 0 leaves out the ground and the sky.
+
+    `veil` is how much the ground hides of what lies under it.
+    """
     table = light_table(lights).reshape(-1, 7, 3)
     mesh = stage.mesh if with_figure else own_mesh(stage)
-    projected = np.empty((len(stage.positions), 4))
-    project(stage.positions, camera.matrix(), projected)
+    positions = stage.positions if with_figure else stage.points
+    projected = np.empty((len(positions), 4))
+    project(positions, camera.matrix(), projected)
+    fragments = _fragments(mesh, projected, camera, cull, stage.blends)
     width, height = camera.size
-    layers = 1 + _SEE_THROUGH_LAYERS * stage.blends
-    shape = (layers, len(_SAMPLES), height, width)
-    seen, depths = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
-    rasterise(mesh, projected, camera.distance / 100, cull, _SAMPLES, seen, depths)
-    setting = Setting(
-        vector(camera.eye),
-        *camera.rays(),
-        sun_for(camera.yaw),
-        fill_for(camera.yaw, camera.pitch),
-        grid,
-        max(camera.distance * 5, with_figure * (40 + 2 * float(stage.size.max()))),
-    )
-    shot = Shot(np.empty((len(table), height, width, 3), np.uint8), np.empty(shape[2:], np.uint8))
-    samples = shade.Samples(_SAMPLES, seen, depths)
-    scratch = shade.scratch_for(len(table), layers, width)
+    shot = Shot(np.empty((len(table), height, width, 3), np.uint8), np.zeros((height, width), "u1"))
+    shot.cover[fragments[:, 3].astype(np.intp), fragments[:, 2].astype(np.intp)] = 255
+    if not len(table):
+        return shot
     shadows = shadows or no_shadows()
-    shade.paint(mesh, stage.positions, projected, setting, shadows, table, samples, scratch, *shot)
+    colours = np.empty((len(table), 3, len(fragments)), np.float32)
+    area_scale = 1e6 / (camera.distance * camera.distance)
+    under = -_FLUSH * float(stage.size.max())
+    with np.errstate(all="ignore"):  # a broken number ends as a black pixel
+        for start in range(0, len(fragments), _CHUNK):
+            some = fragments[start : start + _CHUNK]
+            surface = np.empty((ROWS, len(some)), np.float32)
+            gather(*mesh, positions, projected, some, area_scale, np.zeros((5, 2)), surface)
+            shaded = shade(stage, camera, shadows, table, some[:, 0], surface)
+            for light, colour in zip(colours, shaded, strict=True):
+                light[:, start : start + _CHUNK] = colour
+            if veil and camera.eye[1] > 0:
+                some[surface[POINT + 1] < under, 1] *= 1 - veil
+        behind = backdrop(camera, shadows, grid, haze_for(stage, camera, with_figure), stage.origin)
+        for light, colour, picture in zip(table, colours, shot.pictures, strict=True):
+            develop(behind, light, fragments, colour, picture)
     return shot
+
+
+def haze_for(stage: Stage, camera: Camera, with_figure: bool) -> float:
+    return max(camera.distance * 5, with_figure * (40 + 2 * float(stage.size.max())))
+
+
+def _fragments(mesh: Mesh, projected: Points, camera: Camera, cull: bool, blends: bool) -> Points:
+    """As `raster.resolve` lists them. Only the part of the picture with the mesh is searched."""
+    near, start, end = camera.distance / 100, np.zeros(2), np.array(camera.size, float)
+    if projected[:, 2].min() > near:
+        low, high = extent(projected[:, :2] / projected[:, 2:3])
+        start, end = np.floor(low).clip(0, end), np.ceil(high).clip(0, end)
+    (left, top), (width, height) = start.astype(int).tolist(), (end - start).astype(int).tolist()
+    shape = (1 + _SEE_THROUGH_LAYERS * blends, len(_SAMPLES), height, width)
+    seen, depths = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+    alphas = np.zeros(shape, np.float32) if blends else depths  # unused without glass
+    rasterise(*mesh, projected, near, cull, _SAMPLES, left, top, seen, depths, alphas)
+    fragments = np.zeros((np.count_nonzero(seen), 4))
+    return fragments[: resolve(_SAMPLES, left, top, seen, depths, alphas, fragments)]

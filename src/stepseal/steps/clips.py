@@ -4,7 +4,7 @@ import difflib
 import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,7 +47,7 @@ def run(job: Job) -> Outcome:
     if "wearer" not in job.bundles:
         raise StepsealError("it has no wearer; set clips.wearer to the model that carries it")
     fitting = _Fitting(load(job.bundle), load(job.bundles["wearer"]), job.policy)
-    chosen = _animations(fitting.wearer.asset, job.policy)
+    chosen = chosen_animations(fitting.wearer.asset, job.policy)
     worst: tuple[Hit, Frame] | None = None
     clipping, frames = [], 0
     for name, index in chosen:
@@ -78,21 +78,34 @@ def run(job: Job) -> Outcome:
     return outcome
 
 
+class Mount(NamedTuple):
+    """How a model sits on its wearer."""
+
+    attachment: Attachment
+    socket: int | None
+    held: bool
+    wearer_nodes: list[int]  # those that are not left out
+
+
+def mount(model: Asset, wearer: Asset, policy: Mapping[str, Any]) -> Mount:
+    named, kind, grip = nodes_by_name(wearer), policy.get("kind"), policy.get("grip", {})
+    joints = {} if kind == "held" else shared_joints(model, wearer)
+    socket = _socket(policy, named, needed=not joints)
+    spare = policy.get("leave_out", ())
+    left_out = {n for name in spare for n in named[_known(name, named, "node", "leave_out")]}
+    if not any(grip.get("rotation", [1])):
+        raise StepsealError("clips.grip.rotation is all zeros; 0, 0, 0, 1 means no turn")
+    attachment = Attachment(model, wearer, socket, grip, joints)
+    return Mount(attachment, socket, kind != "worn" and not joints, nodes_without(wearer, left_out))
+
+
 class _Fitting:
     """The model on its wearer."""
 
     def __init__(self, model: Asset, wearer: Asset, policy: Mapping[str, Any]) -> None:
-        named, kind, grip = nodes_by_name(wearer), policy.get("kind"), policy.get("grip", {})
-        joints = {} if kind == "held" else shared_joints(model, wearer)
-        self.held = kind != "worn" and not joints
-        self.socket = _socket(policy, named, needed=not joints)
-        spare = policy.get("leave_out", ())
-        left_out = {n for name in spare for n in named[_known(name, named, "node", "leave_out")]}
-        if not any(grip.get("rotation", [1])):
-            raise StepsealError("clips.grip.rotation is all zeros; 0, 0, 0, 1 means no turn")
-        rest = scene.world_matrices(wearer)
-        self.attachment = Attachment(model, wearer, self.socket, grip, joints)
-        self.wearer = Rig(wearer, nodes_without(wearer, left_out), rest)
+        self.attachment, self.socket, self.held, nodes = mount(model, wearer, policy)
+        rest, grip = scene.world_matrices(wearer), policy.get("grip", {})
+        self.wearer = Rig(wearer, nodes, rest)
         self.model = Rig(model, scene_nodes(model.document), self.attachment.world(rest))
         self.wearer_body = _body(self.wearer, "the wearer, less clips.leave_out,")
         self.model_body = _body(self.model, "the model")
@@ -179,7 +192,7 @@ def _known(name: str, names: Collection[str], what: str, key: str) -> str:
     raise StepsealError(f"the wearer has no {what} named {name} ({hint}); fix clips.{key}")
 
 
-def _animations(wearer: Asset, policy: Mapping[str, Any]) -> list[tuple[str, int | None]]:
+def chosen_animations(wearer: Asset, policy: Mapping[str, Any]) -> list[tuple[str, int | None]]:
     names = animation_names(wearer)
     wanted = {_known(n, names, "animation", "animations") for n in policy.get("animations", names)}
     return [(name, index) for index, name in enumerate(names) if name in wanted] or [(_REST, None)]

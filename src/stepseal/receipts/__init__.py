@@ -7,4 +7,7 @@
 - Evidence: a `receipt` and its `trace`, kept together by `store`. `values` and `timings` hold the
   rules for the JSON and the times in them.
 - Commands: `qualify`, `reproduce`, `verify`, `statements` (export) and `viewing` (the report).
+  `bisect` is `reproduce --current`, and `pins` is every tier's look at the tools.
+- For the reviewer: `changes` lists results that differ, `history` reads older receipts from git,
+  and `capture_reviews` keeps reads and rejections. `refs` finds and copies a baseline's commit.
 """

@@ -2,4 +2,5 @@
 
 `findings` gathers the facts once, and `page` and `markdown` lay them out. The page is built with
 `markup`, which escapes all text, and takes its pictures from `thumbnails` and `plot`.
+`tiers` and `receipts` are two of its sections.
 """

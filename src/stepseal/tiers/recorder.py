@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from stepseal.commands.inputs import differences
+from stepseal.engines.godot.importing import is_sidecar
 from stepseal.errors import StepsealError
 from stepseal.pipeline.facts import Snapshot
 from stepseal.pipeline.tested import CheckHistory, settings_digest
@@ -94,6 +95,7 @@ class Recorder:
         before, after = record.files, self._take_stamp().files
         made = {path for paths in self.made.values() for path in paths}
         changes = differences(before, after) if before != after else {}
+        made.update(path for path in changes if path not in before and is_sidecar(path))
         files = before | {path: after[path] for path in changes if path in made and path in after}
         added = [path for path in changes if path not in files]
         edited = [path for path in changes if path in before and files[path] != after.get(path)]

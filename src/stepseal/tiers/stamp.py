@@ -24,9 +24,9 @@ from stepseal.storage.patterns import matching_files
 from stepseal.storage.stat_cache import StatCache
 
 _CACHES = {CACHE_FOLDER, "__pycache__"}
-_CACHES_OUTSIDE_GIT = {*_CACHES, ".git", ".godot"}
-_LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-_LIST += tuple(f"--exclude={name}/" for name in sorted(_CACHES))
+_CACHE_OUTSIDE_GIT = re.compile(r"\.git|\.godot|\.stepseal|__pycache__|\.\w+_cache")
+_LIST = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+_LIST += [f"--exclude={name}/" for name in sorted(_CACHES)]
 _MAYBE_LEFT_OUT = (*_CACHES, "evidence/", PARTIAL_SUFFIX)
 _POINTER = re.compile(rb"\Aversion https://git-lfs\S+\r?\n.*?oid sha256:([0-9a-f]{64})", re.DOTALL)
 _LONGEST_POINTER = 1024
@@ -116,7 +116,7 @@ def _counts(path: str) -> bool:
 
 def _walk(folder: Path, prefix: str) -> Iterator[str]:
     with os.scandir(folder) as listing:
-        entries = [entry for entry in listing if entry.name not in _CACHES_OUTSIDE_GIT]
+        entries = [entry for entry in listing if not _CACHE_OUTSIDE_GIT.fullmatch(entry.name)]
     for entry in entries:
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(Path(entry.path), f"{prefix}{entry.name}/")

@@ -13,10 +13,10 @@ from stepseal.gltf.container import GltfError
 from stepseal.gltf.foreign import lfs_hint
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.gltf.references import is_remote, references
-from stepseal.install.installed import GLTF_SUFFIXES
-from stepseal.install.legacy import Legacy, has_legacy_list, read_legacy, write_legacy
 from stepseal.pipeline.facts import Snapshot
 from stepseal.pipeline.game.changes import scene_in
+from stepseal.pipeline.game.installed import GLTF_SUFFIXES
+from stepseal.pipeline.game.legacy import Legacy, has_legacy_list, read_legacy, write_legacy
 from stepseal.policy.project import Project
 from stepseal.sources.imported import read_document
 from stepseal.storage.files import FileFault, Files

@@ -1,7 +1,7 @@
 """Whether the game holds a model as it stands in the work folder today."""
 
-from stepseal.install.installed import Installed, installed_models
 from stepseal.pipeline import LEVELS
+from stepseal.pipeline.game.installed import Installed, installed_models
 from stepseal.policy.project import Project
 from stepseal.records.entry import FAILED
 from stepseal.records.record import Record

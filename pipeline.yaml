@@ -234,7 +234,7 @@ workloads:
     inputs:
       - "{kernels,tasks}/__init__.py"
       - kernels/{common,cavern}/*.py
-      - tasks/cavern/{__init__,__main__,background,baking,film,journey,parity,parts,pilot,probes,waiting}.py
+      - tasks/cavern/{__init__,__main__,background,baking,parity,parts,probes,waiting}.py
     cases: {CAMPAIGN: [kernel, bake]}
     vary: {WORKSPACE: [fresh, used]}
     draw:
@@ -250,9 +250,7 @@ workloads:
       write_before_check: {expect: a refusal changed state}
       ignored_cancel: {expect: a cancelled request was published}
       leaked_workspace: {expect: the worker leaked}
-      no_collision: {expect: walked into a wall}
       torn_asset: {expect: the last valid asset was lost, env: {CAMPAIGN: bake}}
-    captures: [expedition.gif]
     parallel: true
 
   cavern-speed:
@@ -267,6 +265,51 @@ workloads:
         baseline: {env: {ARM: python}}
         candidate: {env: {ARM: kernel}}
         sizes: {SIZE: [512, 1024]}
+        pairs: 3
+        min_speedup: 100
+
+  lab-cavern:
+    prepare: [python, -m, tasks.labs.project]
+    run: [python, -m, tasks.cavern.lab]
+    inputs:
+      - game/**/*.{cfg,gd,godot,svg,tres,tscn}
+      - native/*.{c,h}
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{bunny,cavern,common,logistics}/*.py
+      - tasks/{godot,stages}.py
+      - tasks/{labs,native}/**/*.py
+      - tasks/cavern/{__init__,lab,lab_faults,probes}.py
+    tools:
+      godot: {run: [python, -m, tasks.godot], version: "4"}
+    cases: {CAMPAIGN: [scenes, parity, background, bake, editor, baked_play]}
+    controls:
+      no_collision: {expect: walked into a wall}
+      open_exit: {expect: the exit opened before the last marker}
+      one_batch: {expect: one frame installed}
+      unaccepted_grid: {expect: another grid is accepted}
+      unsaved_candidates: {expect: the saved candidates did not come back}
+      wrong_grid: {expect: cells differ from the oracle, env: {CAMPAIGN: parity}}
+      unchecked_mask: {expect: "process_mask gave error .*, not 9", env: {CAMPAIGN: parity}}
+      ignored_cancel: {expect: a cancelled request was published, env: {CAMPAIGN: background}}
+      leaked_workspace: {expect: a freed generator leaked, env: {CAMPAIGN: background}}
+      published_on_cancel: {expect: the last valid asset was lost, env: {CAMPAIGN: bake}}
+      no_reload: {expect: the library did not reload, env: {CAMPAIGN: editor}}
+      stale_bake: {expect: the baked cave is stale, env: {CAMPAIGN: baked_play}}
+      leaked_owner: {expect: "NATIVE_UNLOADED owners=[1-9]", env: {CAMPAIGN: baked_play}}
+      engine_error: {expect: Godot reported an error, env: {CAMPAIGN: baked_play}}
+    captures: [walk.webp, win.jpg, shape.jpg, lab.jpg]
+    parallel: true
+    speed:
+      against_gdscript:
+        baseline: {env: {CAMPAIGN: speed, ARM: gdscript}}
+        candidate: {env: {CAMPAIGN: speed, ARM: native}}
+        sizes: {SIZE: [512, 1024]}
+        pairs: 3
+        min_speedup: 100
+      submit_and_poll:                    # under 1% of the time of the cave itself
+        baseline: {env: {CAMPAIGN: speed, ARM: native}}
+        candidate: {env: {CAMPAIGN: speed, ARM: background}}
+        sizes: {SIZE: [1024]}
         pairs: 3
         min_speedup: 100
 

@@ -44,7 +44,8 @@ static int64_t check_mask(Span mask, Settings settings) {
     return ERROR_NONE;
 }
 
-static int64_t check_candidates(const Generator *self, Span positions, Span radii, double cell_size) {
+static int64_t check_candidates(const Generator *self, Span positions, Span radii,
+                                double cell_size) {
     if (positions.count != radii.count) return ERROR_SIZE_MISMATCH;
     if (radii.count > MAX_CANDIDATES) return ERROR_CAPACITY;
     if (!isfinite(cell_size) || cell_size <= 0) return ERROR_CELL_SIZE;
@@ -85,16 +86,18 @@ static Value generate(void *self, const Value *arguments) {
 
 static Value process_mask(void *self, const Value *arguments) {
     Span mask = arguments[0].span;
-    Settings settings = {.width = arguments[1].integer, .height = arguments[2].integer,
-                         .steps = arguments[3].integer, .minimum_region_size = arguments[4].integer};
+    Settings settings = {.width = arguments[1].integer,
+                         .height = arguments[2].integer,
+                         .steps = arguments[3].integer,
+                         .minimum_region_size = arguments[4].integer};
     return refused(self, check_mask(mask, settings)) ? NOTHING : build(self, settings, mask.data);
 }
 
 static Value accept_grid(void *data, const Value *arguments) {
     Generator *self = data;
     Span cells = arguments[0].span;
-    Settings settings = {.width = arguments[1].integer, .height = arguments[2].integer,
-                         .minimum_region_size = 1};
+    Settings settings = {
+        .width = arguments[1].integer, .height = arguments[2].integer, .minimum_region_size = 1};
     if (refused(self, check_mask(cells, settings))) return NOTHING;
     keep_grid(self, cells.data, settings);
     return INT(++self->accepted_id);
@@ -161,7 +164,8 @@ static Value poll(void *self, const Value *arguments) {
 static Value published_cells(void *self, const Value *arguments) {
     Worker *worker = ((Generator *)self)->worker;
     Record record = worker ? worker_published(worker) : (Record){0};
-    return record.request_id == arguments[0].integer ? SPAN(record.cells, record.cell_count) : NOTHING;
+    return record.request_id == arguments[0].integer ? SPAN(record.cells, record.cell_count)
+                                                     : NOTHING;
 }
 
 // For tests

@@ -149,7 +149,9 @@ void worker_fail_next(Worker *worker) {
     pthread_mutex_unlock(&worker->lock);
 }
 
-void worker_hold(Worker *worker, int64_t checkpoint) { set_word(worker, CONTROL_HOLD_AT, checkpoint); }
+void worker_hold(Worker *worker, int64_t checkpoint) {
+    set_word(worker, CONTROL_HOLD_AT, checkpoint);
+}
 
 int64_t worker_progress(Worker *worker) {
     pthread_mutex_lock(&worker->lock);

@@ -1,7 +1,8 @@
 // Generation on a background thread, within fixed budgets.
 //
-// One request is active and one may be pending; a newer request replaces the pending one. One record
-// waits for `worker_poll`; a newer completion displaces it. Nothing is allocated after the start.
+// One request is active and one may be pending; a newer request replaces the pending one. One
+// record waits for `worker_poll`; a newer completion displaces it. Nothing is allocated after the
+// start.
 #pragma once
 
 #include "cavern_workspace.h"
@@ -15,7 +16,7 @@ typedef struct {
     uint8_t *cells;
 } Record;
 
-Worker *worker_start(void);         // NULL without memory or a thread
+Worker *worker_start(void);          // NULL without memory or a thread
 void worker_destroy(Worker *worker); // cancels and joins
 
 int64_t worker_submit(Worker *worker, Settings settings); // the request's id

@@ -16,12 +16,12 @@ typedef struct {
 } Workspace;
 
 // The cave, which lasts until the next build, or NULL if it was cancelled or is invalid.
-// Unless it is `seeded`, grids[0] holds a mask. The kernel checks no bounds: check the settings first.
+// Unless it is `seeded`, grids[0] holds a mask. Check the settings first: the kernel does not.
 static inline const uint8_t *workspace_build(Workspace *space, Settings settings, bool seeded,
                                              int64_t control[CONTROL_WORDS]) {
-    int64_t status = cavern_build(space->grids[0], space->grids[1], space->edges, space->parents,
-                                  space->sizes, control, seeded, settings.seed, settings.width,
-                                  settings.height, settings.fill_percent, settings.steps,
-                                  settings.minimum_region_size);
+    int64_t status =
+        cavern_build(space->grids[0], space->grids[1], space->edges, space->parents, space->sizes,
+                     control, seeded, settings.seed, settings.width, settings.height,
+                     settings.fill_percent, settings.steps, settings.minimum_region_size);
     return status == STATUS_DONE ? space->grids[settings.steps % 2] : NULL;
 }

@@ -11,9 +11,9 @@ typedef void *(*ElementAt)(GDExtensionConstTypePtr array, GDExtensionInt index);
 
 typedef struct {
     GDExtensionVariantType variant;
-    size_t bytes;                  // of the value, or of one element of a packed array
-    const char *reader, *writer;   // the engine's element functions, for a packed array
-    ElementAt read_at, write_at;   // reading never detaches storage that the caller shares
+    size_t bytes;                // of the value, or of one element of a packed array
+    const char *reader, *writer; // the engine's element functions, for a packed array
+    ElementAt read_at, write_at; // reading never detaches storage that the caller shares
     GDExtensionPtrBuiltInMethod size, resize;
     GDExtensionPtrConstructor construct;
     GDExtensionPtrDestructor destroy;
@@ -21,7 +21,8 @@ typedef struct {
     GDExtensionVariantFromTypeConstructorFunc to_variant;
 } TypeInfo;
 
-#define PACKED(name) "packed_" name "_array_operator_index_const", "packed_" name "_array_operator_index"
+#define PACKED(name)                                                                               \
+    "packed_" name "_array_operator_index_const", "packed_" name "_array_operator_index"
 
 static TypeInfo types[TYPE_COUNT] = {
     [TYPE_NONE] = {GDEXTENSION_VARIANT_TYPE_NIL},

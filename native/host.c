@@ -122,8 +122,8 @@ static void call_untyped(void *data, GDExtensionClassInstancePtr self,
     for (int index = 0; index < count; index++) {
         Type type = method->arguments[index].type;
         if (!value_from_variant(type, arguments[index], &values[index])) {
-            *error = (GDExtensionCallError){
-                GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT, index, variant_type(type)};
+            *error = (GDExtensionCallError){GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT, index,
+                                            variant_type(type)};
             return;
         }
     }
@@ -162,7 +162,8 @@ static void register_method(const Text *class_name, const Method *method, bool i
         .method_userdata = (void *)method,
         .call_func = call_untyped,
         .ptrcall_func = call_typed,
-        .method_flags = GDEXTENSION_METHOD_FLAG_NORMAL | (is_static ? GDEXTENSION_METHOD_FLAG_STATIC : 0),
+        .method_flags =
+            GDEXTENSION_METHOD_FLAG_NORMAL | (is_static ? GDEXTENSION_METHOD_FLAG_STATIC : 0),
         .has_return_value = method->result != TYPE_NONE,
         .return_value_info = &result,
         .argument_count = arguments.count,
@@ -179,7 +180,8 @@ static void register_signal(const Text *class_name, const Signal *signal) {
     Description arguments;
     describe(&arguments, signal->arguments);
     Text name = name_new(signal->name);
-    engine.register_signal(engine.library, class_name, &name, arguments.properties, arguments.count);
+    engine.register_signal(engine.library, class_name, &name, arguments.properties,
+                           arguments.count);
     name_free(&name);
     forget(&arguments);
 }
@@ -225,7 +227,8 @@ static void deinitialize(void *unused, GDExtensionInitializationLevel level) {
         name_free(&name);
     }
     // No script is left by now, so the workloads read this line.
-    printf("NATIVE_UNLOADED owners=%" PRId64 " bytes=%" PRId64 "\n", host_live_owners(), host_live_bytes());
+    printf("NATIVE_UNLOADED owners=%" PRId64 " bytes=%" PRId64 "\n", host_live_owners(),
+           host_live_bytes());
     fflush(stdout);
 }
 
@@ -233,7 +236,7 @@ EXPORTED GDExtensionBool kernels_init(GDExtensionInterfaceGetProcAddress find,
                                       GDExtensionClassLibraryPtr library,
                                       GDExtensionInitialization *initialization) {
     engine_connect(find, library);
-    *initialization = (GDExtensionInitialization){
-        GDEXTENSION_INITIALIZATION_SCENE, NULL, initialize, deinitialize};
+    *initialization = (GDExtensionInitialization){GDEXTENSION_INITIALIZATION_SCENE, NULL,
+                                                  initialize, deinitialize};
     return true;
 }

@@ -142,7 +142,9 @@ func _drop_incoming() -> void:
 func _place() -> void:
 	if cave:
 		var origin := cave.grid.origin()
-		candidates.flags = supply.kernel.classify(candidates.positions, CaveCandidates.RADIUS, origin)
+		candidates.flags = supply.kernel.classify(
+			candidates.positions, CaveCandidates.RADIUS, origin
+		)
 		quest.start(candidates.placeable())
 
 

@@ -6,11 +6,10 @@ Each campaign requires what must hold as it goes, and returns only what is the s
 import os
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from kernels.cavern.rules import Settings
 from stepseal import workload
-from tasks.cavern import background, baking, journey, parity
+from tasks.cavern import background, baking, parity
 from tasks.cavern.parts import choose_parts
 
 
@@ -23,21 +22,15 @@ def main() -> None:
     )
     workspace = workload.choice("WORKSPACE", "fresh", "used")
     parts = choose_parts(workload.control(), used=workspace == "used")
-    with tempfile.TemporaryDirectory(dir=os.environ.get("STEPSEAL_SCRATCH")) as scratch:
-        folder = Path(scratch)
-        results: dict[str, Any]
-        if workload.choice("CAMPAIGN", "kernel", "bake") == "bake":
-            results = {
-                "bake": baking.campaign(parts, settings, folder / "committed.json"),
-                "expedition": journey.baked_campaign(parts, settings, folder),
-            }
-        else:
-            results = {
-                "parity": parity.campaign(parts, settings),
-                "lifecycle": background.lifecycle_campaign(parts, settings),
-                "background": background.campaign(parts, settings),
-                "expedition": journey.campaign(parts, settings, folder),
-            }
+    if workload.choice("CAMPAIGN", "kernel", "bake") == "bake":
+        with tempfile.TemporaryDirectory(dir=os.environ.get("STEPSEAL_SCRATCH")) as scratch:
+            results = {"bake": baking.campaign(parts, settings, Path(scratch, "committed.json"))}
+    else:
+        results = {
+            "parity": parity.campaign(parts, settings),
+            "lifecycle": background.lifecycle_campaign(parts, settings),
+            "background": background.campaign(parts, settings),
+        }
     workload.write_results(results)
 
 

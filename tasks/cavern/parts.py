@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kernels.cavern.bake import Baker
-from kernels.cavern.expedition import Expedition
 from kernels.cavern.generator import Generator
-from kernels.cavern.rules import FLOOR, Outcome, Settings
+from kernels.cavern.rules import Outcome, Settings
 from kernels.cavern.worker import Teardown, Worker
 
 # Leaves thousands of runs and regions behind in a workspace.
@@ -22,11 +21,10 @@ class Parts:
     generator: Callable[[], Generator] = Generator
     worker: Callable[[], Worker] = Worker
     baker: Callable[..., Baker] = Baker
-    expedition: Callable[..., Expedition] = Expedition
 
 
 def choose_parts(control: str | None = None, *, used: bool = False) -> Parts:
-    parts = Parts(_used_generator, expedition=_used_expedition) if used else Parts()
+    parts = Parts(_used_generator) if used else Parts()
     return replace(parts, **CONTROLS[control]) if control else parts
 
 
@@ -35,12 +33,6 @@ def _used_generator() -> Generator:
     earlier.generate(LITTER)
     generator.workspace = earlier.workspace
     return generator
-
-
-def _used_expedition(*arguments: Any) -> Expedition:
-    expedition = Expedition(*arguments)
-    expedition.generator = _used_generator()
-    return expedition
 
 
 def _flip_last(outcome: Outcome) -> Outcome:
@@ -83,14 +75,6 @@ class TearsTheAsset(Baker):
         super().cancel()
 
 
-class WalksThroughWalls(Expedition):
-    def tick(self, direction: tuple[int, int] = (0, 0)) -> None:
-        super().tick()
-        if self.cave:
-            grid = self.cave.grid
-            self.player.walk(grid._replace(cells=bytes([FLOOR]) * len(grid.cells)), direction)
-
-
 CONTROLS: dict[str, dict[str, Any]] = {
     "flipped_cell": {"generator": FlipsACell},
     "flipped_flag": {"generator": FlipsAFlag},
@@ -98,5 +82,4 @@ CONTROLS: dict[str, dict[str, Any]] = {
     "ignored_cancel": {"worker": IgnoresCancel},
     "leaked_workspace": {"worker": KeepsItsWorkspace},
     "torn_asset": {"baker": TearsTheAsset},
-    "no_collision": {"expedition": WalksThroughWalls},
 }

@@ -11,11 +11,14 @@ from kernels.cavern.inputs import Inputs, SettingsResource, load_inputs, save_in
 from kernels.cavern.player import Player
 from kernels.cavern.rules import Error, Grid, Settings
 from kernels.common import documents
-from tasks.cavern.pilot import settle, shown
 from tasks.cavern.waiting import PATIENCE, wait_until
 
 REQUEST = BakeRequest(Grid(bytes(64), 8, 8), 1, 1)
 OPEN = Settings(1, 128, 96, fill_percent=0)
+
+
+def settle(game):
+    wait_until(lambda: game.tick() or not game.busy, "the expedition to settle")
 
 
 @pytest.fixture
@@ -143,10 +146,52 @@ def test_a_refinement_with_no_paint_is_reopened(game):
     with Expedition(game.settings, game.inputs, game.committed_asset, game.baker.asset) as reopened:
         assert reopened.start() == Error.NONE
         settle(reopened)
-        assert shown(reopened) == shown(game)
+        assert reopened.cave.grid == game.cave.grid
 
 
 def test_the_player_slides_along_walls_into_a_corner(game):
     for _ in range(400):
         game.tick((-1, -1))
     assert game.player.cell in {(1, 2), (2, 1)}  # smoothing fills the corner itself
+
+
+def test_the_exit_opens_after_the_last_marker(game):
+    for cell in [game.exit, *game.markers, game.exit]:
+        assert not game.completed
+        game.player = Player.at(cell)
+        game.tick()
+    assert game.completed
+
+
+def test_a_stroke_a_move_and_a_refinement_are_undone(game):
+    first, flags = game.cave, game.flags
+    block = [(x, y) for y in range(5, 14) for x in range(6, 15)]
+    assert game.paint(block, wall=True) and game.overlay() == block
+    assert game.move_candidate(2, (0.5, 0.5)) and game.exit == (10, 9)
+    game.refine()
+    settle(game)
+    assert game.exit == (30, 9)
+    for _ in range(3):
+        assert game.undo()
+        settle(game)
+    assert (game.cave, game.flags, game.mask) == (first, flags, None)
+
+
+def test_only_the_newest_request_is_played_and_a_local_copy_stays_apart(game):
+    local = game.settings.local_copy()
+    for width in (20, 30):
+        game.settings.value = OPEN._replace(width=width)
+        game.apply_settings()
+    settle(game)
+    assert (game.cave.request_id, game.cave.grid.width, local.value) == (3, 30, OPEN)
+
+
+@pytest.mark.slow
+def test_a_published_bake_is_played_and_can_be_loaded_as_the_committed_one(game):
+    bake = game.bake_displayed()
+    settle(game)
+    assert (bake.state, game.identity) == (State.PUBLISHED, "request #0, grid #2 baked")
+    game.baker.asset.replace(game.committed_asset)
+    game.load_baked()
+    settle(game)
+    assert game.identity == "request #0, grid #3 baked"

@@ -1,17 +1,20 @@
 """The harnesses pass on the real parts, and each negative control fails for its own reason."""
 
 import pytest
+import yaml
 
 from kernels.cavern.rules import Settings
-from tasks.cavern import background, baking, journey, parity
+from tasks.cavern import background, baking, parity
+from tasks.cavern.lab_faults import FAULTS
 from tasks.cavern.parts import CONTROLS, choose_parts
+from tasks.labs.project import ROOT
+from tasks.native.library import EXTENSION
 
 SETTINGS = Settings(21, 64, 48, 49)
 CAMPAIGNS = {
     "parity": lambda parts, _: parity.campaign(parts, SETTINGS),
     "lifecycle": lambda parts, _: background.lifecycle_campaign(parts, SETTINGS),
     "background": lambda parts, _: background.campaign(parts, SETTINGS),
-    "journey": lambda parts, folder: journey.campaign(parts, SETTINGS, folder),
     "bake": lambda parts, folder: baking.campaign(parts, SETTINGS, folder / "committed.json"),
 }
 REJECTIONS = [
@@ -21,22 +24,14 @@ REJECTIONS = [
     ("ignored_cancel", "lifecycle", "a cancelled request was published"),
     ("ignored_cancel", "background", "a cancelled request was published"),
     ("leaked_workspace", "lifecycle", "the worker leaked"),
-    ("no_collision", "journey", "walked into a wall"),
     ("torn_asset", "bake", "the last valid asset was lost"),
 ]
 
 
-@pytest.mark.parametrize("name", ["parity", "lifecycle", "background", "journey"])
+@pytest.mark.parametrize("name", ["parity", "lifecycle", "background"])
 def test_a_campaign_gives_the_same_results_on_a_used_workspace(name, tmp_path):
     fresh, used = (CAMPAIGNS[name](choose_parts(used=used), tmp_path) for used in (False, True))
     assert fresh and fresh == used
-
-
-@pytest.mark.slow
-def test_the_baked_cave_is_the_one_played(tmp_path):
-    baked = CAMPAIGNS["bake"](choose_parts(), tmp_path)
-    played = journey.baked_campaign(choose_parts(), SETTINGS, tmp_path)
-    assert played["committed"]["cave"] == baked["cells"]
 
 
 @pytest.mark.parametrize(("control", "name", "reason"), REJECTIONS)
@@ -44,3 +39,12 @@ def test_a_control_is_rejected(control, name, reason, tmp_path):
     assert {row[0] for row in REJECTIONS} == set(CONTROLS)
     with pytest.raises(SystemExit, match=reason):
         CAMPAIGNS[name](choose_parts(control), tmp_path)
+
+
+def test_each_control_of_the_lab_still_finds_its_line():
+    policy = yaml.safe_load((ROOT / "pipeline.yaml").read_bytes())
+    assert set(policy["workloads"]["lab-cavern"]["controls"]) == set(FAULTS)
+    for fault in FAULTS.values():
+        built = fault.file.startswith("game/bin/")
+        text = EXTENSION if built else (ROOT / fault.file).read_text("utf-8")
+        assert text.count(fault.old) == 1, fault

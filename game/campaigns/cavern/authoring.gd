@@ -108,7 +108,9 @@ func _check_baking() -> void:
 	await press("Bake displayed grid")
 	await _await_bake(CaveBaker.State.REJECTED)
 	game.settings.minimum_region_size -= expected.size()
-	require(FileAccess.get_sha256(CaveSupply.SESSION_ASSET) == asset, "the last valid asset was lost")
+	require(
+		FileAccess.get_sha256(CaveSupply.SESSION_ASSET) == asset, "the last valid asset was lost"
+	)
 	require(game.identity() == identity, "a bake that was not published replaced the cave")
 
 
@@ -148,7 +150,9 @@ func _check_overlay() -> void:
 				differing[Vector2i(x, y)] = true
 	var overlay := game.shaper.overlay
 	var same := overlay.size() == differing.size() and overlay.has_all(differing.keys())
-	require(same and game.shaper.is_visible_in_tree(), "the overlay is not on the cells that differ")
+	require(
+		same and game.shaper.is_visible_in_tree(), "the overlay is not on the cells that differ"
+	)
 
 
 ## The first wall to the left of the start.

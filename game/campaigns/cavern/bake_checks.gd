@@ -43,7 +43,8 @@ static func request(cave_seed: int) -> BakeRequest:
 static func oracle_cells(wanted: BakeRequest) -> PackedByteArray:
 	var mask := wanted.mask
 	var steps := wanted.smoothing_steps
-	return CaveOracle.process_mask(mask.cells, mask.width, mask.height, steps, wanted.minimum_region_size).bytes
+	var minimum := wanted.minimum_region_size
+	return CaveOracle.process_mask(mask.cells, mask.width, mask.height, steps, minimum).bytes
 
 
 func _check_cancel_and_supersession() -> void:
@@ -130,7 +131,9 @@ func _publish(wanted: BakeRequest) -> String:
 
 func _require_kept(bake: CaveBaker.Bake, state: State) -> void:
 	_record.require(FileAccess.get_sha256(_path) == _valid_asset, "the last valid asset was lost")
-	_record.require(bake.state == state, "expected %s; got %s" % [State.find_key(state), bake.summary()])
+	_record.require(
+		bake.state == state, "expected %s; got %s" % [State.find_key(state), bake.summary()]
+	)
 
 
 func _require_freshness(wanted: BakeRequest, expected: Freshness) -> void:

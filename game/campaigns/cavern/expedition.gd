@@ -44,7 +44,9 @@ func _check_walls() -> void:
 			await physics_frame
 			check_on_floor()
 		set_key(key, false)
-		require(grid.cell_at(game.explorer.position) == last_floor, "a walk did not end at the wall")
+		require(
+			grid.cell_at(game.explorer.position) == last_floor, "a walk did not end at the wall"
+		)
 	game.play_again()
 
 
@@ -60,7 +62,9 @@ func _check_rules() -> void:
 	await picture("win")
 	await press("Play again")
 	await settle()
-	require(not quest.completed and game.explorer.position == Vector2.ZERO, "it did not start again")
+	require(
+		not quest.completed and game.explorer.position == Vector2.ZERO, "it did not start again"
+	)
 
 
 func _on_step() -> void:

@@ -1,8 +1,8 @@
 extends "res://campaigns/campaign.gd"
 ## The library against the GDScript oracle, on the probes of tasks/cavern/probes.py.
 ##
-## It names the native class as a type, which makes Godot use the host's typed entry. Each probe goes
-## through that entry and through the untyped one.
+## It names the native class as a type, which makes Godot use the host's typed entry. Each probe
+## goes through that entry and through the untyped one.
 
 var _generator := CavernGenerator.new()
 var _grid: CaveGrid  # the last cave made
@@ -37,7 +37,9 @@ func _call_typed(method: String, values: Array) -> PackedByteArray:
 	if method == "classify_positions":
 		var positions: PackedVector3Array = values[0]
 		var radii: PackedFloat32Array = values[1]
-		return _generator.classify_positions(positions, radii, values[2] as Vector3, float(values[3]))
+		return _generator.classify_positions(
+			positions, radii, values[2] as Vector3, float(values[3])
+		)
 	var n := PackedInt64Array(values.slice(1))
 	if method == "generate":
 		return _generator.generate(int(values[0]), n[0], n[1], n[2], n[3], n[4])
@@ -57,7 +59,9 @@ func _call_oracle(method: String, arguments: Array) -> CaveOracle.Answer:
 ## Floats come as hex bytes, so that no parser rounds them.
 func _decode(probe: Dictionary) -> Array:
 	var numbers := Array(PackedInt64Array(probe.numbers))
-	var buffers: Array = probe.buffers.map(func(hex: String) -> PackedByteArray: return hex.hex_decode())
+	var buffers: Array = probe.buffers.map(
+		func(hex: String) -> PackedByteArray: return hex.hex_decode()
+	)
 	if probe.method != "classify_positions":
 		return buffers + numbers
 	return [

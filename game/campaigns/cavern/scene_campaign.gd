@@ -57,9 +57,13 @@ func check_placement() -> void:
 	for index in flags.size():
 		if flags[index]:
 			hosts.append(points[index])
-	var placed := game.quest.get_children().map(func(thing: Node2D) -> Vector2: return thing.position)
+	var placed := game.quest.get_children().map(
+		func(thing: Node2D) -> Vector2: return thing.position
+	)
 	require(placed == hosts.slice(0, 4), "things are not on the first placeable candidates")
-	require(hosts.is_empty() or game.quest.exit.position == hosts[0], "the exit is not on the first")
+	require(
+		hosts.is_empty() or game.quest.exit.position == hosts[0], "the exit is not on the first"
+	)
 
 
 func play_to_the_exit() -> void:

@@ -35,16 +35,18 @@ func _time_kernel() -> int:
 	return Time.get_ticks_usec() - started
 
 
-## What the game's thread spends in submit, and in a poll each 60th of a second until the cave comes.
+## What the game's thread spends in submit, and in the slowest of its polls, one a frame.
 func _time_blocking() -> int:
+	var arguments := _settings.arguments()
 	var started := Time.get_ticks_usec()
-	var request_id: int = _generator.callv(&"submit", _settings.arguments())
-	var blocked := Time.get_ticks_usec() - started
+	var request_id: int = _generator.callv(&"submit", arguments)
+	var in_submit := Time.get_ticks_usec() - started
+	var in_poll := 0
 	var polled := 0
 	while polled != request_id:
 		OS.delay_usec(16_667)
 		started = Time.get_ticks_usec()
 		polled = _generator.poll()
-		blocked += Time.get_ticks_usec() - started
+		in_poll = maxi(in_poll, Time.get_ticks_usec() - started)
 	_cells = _generator.published_cells(request_id)
-	return blocked
+	return in_submit + in_poll

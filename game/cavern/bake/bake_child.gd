@@ -52,4 +52,5 @@ static func _stage(grid: CaveGrid, request: BakeRequest, stem: String) -> int:
 	if ResourceSaver.save(asset, staged_file(stem)) != OK:
 		return NOT_WRITTEN
 	var file := FileAccess.open(checksum_file(stem), FileAccess.WRITE)
-	return OK if file and file.store_string(FileAccess.get_sha256(staged_file(stem))) else NOT_WRITTEN
+	var checksum := FileAccess.get_sha256(staged_file(stem))
+	return OK if file and file.store_string(checksum) else NOT_WRITTEN

@@ -2,7 +2,7 @@ extends CanvasLayer
 ## The objective, the buttons, the status lines and the win screen. No button takes the keyboard.
 
 const PLAY_HINT := "WASD or arrows: walk · R: generate · C: cancel · Ctrl+Z: undo · Esc: menu"
-const SHAPE_HINT := "Left: wall · Right: floor · Wheel: brush size. Refining smooths thin strokes away."
+const SHAPE_HINT := "Left: wall · Right: floor · Wheel: brush. Refining erases thin strokes."
 const CANDIDATES_HINT := "Drag a candidate to move it. Green is placeable, and red is blocked."
 const PLAY_ZOOM := Vector2(3, 3)
 const EDIT_ZOOM := Vector2(1, 1)

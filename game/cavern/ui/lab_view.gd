@@ -55,7 +55,9 @@ func classify() -> void:
 	random.seed = _settings.cave_seed
 	var points := PackedVector2Array()
 	for _point in SAMPLE_COUNT:
-		points.append(shown.origin() * Vector2(random.randf_range(-1, 1), random.randf_range(-1, 1)))
+		points.append(
+			shown.origin() * Vector2(random.randf_range(-1, 1), random.randf_range(-1, 1))
+		)
 	_kernel.accept(shown)
 	var arguments := CaveKernel.classify_arguments(points, CaveCandidates.RADIUS, shown.origin())
 	var oracle := CaveOracle.classify_positions.bind(shown)
@@ -81,7 +83,9 @@ func _generate_from(settings: CaveSettings) -> void:
 func _compare_caves(
 	title: String, method: StringName, oracle: Callable, arguments: Array, cave_size: Vector2i
 ) -> void:
-	var both := _compare("%s %d × %d" % [title, cave_size.x, cave_size.y], method, oracle, arguments)
+	var both := _compare(
+		"%s %d × %d" % [title, cave_size.x, cave_size.y], method, oracle, arguments
+	)
 	if both[0].is_empty() or both[1].is_empty():
 		return  # refused settings keep the shown grid
 	shown = CaveGrid.of(both[0], cave_size.x, cave_size.y)
@@ -102,7 +106,9 @@ func _compare(
 	if bytes != expected.bytes or _kernel.last_error() != expected.error:
 		_show_verdict(title + ": the kernel and the oracle differ", DIFFER)
 	elif expected.error:
-		_show_verdict("%s: both refuse, with %s" % [title, CaveKernel.describe(expected.error)], DIFFER)
+		_show_verdict(
+			"%s: both refuse, with %s" % [title, CaveKernel.describe(expected.error)], DIFFER
+		)
 	else:
 		_show_verdict("%s: all %d bytes agree" % [title, bytes.size()], AGREE)
 	%KernelTitle.text = "Native kernel · %.2f ms" % times[0]
@@ -133,6 +139,8 @@ func _add_fields() -> void:
 		field.min_value = property.hint_string.get_slice(",", 0).to_float()
 		field.max_value = property.hint_string.get_slice(",", 1).to_float()
 		field.value = _settings.get(property.name)
-		field.value_changed.connect(func(value: float) -> void: _settings.set(property.name, int(value)))
+		field.value_changed.connect(
+			func(value: float) -> void: _settings.set(property.name, int(value))
+		)
 		%Fields.add_child(label)
 		%Fields.add_child(field)

@@ -1,7 +1,7 @@
 class_name CaveShaper
 extends Node2D
-## Shape mode. While it is visible the mouse paints a mask, and an overlay covers the cells where the
-## mask differs from the shown cave.
+## Shape mode. While it is visible the mouse paints a mask, and an overlay covers the cells where
+## the mask differs from the shown cave.
 
 signal edited(earlier: CaveGrid)
 

@@ -2,8 +2,8 @@ class_name CaveTerrain
 extends Node2D
 ## The cave's tiles and their collision. The next cave is built in batches, far from the player.
 ##
-## A hidden or disabled TileMapLayer would put off all its work until the frame that shows it. Parked
-## layers do theirs batch by batch, and the swap only moves them. Old layers go in batches too.
+## A hidden or disabled TileMapLayer would put off all its work until the frame that shows it.
+## Parked layers do theirs batch by batch, and the swap only moves them. Old ones go in batches too.
 
 ## The pending cave has taken the shown one's place. It is emitted in a physics frame.
 signal swapped

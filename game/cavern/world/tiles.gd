@@ -7,7 +7,9 @@ extends Object
 
 const SIZE := CaveGrid.CELL_SIZE
 ## The cells of tile (0, 0), in the order of the bits.
-const CORNERS: Array[Vector2i] = [Vector2i(-1, -1), Vector2i(0, -1), Vector2i(-1, 0), Vector2i(0, 0)]
+const CORNERS: Array[Vector2i] = [
+	Vector2i(-1, -1), Vector2i(0, -1), Vector2i(-1, 0), Vector2i(0, 0)
+]
 const ALL_FLOOR := 0
 const ALL_WALL := 15
 const PLAIN_ROWS := 4

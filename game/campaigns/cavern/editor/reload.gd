@@ -31,7 +31,9 @@ func _ready() -> void:
 	EditorInterface.mark_scene_as_unsaved()
 	for library: String in _record.given.libraries:
 		await _reload_in_flight(library)
-		_record.require(marker.owner == EditorInterface.get_edited_scene_root(), "unsaved work was lost")
+		_record.require(
+			marker.owner == EditorInterface.get_edited_scene_root(), "unsaved work was lost"
+		)
 	_record.results.reloads = _record.given.libraries.size()
 	_record.finish()
 
@@ -57,7 +59,9 @@ func _reload_in_flight(library: String) -> void:
 	var request_id: int = generator.callv(&"submit", settings.arguments())
 	await _record.until(func() -> bool: return generator.poll() != 0, "a cave after the reload")
 	var expected: PackedByteArray = CaveOracle.generate.callv(settings.arguments()).bytes
-	_record.require(generator.published_cells(request_id) == expected, "the reloaded kernel is wrong")
+	_record.require(
+		generator.published_cells(request_id) == expected, "the reloaded kernel is wrong"
+	)
 
 	SlowChild.release(_designer.baker)
 	await _await_badge("FRESH")
@@ -73,7 +77,9 @@ func _start_held_work(generator: Node) -> void:
 	generator.debug_hold(HOLD_AT)
 	for _request in 2:  # one active, and one pending
 		generator.callv(&"submit", _designer.settings.arguments())
-		await _record.until(func() -> bool: return generator.debug_progress() == HOLD_AT, "the hold")
+		await _record.until(
+			func() -> bool: return generator.debug_progress() == HOLD_AT, "the hold"
+		)
 
 
 func _reload(library: String) -> void:

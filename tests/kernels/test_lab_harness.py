@@ -1,0 +1,65 @@
+"""The labs' harness, as far as it runs without Godot or a compiler."""
+
+import pytest
+
+from stepseal.process import Finished
+from tasks import godot
+from tasks.labs.campaign import require_pass
+from tasks.labs.project import Fault, Project
+from tasks.native import library
+from tasks.stages import run_if_stale
+
+HEALTHY = "Godot Engine\nCAMPAIGN_PASS\nNATIVE_UNLOADED owners=0 bytes=0\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "output", "reason"),
+    [
+        (1, "CAMPAIGN_FAIL walked into a wall\nERROR: later\n", "walked into a wall"),
+        (0, HEALTHY + "SCRIPT ERROR: null\n", "reported an error"),
+        (0, HEALTHY + "WARNING: ObjectDB instances leaked at exit\n", "reported an error"),
+        (139, HEALTHY, "exited with code 139"),
+        (0, HEALTHY.replace("CAMPAIGN_PASS", ""), "no CAMPAIGN_PASS"),
+        (0, "CAMPAIGN_PASS\n", "never unloaded"),
+        (0, "NATIVE_UNLOADED owners=1 bytes=0\n" + HEALTHY, "1 owners"),
+        (0, HEALTHY.replace("bytes=0", "bytes=8"), "8 bytes"),
+    ],
+)
+def test_a_run_must_end_cleanly(code, output, reason):
+    require_pass(Finished(0, HEALTHY, False, 1))
+    with pytest.raises(SystemExit, match=reason):
+        require_pass(Finished(code, output, False, 1))
+
+
+def test_a_stage_runs_again_only_when_bytes_change(tmp_path):
+    source, output = tmp_path / "in", tmp_path / "out"
+
+    def ran():
+        return run_if_stale(
+            tmp_path / "stamp", [source], [output], lambda: output.write_bytes(b"o")
+        )
+
+    source.write_bytes(b"1")
+    assert ran()
+    source.write_bytes(b"1")
+    assert not ran()
+    for path in (source, output):
+        path.write_bytes(b"2")
+        assert ran() and not ran()
+    output.unlink()
+    assert ran()
+
+
+def test_a_fault_that_changes_nothing_is_refused(tmp_path):
+    (tmp_path / "a.gd").write_bytes(b"pass")
+    with pytest.raises(SystemExit, match="must hold 'gone' once"):
+        Project(tmp_path).plant(Fault("a.gd", "gone", ""))
+
+
+def test_missing_programs_are_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("STEPSEAL_GODOT", "no-such-godot")
+    monkeypatch.setenv("CC", "no-such-cc")
+    with pytest.raises(SystemExit, match="no-such-godot was not found"):
+        godot.find_godot()
+    with pytest.raises(SystemExit, match="no-such-cc was not found"):
+        library.build(tmp_path, tmp_path)

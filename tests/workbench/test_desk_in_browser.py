@@ -55,7 +55,7 @@ def test_keys_go_through_the_queue(desk, cellar):
     desk.get_by_role("row", name="keg").get_by_role("button", name="keg").first.click()
     expect(desk.locator("#reader-history")).to_contain_text("A fair keg.")
     keys.press("m")
-    expect(desk.get_by_role("row", name="keg")).to_contain_text(f"Compared by {READER}unsigned")
+    expect(desk.get_by_role("row", name="keg")).to_contain_text(f"Compared by {READER} unsigned")
     expect(desk.get_by_role("row", name="door")).to_contain_text("<script>No hinge.</script>")
     assert [cellar.refused_steps(name) for name in ("keg", "door", "wall")] == [[], [13], [13]]
     assert 19 not in cellar.refused_steps("wall", "approved")

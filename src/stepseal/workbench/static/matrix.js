@@ -115,7 +115,8 @@ function summary(model) {
   const unread = model.sealed && model.steps.some(({ state }) => state === "unread");
   const isRejected = unanswered(model).length > 0;
   const reviews = model.reviews.filter(
-    (review, at) => review.unanswered || at >= model.reviews.length - MOST_REVIEWS,
+    (review, at) =>
+      review.unanswered || (review.current && at >= model.reviews.length - MOST_REVIEWS),
   );
   const earlier = model.reviews.length - reviews.length;
   const warnings = warningsOf(model);

@@ -44,7 +44,7 @@ const TONES = { "an agent": "warn", signed: "good" };
 export function reviewLine({ action, by, caveats, date, words }) {
   return [
     `${action[0].toUpperCase()}${action.slice(1)} by ${by}`,
-    caveats.map((caveat) => el("span", { class: `tag ${TONES[caveat] ?? ""}` }, caveat)),
+    caveats.map((caveat) => [" ", el("span", { class: `tag ${TONES[caveat] ?? ""}` }, caveat)]),
     " ",
     el("time", {}, date),
     words && [" ", el("q", {}, words)],

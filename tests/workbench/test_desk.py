@@ -49,6 +49,11 @@ def test_a_picture_asked_for_under_another_manifest_is_refused(desk):
     assert desk.ask("picture", **asked, manifest="0" * 64).status_code == 404
 
 
+def test_one_build_draws_a_comparison_again_when_the_replaced_model_changes(cellar):
+    cellar.write("art/cellar/Textures/atlas.png", picture((0, 0, 255)))
+    assert ("keg", 14) in cellar.build().ran and cellar.build().ran == []
+
+
 def test_reading_and_comparing_open_the_gate(cellar, desk):
     keg = rows(desk)["keg"]
     assert cellar.refused_steps("keg") == [13, 14]

@@ -51,7 +51,7 @@ class Plan:
         for name in list(self.through):
             self._add_what_it_needs(self.project.models[name])
         for model in self.models:
-            if model.wearer in self.through:
+            if any(step.needs(model) in self.through for step in BUILT):
                 self.through[model.name] = self.last
 
     def examine(self, snapshot: Snapshot, model: Model) -> tuple[Work | None, Unread]:

@@ -114,11 +114,13 @@ def test_each_kind_of_name_is_refused(tmp_path):
 
 
 def test_with_nothing_lost_one_read_covers_old_beside_new(world):
+    alone = sheet_height(world)
     world.write(
         world.policy["models"]["hero"]["source"], hero(size=2, sockets=("grip", "hat")).glb()
     )
     (notice,) = [row[2] for row in world.build().warnings if row[3] == "new_version"]
     assert "added: node hat" in notice and "resized: from" in notice
+    assert sheet_height(world) > alone
     assert world.refused_steps("hero") == [13]
     assert world.installed().cli("audit").code == 0
     assert world.build().ran == []

@@ -8,7 +8,7 @@ from stepseal.cli.output import emit_json, json_option, models_argument, say
 from stepseal.errors import why_no_current_folder
 from stepseal.gate.advice import INSTALL
 from stepseal.install.installer import InstallSummary, install
-from stepseal.pipeline.reviews import COMPARE
+from stepseal.pipeline.compare import COMPARE
 from stepseal.policy.load import load_project, select_models
 
 

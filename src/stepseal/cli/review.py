@@ -11,8 +11,9 @@ from stepseal.cli.captures import names_captures, review_captures
 from stepseal.cli.per_model import chosen, for_each_model, named_models
 from stepseal.gate.history import describe_rejection
 from stepseal.pipeline import STEPS
+from stepseal.pipeline.compare import COMPARE
 from stepseal.pipeline.facts import Facts
-from stepseal.pipeline.reviews import APPROVE, COMPARE, SHEETS
+from stepseal.pipeline.reviews import APPROVE, SHEETS
 from stepseal.pipeline.step import Step
 from stepseal.policy.load import load_project
 from stepseal.records.history import saw_these_bytes

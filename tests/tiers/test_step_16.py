@@ -67,6 +67,15 @@ def test_the_mark_alone_stands_in_a_crlf_clone_and_after_an_install(world):
     assert why(world) is None
 
 
+def test_a_rebuilt_model_needs_a_new_pass_and_no_new_mark(world):
+    write_model(world.root / "art/barrel.glb", 24)
+    assert go(world.sealed()).passed and "with these bytes" in why(world)
+    world.cli("compare", "barrel", "--by", "reviewer")
+    assert world.cli("install").code == 0 and "has not passed since" in why(world)
+    before = world.record("barrel")
+    assert go(world).passed and why(world) is None and world.record("barrel") == before
+
+
 def test_a_pass_on_other_bytes_renews_nothing(world):
     write_model(world.root / "other.glb", 24)
     world.policy["tiers"]["fast"]["loads"]["inputs"] = ["other.glb"]

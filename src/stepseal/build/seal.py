@@ -12,6 +12,7 @@ from stepseal.errors import StepsealError
 from stepseal.gate.freshness import applies
 from stepseal.pipeline import MAKERS, SEALED, STEPS
 from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.marks import TEST
 from stepseal.pipeline.source import BUILD
 from stepseal.pipeline.step import output_name
 from stepseal.policy.project import Project
@@ -100,6 +101,9 @@ def _merged(draft: Record, stored: Record, whole: bool) -> Record:
         for number, entry in draft.steps.items()
         if STEPS[number].sealed
     }
+    # The gate holds it against the model's bytes, and a tier's run on the new ones renews it.
+    if (test := stored.steps.get(TEST.number)) and "basis" in test["numbers"]:
+        record.steps[TEST.number] = stamped(test | {"subject": record.subject}, test)
     if (record.subject, record.manifest) != (stored.subject, stored.manifest):
         # The model may be back to what somebody has reviewed. The latest review stands again.
         lifted = {digest for review in record.reviews for digest in review.get("lifts", ())}

@@ -1,6 +1,17 @@
 import pytest
 from support.gltf_files import LFS_POINTER, glb, model
-from support.import_jobs import SUFFIXES, corpus_models, job, with_part
+from support.import_jobs import (
+    SUFFIXES,
+    collider_on_mesh,
+    corpus_models,
+    fan,
+    job,
+    one_instance,
+    single_root,
+    warnings,
+    with_clips,
+    with_part,
+)
 
 from stepseal.engines import builtin, engine_version
 from stepseal.engines.godot import godot4
@@ -23,9 +34,10 @@ def primitive(draft):
 def test_an_ordinary_model_passes_with_no_program(name, tmp_path):
     draft = model(20, texture="T/a b.png", skinned=True, copies=3, sockets=["hand.r"])
     (outcome,) = run_batch([job(draft.bundle(name), "hand.r", "Top")], Engine(), tmp_path)
-    assert (outcome.failures, outcome.warnings, outcome.outside) == ([], [], {})
+    assert (outcome.failures, warnings(outcome), outcome.outside) == ([], [], {})
     sockets = {"hand.r": "hand_r", "Top": "Top"}
-    assert outcome.numbers == {"engine": "builtin", "triangles": 60, "sockets": sockets}
+    assert (outcome.numbers["triangles"], outcome.numbers["sockets"]) == (60, sockets)
+    assert outcome.numbers["scene"]["clips"] == ["Wave"]
     assert engine_version(Engine(), tmp_path) is None
 
 
@@ -51,21 +63,21 @@ def test_only_the_entry_is_counted():
 def test_suffixes_warn_and_are_accounted_for(name, mesh, triangles, words):
     outcome = run(job(with_part(name, mesh=mesh, child="Inner")))
     assert (outcome.failures, outcome.numbers["triangles"]) == ([], triangles)
-    assert [name in line and words in line for line in outcome.warnings] == [True] * bool(words)
+    assert [name in line and words in line for line in warnings(outcome)] == [True] * bool(words)
 
 
 def test_a_suffix_counts_on_a_mesh_but_not_on_a_bone():
     draft = model(skinned=True)
     draft.document["nodes"][1]["name"] = "front_wheel"
     draft.document["meshes"][0]["name"] = "Hull-col"
-    (warning,) = run(job(draft)).warnings
+    (warning,) = warnings(run(job(draft)))
     assert "the mesh Hull-col" in warning
 
 
 def test_hundreds_of_suffixes_are_a_few_lines_that_hide_no_effect():
-    warnings = run(job(model(sockets=[*(f"a{n}-wheel" for n in range(200)), "b-noimp"]))).warnings
-    assert len(warnings) == 10
-    assert "b-noimp" in warnings[-2] and warnings[-1].startswith("192 more")
+    lines = warnings(run(job(model(sockets=[*(f"a{n}-wheel" for n in range(200)), "b-noimp"]))))
+    assert len(lines) == 10
+    assert "b-noimp" in lines[-2] and lines[-1].startswith("192 more")
 
 
 def test_a_socket_that_is_missing_or_that_godot_drops_fails():
@@ -126,7 +138,7 @@ def test_what_godot_loses_or_refuses_fails():
     assert "no image" in only_failure(run(job(imageless)))
 
 
-@pytest.mark.parametrize(("mode", "triangles"), [(1, 0), (4, 12), (5, 34), (6, 34)])
+@pytest.mark.parametrize(("mode", "triangles"), [(1, 0), (4, 12), (5, 34)])
 @pytest.mark.parametrize("indexed", [True, False])
 def test_no_primitive_mode_is_held_against_the_model(mode, triangles, indexed):
     draft = model()
@@ -137,7 +149,35 @@ def test_no_primitive_mode_is_held_against_the_model(mode, triangles, indexed):
         primitive(draft)["attributes"] = {"POSITION": draft.accessor(corners, bounds=True)}
     outcome = run(job(draft))
     assert (outcome.failures, outcome.numbers["triangles"]) == ([], triangles)
-    assert ["fans" in line for line in outcome.warnings] == [True] * (mode == 6)
+
+
+@pytest.mark.parametrize("corners", [[0, 1, 2, 3], [0, 1, 2, 3, 4, 5]])
+def test_a_fan_fails_since_godot_refuses_or_misreads_it(corners):
+    assert "triangle fans" in only_failure(run(job(fan(corners))))
+    assert not run(job(fan(corners[:3]))).failures
+
+
+def test_a_mesh_that_godot_would_not_draw_or_would_misplace_fails():
+    assert "draws nothing of its mesh" in only_failure(run(job(collider_on_mesh())))
+    assert "would draw it elsewhere" in only_failure(run(job(one_instance(5))))
+    assert not run(job(one_instance(0))).failures
+
+
+def test_a_socket_gets_its_true_name_or_is_refused_as_ambiguous():
+    outcome = run(job(model(sockets=["hand.r", "hand_r"]), "hand.r", "hand_r"))
+    assert outcome.numbers["sockets"] == {"hand.r": "hand_r", "hand_r": "hand_r2"}
+    assert "gives the name hand_r to another node" in warnings(outcome)[0]
+    assert run(job(model(name="Top", skinned=True), "Top")).numbers["sockets"] == {"Top": "Top_2"}
+    assert run(job(single_root(), "Body")).numbers["sockets"] == {"Body": "."}
+    assert "is ambiguous" in only_failure(run(job(model(sockets=["hand", "hand"]), "hand")))
+
+
+def test_clips_and_materials_that_godot_renames_are_told_and_recorded():
+    draft = with_clips("walk_loop", "run-cycle", "loop_jump", "a.b", material="leaf_alpha")
+    outcome = run(job(draft))
+    scene = outcome.numbers["scene"]
+    assert (scene["clips"], scene["materials"]) == (["a_b", "loop_jump", "run", "walk"], ["leaf"])
+    assert len(warnings(outcome)) == 4 and "make it transparent" in warnings(outcome)[0]
 
 
 def test_names_cameras_and_mixed_modes_that_trip_trimesh_are_not_held_against_the_model():
@@ -146,14 +186,14 @@ def test_names_cameras_and_mixed_modes_that_trip_trimesh_are_not_held_against_th
     first = primitive(draft)
     draft.document["meshes"][0]["primitives"] += [first | {"mode": 1}, first, first | {"mode": 5}]
     outcome = run(job(draft))
-    assert (outcome.failures, outcome.warnings) == ([], [])
+    assert (outcome.failures, warnings(outcome)) == ([], [])
     assert outcome.numbers["triangles"] == 3 * (12 + 12 + 34)
 
 
 def test_a_file_that_only_trimesh_cannot_load_passes_with_a_warning(monkeypatch):
     monkeypatch.setattr("trimesh.exchange.gltf.load_gltf", lambda *_, **__: 1 / 0)
     outcome = run(job(model()))
-    assert not outcome.failures and "only Godot's known rules" in outcome.warnings[0]
+    assert not outcome.failures and "only Godot's known rules" in warnings(outcome)[0]
 
 
 def test_a_miscount_of_ours_is_caught_by_the_other_importer(monkeypatch):
@@ -178,7 +218,11 @@ def test_every_game_model_passes(corpus):
     results = [(run(each), drawn) for each, drawn in corpus_models(corpus)]
     assert len(results) == 40
     for outcome, drawn in results:
-        assert (outcome.failures, outcome.warnings, outcome.numbers["triangles"]) == ([], [], drawn)
+        assert (outcome.failures, warnings(outcome), outcome.numbers["triangles"]) == (
+            [],
+            [],
+            drawn,
+        )
 
 
 @pytest.mark.corpus

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from support.gltf_files import LFS_POINTER, glb, model
-from support.import_jobs import REAL_GODOT, SUFFIXES, corpus_models, job, with_part
+from support.import_jobs import REAL_GODOT, SUFFIXES, corpus_models, job, warnings, with_part
 from support.world import World
 
 from stepseal.engines.godot import batch
@@ -91,7 +91,11 @@ def outcomes(root):
 )
 def test_a_healthy_model_passes_beside_broken_ones(outcomes, case, triangles):
     outcome = outcomes[case]
-    assert (outcome.failures, outcome.warnings, outcome.numbers["triangles"]) == ([], [], triangles)
+    assert (outcome.failures, warnings(outcome), outcome.numbers["triangles"]) == (
+        [],
+        [],
+        triangles,
+    )
     assert outcome.outside["godot"][0] in "34"
 
 
@@ -126,7 +130,7 @@ def test_a_renamed_socket_is_found(outcomes, kind, name):
 def test_godot_does_to_a_suffix_what_we_say(outcomes, name, mesh, triangles, words):
     outcome = outcomes[name]
     assert (outcome.failures, outcome.numbers["triangles"]) == ([], triangles)
-    assert [words in line for line in outcome.warnings] == [True] * bool(words)
+    assert [words in line for line in warnings(outcome)] == [True] * bool(words)
 
 
 def test_the_adapter_itself_is_not_fooled_even_where_a_good_model_was_before(root, outcomes):

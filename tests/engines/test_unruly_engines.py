@@ -33,7 +33,7 @@ def calls(root):
 def test_a_batch_takes_two_starts_and_passes_on_its_reports(mood, tmp_path):
     for outcome in run_batch(named("a", "b", "c"), fake(mood), tmp_path):
         assert (outcome.failures, outcome.outside) == ([], {"godot": FOUR})
-        assert outcome.numbers == {"engine": "godot", "triangles": 12, "sockets": {}}
+        assert (outcome.numbers["engine"], outcome.numbers["triangles"]) == ("godot", 12)
     assert [Path(call["home"]).parents[1] for call in calls(tmp_path)] == [
         tmp_path / ".stepseal"
     ] * 2
@@ -102,8 +102,8 @@ def test_one_broken_model_neither_fails_nor_passes_another(culprit, place, tmp_p
 
 def test_what_arrived_is_held_against_the_file(tmp_path):
     jobs = [
-        job(model(20)),
-        job(model(texture="a.png")),
+        job(model(20).bundle("a.glb")),
+        job(model(texture="a.png").bundle("b.glb")),
         job(model(sockets=["hand"]), "hand", "Body"),
     ]
     (count,), (texture,), (socket,) = (each.failures for each in run_batch(jobs, fake(), tmp_path))

@@ -10,6 +10,8 @@ import sys
 import time
 from pathlib import Path
 
+NAMES = {"nodes": ["Body"], "bones": [], "clips": [], "morphs": [], "materials": ["Paint"]}
+
 
 def misbehave(mood):
     if mood == "hang":
@@ -27,7 +29,7 @@ def probe(project, scenes, mood):
     for number, scene in enumerate(scenes):
         misbehave(scene.stem.removeprefix("late_"))
         loaded = scene.with_suffix(".import").exists() and scene.stem != "unloadable"
-        report = json.dumps({"loaded": loaded, "triangles": 12, "textured": 0, "names": ["Body"]})
+        report = json.dumps({"loaded": loaded, "triangles": 12, "textured": 0, **NAMES})
         text = report[:9] if mood == "garble" else report
         (project / f"report_{number}.txt").write_text(text, encoding="utf-8")
     if mood == "script_error":

@@ -20,6 +20,10 @@ def job(source, *sockets, engine="builtin"):
     return Job("model", {"engine": engine, "sockets": declared}, {"model": bundle})
 
 
+def warnings(outcome):
+    return [finding.message for finding in outcome.findings]
+
+
 def with_part(name, *, mesh=True, child=None):
     """A body of 12 triangles, and a node that draws 12 more, with a child that does too."""
     draft = model()
@@ -58,3 +62,41 @@ SUFFIXES = [
     ("Wheel_Front", True, 36, None),
     ("Red_colour", True, 36, None),
 ]
+
+
+def fan(corners):
+    draft = model()
+    draft.document["meshes"][0]["primitives"][0] |= {
+        "mode": 6,
+        "indices": draft.accessor(corners, "u2"),
+    }
+    return draft
+
+
+def collider_on_mesh():
+    draft = model()
+    draft.use("OMI_physics_body", "OMI_physics_shape")
+    draft.document["nodes"][0]["extensions"] = {"OMI_physics_body": {"collider": {"shape": 0}}}
+    draft.document["extensions"] = {"OMI_physics_shape": {"shapes": [{"type": "box", "box": {}}]}}
+    return draft
+
+
+def one_instance(x):
+    draft = model(instances=1)
+    instances = draft.document["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]
+    instances["attributes"]["TRANSLATION"] = draft.accessor([[x, 0, 0]])
+    return draft
+
+
+def single_root():
+    draft = model()
+    draft.use("GODOT_single_root")
+    draft.document["nodes"][0]["children"] = [draft.add("nodes", {"name": "grip"})]
+    return draft
+
+
+def with_clips(*names, material="Paint"):
+    draft = model(skinned=True)
+    draft.document["animations"] = [draft.document["animations"][0] | {"name": n} for n in names]
+    draft.document["materials"][0]["name"] = material
+    return draft

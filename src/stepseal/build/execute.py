@@ -10,7 +10,6 @@ from stepseal.gltf.bundle import Bundle
 from stepseal.pipeline import STEPS
 from stepseal.pipeline.step import Ref
 from stepseal.policy.project import Project
-from stepseal.rules import Finding
 from stepseal.rules.levels import at_level
 from stepseal.steps.job import Job, Outcome
 from stepseal.storage.objects import ObjectStore
@@ -69,7 +68,7 @@ def _result(request: Request, outcome: Outcome, store: ObjectStore) -> Result:
     elif STEPS[request.step].makes_files:
         made = request.bundles.get("model")
     pictures = {name: store.put(data) for name, data in outcome.pictures.items()}
-    found = outcome.findings + [Finding(STEPS[request.step].name, w) for w in outcome.warnings]
+    found = outcome.findings
     chosen = request.policy.get("rules", {})
     failures = outcome.failures + [str(finding) for finding in at_level("fail", found, chosen)]
     warnings = at_level("warn", found, chosen)

@@ -1,6 +1,6 @@
 """Puts the files that a step needs into the object store, and builds its request."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from stepseal.build.executor import Request, project_store
 from stepseal.errors import StepsealError
@@ -84,6 +84,9 @@ class Gatherer:
         source_digest(files, path)  # says what to do if it is missing
         referenced = referenced_paths(read_document(files, path), path)
         return self._source(path, source_digests(files, path, referenced), None)
+
+    def contents(self, entry: str, files: Mapping[str, bytes]) -> Ref:
+        return Ref(entry, {path: self.store.put(data) for path, data in files.items()})
 
     def installed_model(self, name: str) -> Ref | None:
         for installed in installed_models(self.facts.project):

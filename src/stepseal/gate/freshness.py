@@ -105,7 +105,8 @@ def _why_entry_differs(step: Step, entry: Entry, facts: Facts) -> Stale | None:
     if entry["subject"] != facts.record.subject:
         return Stale("it was run on other files")
     if (inputs := inputs_of(step, facts)) != entry["inputs"]:
-        return _input_change(step, facts, entry["inputs"], inputs)
+        said = step.why_inputs_differ(entry, facts)
+        return said or _input_change(step, facts, entry["inputs"], inputs)
     if (policy := policy_of(step, facts)) != entry["policy"]:
         return Stale(_policy_change(entry["policy"], policy))
     if step.is_review and "by" in entry:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.install.clashes import Holding, clashes, holdings_of, takes_over
+from stepseal.install.extraction import extraction_clashes
 from stepseal.install.lookalikes import lookalike_warnings
 from stepseal.install.staging import CopyRefused, Delivery
 from stepseal.install.swap import recover
@@ -109,7 +110,11 @@ class _Install:
     def _deliver_all(self) -> None:
         leaving, staying = self._sort_installed()
         holdings = staying + list(self._legacy_holdings())
-        if reasons := clashes(self.project, self.arriving, holdings):
+        reasons = clashes(self.project, self.arriving, holdings)
+        if not reasons:
+            gone = {path for olds in leaving.values() for old in olds for path in old.files}
+            reasons = extraction_clashes(self.snapshot, self.arriving, holdings, gone)
+        if reasons:
             for name, reason in reasons.items():
                 self._refuse(name, [Refusal(INSTALL_STEP, reason)])
             return

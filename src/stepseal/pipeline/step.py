@@ -42,6 +42,8 @@ class Loader(Protocol):
 
     def model_at(self, path: str) -> Ref: ...
 
+    def contents(self, entry: str, files: Mapping[str, bytes]) -> Ref: ...
+
     def installed_model(self, name: str) -> Ref | None: ...
 
     def old_version(self, version: Version) -> Ref | None: ...
@@ -102,6 +104,10 @@ class Step:
             for path in self.own_checks(facts):
                 inputs[path] = _check_digest(facts, path)
         return inputs
+
+    def why_inputs_differ(self, entry: Entry, facts: Facts) -> Stale | None:
+        """For a step that can say more than which input has changed."""
+        return None
 
     def own_checks(self, facts: Facts) -> list[str]:
         return facts.model.model_class.checks.get(self.number, []) if facts.record.is_valid else []

@@ -54,7 +54,9 @@ RULES = {
     "unweighted": Rule("class_fields", has_file=True),
     "morph_defaults": Rule("class_fields", has_file=True),
     # Step 15
-    "godot_import": Rule("godot_import"),
+    "import_names": Rule("godot_import"),
+    "import_changes": Rule("godot_import"),
+    "import_unchecked": Rule("godot_import"),
     # Found by comparing models or machines
     "new_version": Rule(None),
     "lookalike": Rule(None),

@@ -30,7 +30,6 @@ class Outcome:
     numbers: dict[str, Any] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)  # one line each: cause, then fix
     findings: list[Finding] = field(default_factory=list)  # the class's `rules` judge these later
-    warnings: list[str] = field(default_factory=list)  # findings of the rule named after the step
     made: Bundle | None = None  # steps 2, 5, 7 and 11; None passes the input on unchanged
     pictures: dict[str, bytes] = field(default_factory=dict)  # file name -> encoded picture
     outside: dict[str, str] = field(default_factory=dict)  # outside tool -> its version

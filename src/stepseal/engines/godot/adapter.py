@@ -1,8 +1,11 @@
 """What differs from one Godot to the next, and what any engine reports."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+NAME_KINDS = ("nodes", "bones", "clips", "morphs", "materials")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Adapter:
     import_arguments: Callable[[Path], list[str]]
     script_arguments: tuple[str, ...]
     errors_are_faults: bool  # whether an error line that names a model's file is sure to matter
+    shares_materials: bool  # whether models in one folder share a material by its name
 
 
 @dataclass(frozen=True)
@@ -35,4 +39,9 @@ class Arrival:
     fault: str | None = None
     triangles: int = 0
     textured: int = 0  # the triangles whose material has a loaded colour texture
-    names: tuple[str, ...] = ()  # of nodes and bones
+    names: Mapping[str, list[str]] = field(default_factory=dict)  # each of `NAME_KINDS`, sorted
+    # Godot 3 doesn't report these.
+    bounds: list[list[float]] | None = None  # the least corner and the most
+    textures: Mapping[str, list[int]] | None = None  # each one's width and height, by name
+    digest: str | None = None  # of all that Godot made
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the sidecar that the engine wrote

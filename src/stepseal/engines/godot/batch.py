@@ -4,29 +4,35 @@ Its exit codes say little and a healthy run prints errors, so a model arrives on
 report that the probe script wrote after loading it, in a project that was empty before.
 """
 
+import contextlib
 import json
 import re
-import tempfile
 from collections.abc import Sequence
 from importlib.resources import files
-from pathlib import Path
 
-from stepseal.engines.godot.adapter import Arrival
+from stepseal.engines.godot.adapter import NAME_KINDS, Arrival
+from stepseal.engines.godot.game import RES, SIDECAR
 from stepseal.engines.godot.program import Godot
-from stepseal.gltf.bundle import Bundle
-from stepseal.process.running import Finished, describe_exit
+from stepseal.engines.godot.scratch import Placed, compatible_groups, scratch_project
+from stepseal.engines.godot.variant import Unreadable, parse_config
+from stepseal.process.running import describe_exit
 from stepseal.storage.atomic import write_bytes
+from stepseal.storage.digests import digest_bytes
 from stepseal.storage.paths import CACHE_FOLDER
 
 _BATCH = 100
-_SCRIPT_ERROR = re.compile(r"^.*SCRIPT ERROR.*", re.MULTILINE)
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_SCRIPT_ERROR = re.compile(
+    r"^(.*SCRIPT ERROR.*)(?:\n\s*at: .*?\(res://(.*):(\d+)\))?", re.MULTILINE
+)
+_NOT_COMPILED = ("Parse Error", "Compile Error")
 
 
-def import_models(godot: Godot, bundles: Sequence[Bundle]) -> list[Arrival]:
+def import_models(godot: Godot, models: Sequence[Placed]) -> list[Arrival]:
     importer = _Importer(godot)
-    batches = [bundles[start : start + _BATCH] for start in range(0, len(bundles), _BATCH)]
-    return [arrival for batch in batches for arrival in importer.settle(batch)]
+    arrivals: dict[int, Arrival] = {}
+    for numbers in compatible_groups(models, _BATCH):
+        arrivals.update(zip(numbers, importer.settle([models[n] for n in numbers]), strict=True))
+    return [arrivals[number] for number in range(len(models))]
 
 
 class _Importer:
@@ -35,19 +41,19 @@ class _Importer:
         self.engine_works: bool | None = None
         self.engine_fault: Arrival | None = None
 
-    def settle(self, bundles: Sequence[Bundle]) -> list[Arrival]:
+    def settle(self, models: Sequence[Placed]) -> list[Arrival]:
         """When a run goes wrong, try its failures again in halves until the culprit is alone."""
         if self.engine_fault:
-            return [self.engine_fault] * len(bundles)
-        attempt = _Attempt(self.godot, bundles)
+            return [self.engine_fault] * len(models)
+        attempt = _Attempt(self.godot, models)
         arrivals = attempt.arrivals
         failed = [number for number, arrival in enumerate(arrivals) if arrival.fault]
-        if attempt.clean or len(bundles) == 1 or not failed:
+        if attempt.clean or len(models) == 1 or not failed:
             return arrivals
-        if len(failed) == len(bundles) and not self._works():
-            return self.settle(bundles)
+        if len(failed) == len(models) and not self._works():
+            return self.settle(models)
         for half in filter(None, (failed[: len(failed) // 2], failed[len(failed) // 2 :])):
-            for number, arrival in zip(half, self.settle([bundles[n] for n in half]), strict=True):
+            for number, arrival in zip(half, self.settle([models[n] for n in half]), strict=True):
                 arrivals[number] = arrival
         return arrivals
 
@@ -65,61 +71,52 @@ class _Importer:
 class _Attempt:
     """One fresh project: an import, then the probe."""
 
-    def __init__(self, godot: Godot, bundles: Sequence[Bundle]) -> None:
+    def __init__(self, godot: Godot, models: Sequence[Placed]) -> None:
         self.godot = godot
-        self.output = ""
         self.clean = True  # nothing happened that one model could have done to another
         self.trouble: str | None = None  # why the probe didn't finish
         self.trusted = True  # whether the reports that it did write count
-        godot.folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=godot.folder, ignore_cleanup_errors=True) as folder:
-            self.project = Path(folder)
-            self._write(bundles)
-            self._import_and_probe()
-            self.arrivals = [self._arrival(*each) for each in enumerate(bundles)]
+        self.broken: dict[str, str] = {}  # each of the game's scripts that doesn't compile -> why
+        with scratch_project(godot, models) as self.project:
+            probe = files("stepseal.engines.godot").joinpath(godot.adapter.script).read_bytes()
+            scenes = "".join(f"{model.res}\n" for model in models).encode()
+            self.project.write({"models.txt": scenes, "probe.gd": probe})
+            self._import_and_probe({path for model in models for path in model.files})
+            self.arrivals = [self._arrival(*each) for each in enumerate(models)]
 
-    def _write(self, bundles: Sequence[Bundle]) -> None:
-        adapter = self.godot.adapter
-        scenes = "".join(f"res://m{n}/{bundle.entry}\n" for n, bundle in enumerate(bundles))
-        contents = {name: text.encode() for name, text in adapter.files.items()}
-        contents["models.txt"] = scenes.encode()
-        contents["probe.gd"] = files("stepseal.engines.godot").joinpath(adapter.script).read_bytes()
-        # A folder each: Godot 3 would let models in one folder share a material by its name.
-        for number, bundle in enumerate(bundles):
-            contents |= {f"m{number}/{path}": data for path, data in bundle.files.items()}
-        for path, data in contents.items():
-            write_bytes(self.project / path, data, durable=False)
-
-    def _import_and_probe(self) -> None:
-        adapter = self.godot.adapter
-        for arguments in (adapter.import_arguments(self.project), adapter.script_arguments):
-            finished = self._run(arguments)
+    def _import_and_probe(self, games_files: set[str]) -> None:
+        adapter, project = self.godot.adapter, self.project
+        for arguments in (adapter.import_arguments(project.folder), adapter.script_arguments):
+            finished = project.run(arguments)
+            self.clean &= finished.code == 0
             if finished.timed_out:
                 limit = self.godot.engine.timeout
                 self.trouble = f"Godot timed out after {limit:g} s (engine.timeout)"
-            elif error := _SCRIPT_ERROR.search(self.output):
-                self.trouble = f"Godot's script failed: {self._tidy(error[0])}"
+            for error, script, line in _SCRIPT_ERROR.findall(project.output):
+                is_games = script in games_files
+                whose = f"{RES}{script}, line {line}," if is_games else "Godot's script"
+                fault = f"{whose} failed: {self._tidy(error)}"
+                if is_games and any(words in error for words in _NOT_COMPILED):
+                    self.broken.setdefault(script, fault)
+                else:
+                    self.trouble = self.trouble or fault
             if self.trouble:
                 self.clean = self.trusted = False
                 return
-        if not (self.project / "report_end.txt").exists():
-            said = self._errors("")[-1:]
+        if not (project.folder / "report_end.txt").exists():
+            said = self._errors([""])[-1:]
             self.clean = False
             self.trouble = f"Godot {describe_exit(finished.code)} without a report" + "".join(
                 f" ({line})" for line in said
             )
 
-    def _run(self, arguments: Sequence[str]) -> Finished:
-        finished = self.godot.run(["--path", str(self.project), *arguments])
-        self.output += _COLOUR_CODE.sub("", finished.output) + "\n"
-        self.clean &= finished.code == 0
-        return finished
-
-    def _arrival(self, number: int, bundle: Bundle) -> Arrival:
-        report = self._report(number) if self.trusted else None
-        errors = self._errors(f"res://m{number}/")
+    def _arrival(self, number: int, model: Placed) -> Arrival:
+        report = self._report(number, model) if self.trusted else None
+        errors = self._errors([RES + path for path in model.files if not path.endswith("/")])
         said = f" ({errors[0]})" if errors else ""
-        if report is None:
+        if broken := [fault for script, fault in self.broken.items() if script in model.files]:
+            cause = broken[0]
+        elif report is None:
             cause = self.trouble or "Godot wrote a report that can't be read"
         elif report.fault:
             cause = report.fault + said
@@ -127,30 +124,42 @@ class _Attempt:
             cause = f"Godot could not read one of the model's files{said}"
         else:
             return report
-        return Arrival(f"{cause}; {self.keep_log(bundle.digest[:12])}")
+        return Arrival(f"{cause}; {self.keep_log(digest_bytes(model.files[model.path])[:12])}")
 
-    def _report(self, number: int) -> Arrival | None:
+    def _report(self, number: int, model: Placed) -> Arrival | None:
         try:
-            report = json.loads((self.project / f"report_{number}.txt").read_bytes())
+            report = json.loads((self.project.folder / f"report_{number}.txt").read_bytes())
             if report["loaded"] is not True:
                 return Arrival("Godot could not load the scene")
-            names = tuple(map(str, report["names"]))
-            return Arrival(None, int(report["triangles"]), int(report["textured"]), names)
+            return Arrival(
+                triangles=int(report["triangles"]),
+                textured=int(report["textured"]),
+                names={kind: sorted({*map(str, report[kind])} - {""}) for kind in NAME_KINDS},
+                bounds=report.get("bounds"),
+                textures=report.get("textures"),
+                digest=report.get("digest"),
+                settings=self._written_settings(model),
+            )
         except (OSError, ValueError, TypeError, KeyError):
             return None
 
-    def _errors(self, about: str) -> list[str]:
-        lines = self.output.splitlines()
-        return [self._tidy(line) for line in lines if "ERROR" in line and about in line]
+    def _written_settings(self, model: Placed) -> dict[str, object]:
+        with contextlib.suppress(OSError, Unreadable):
+            data = (self.project.folder / (model.path + SIDECAR)).read_bytes()
+            return parse_config(data, model.path).get("params", {})
+        return {}
+
+    def _errors(self, about: Sequence[str]) -> list[str]:
+        lines = (line for line in self.project.output.splitlines() if "ERROR" in line)
+        return [self._tidy(line) for line in lines if any(name in line for name in about)]
 
     def _tidy(self, line: str) -> str:
         """Without what differs between runs and machines, since it goes into the record."""
-        for folder in (self.project, self.godot.folder.parent.parent):
+        for folder in (self.project.folder, self.godot.folder.parent.parent):
             line = line.replace(str(folder), ".").replace(folder.as_posix(), ".")
-        line = re.sub(r"res://m\d+/|-[0-9a-f]{32}", "", line)
-        return line.strip()[:200]
+        return re.sub(r"-[0-9a-f]{32}", "", line).strip()[:200]
 
     def keep_log(self, name: str) -> str:
         path = self.godot.folder / f"{name}.log"
-        write_bytes(path, self.output.encode(errors="replace"), durable=False)
+        write_bytes(path, self.project.output.encode(errors="replace"), durable=False)
         return f"see its output in {CACHE_FOLDER}/{path.parent.name}/{path.name}"

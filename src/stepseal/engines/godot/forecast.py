@@ -12,7 +12,7 @@ from stepseal.engines.godot.tree import Document as Document
 from stepseal.gltf.count import instance_count, primitive_triangles
 
 ROOT = "."  # the path of the scene's root, whose name is the file's
-_PLAYER = "AnimationPlayer"
+_PLAYER, _OCCLUDER = "AnimationPlayer", "OccluderInstance3D"
 _MATERIAL_SUFFIXES = {"alpha": "make it transparent", "vcol": "paint it with vertex colours"}
 
 
@@ -84,12 +84,14 @@ class _Forecaster:
                 waiting += reversed(node.children.values())
         for node, suffix, name in reversed(found):
             effect = EFFECTS[suffix]
+            if suffix.startswith("occ") and _OCCLUDER not in self.root.children:
+                self.root.add(Node(_OCCLUDER))
             if effect.drops_branch:
                 node.remove()
                 continue
             node.draws &= not effect.drops_mesh
             if effect.wraps:
-                node = _wrapped(node, name, takes_children=suffix == "rigid")
+                node = _wrapped(node, node.name if suffix == "rigid" else name)
             elif name and node.parent and (effect.drops_mesh or name not in node.parent.children):
                 parent, node.name = node.remove(), name
                 parent.add(node)
@@ -125,7 +127,7 @@ class _Forecaster:
             elif node.draws and settings.get("generate/physics"):
                 body = settings.get("physics/body_type", 0)
                 if body == 1:
-                    _add_below(_wrapped(node, node.name, takes_children=True), "CollisionShape3D")
+                    _add_below(_wrapped(node, node.name), "CollisionShape3D")
                 else:
                     _add_below(node, f"{'Area3D' if body else 'StaticBody3D'}/CollisionShape3D")
 
@@ -182,12 +184,13 @@ class _Forecaster:
         self.result.clips = sorted(clips - {""})
 
 
-def _wrapped(node: Node, name: str, *, takes_children: bool) -> Node:
-    """A new node in its place, which holds it."""
+def _wrapped(node: Node, name: str) -> Node:
+    """A new node in its place, which holds it and its children."""
     holder = node.remove().add(Node(name))
-    for child in list(node.children.values()) if takes_children else ():
+    for child in list(node.children.values()):
         child.remove()
         holder.add(child)
+    node.name = name
     holder.add(node)
     return holder
 

@@ -1,6 +1,7 @@
 """A Godot project on disk: its settings, and what res://, uid:// and class names stand for."""
 
 import contextlib
+import hashlib
 import posixpath
 import re
 from collections.abc import Callable, Iterator
@@ -28,6 +29,10 @@ T = TypeVar("T")
 
 def join(folder: str, name: str) -> str:
     return name if folder in ("", ".") else f"{folder}/{name}"
+
+
+def md5(data: bytes) -> str:
+    return hashlib.md5(data, usedforsecurity=False).hexdigest()
 
 
 def find_game(files: Files, folder: str) -> str | None:
@@ -66,6 +71,16 @@ class Game:
         """project.godot; empty if there is none."""
         path = join(self.folder, GAME_FILE)
         return self.parsed(path, parse_config) if self.has(path) else {}
+
+    @property
+    def importer_defaults(self) -> dict[str, Any]:
+        return self.settings.get("importer_defaults", {})
+
+    def is_up_to_date(self, path: str, data: bytes) -> bool | None:
+        """Whether Godot last imported these bytes at that path. None if it has no note of any."""
+        name = f"{posixpath.basename(path)}-{md5(self.res(path).encode())}.md5"
+        note = join(self.folder, f".godot/imported/{name}")
+        return md5(data).encode() in self.files.read(note) if self.has(note) else None
 
     def inner(self, path: str) -> str:
         """A path from the game's folder."""
@@ -111,7 +126,7 @@ class Game:
     @cached_property
     def classes(self) -> dict[str, str]:
         """The script of each class_name."""
-        classes = {}
+        classes: dict[str, str] = {}
         for path in self.walk(self.folder):
             if path.endswith(".gd"):
                 with contextlib.suppress(FileFault):

@@ -48,4 +48,5 @@ ADAPTER = Adapter(
     ],
     script_arguments=("--no-window", "--script", "res://probe.gd"),
     errors_are_faults=True,
+    shares_materials=True,
 )

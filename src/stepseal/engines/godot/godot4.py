@@ -1,4 +1,4 @@
-"""Godot 4, from its documentation and source: gltf_document.cpp and resource_importer_scene.cpp."""
+"""Godot 4. Its importer is gltf_document.cpp and resource_importer_scene.cpp."""
 
 import re
 
@@ -55,4 +55,5 @@ ADAPTER = Adapter(
     script_arguments=("--headless", "--script", "res://probe.gd"),
     # It falls back to other ways of loading a texture, after complaining of the first.
     errors_are_faults=False,
+    shares_materials=False,
 )

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from stepseal.engines.godot.adapter import Dialect
 from stepseal.engines.godot.forecast import Document
 from stepseal.gltf.compression import DRACO, MESHOPT
-from stepseal.gltf.count import INSTANCING, instance_count, scene_nodes
+from stepseal.gltf.count import INSTANCING, instance_count, primitive_triangles, scene_nodes
 
 _FAN = 6
 _MOST_SURFACES = 256
+_PHYSICS = frozenset({"OMI_collider", "OMI_physics_body"})
 _UNPACK = "or unpack it with `geometry: rewrite` on its class or `gltf-transform dequantize IN OUT`"
 _FIXES = {
     DRACO: f"export it without Draco compression, {_UNPACK}",
@@ -47,8 +48,20 @@ def refusals(document: Document) -> Iterator[str]:
     copies = sum(instance_count(n, document.get("accessors", [])) - 1 for n in nodes if "mesh" in n)
     if copies and INSTANCING not in document.get("extensionsRequired", ()):
         yield f"Godot ignores {INSTANCING}, and would lose {copies:,} copies; {_FIXES[INSTANCING]}"
+    for node in nodes:
+        if "mesh" in node and (physics := _PHYSICS.intersection(node.get("extensions", ()))):
+            yield (
+                f"Godot makes the node {node.get('name', '')} a body or a shape for its "
+                f"{min(physics)}, and draws nothing of its mesh; put the mesh on a child node"
+            )
     for number, mesh in enumerate(document.get("meshes", ())):
         name = mesh.get("name", number)
+        fans = (each for each in mesh["primitives"] if each.get("mode") == _FAN)
+        if any(primitive_triangles(fan, document["accessors"]) > 1 for fan in fans):
+            yield (
+                f"the mesh {name} has triangle fans, which Godot 4 reads as plain triangles or "
+                "refuses; export it with triangles"
+            )
         if any("POSITION" not in each["attributes"] for each in mesh["primitives"]):
             yield f"Godot refuses the mesh {name} for a primitive with no positions; remove that"
         if len(mesh["primitives"]) > _MOST_SURFACES:
@@ -61,12 +74,6 @@ def refusals(document: Document) -> Iterator[str]:
 
 def doubts(document: Document) -> Iterator[str]:
     """Faults in some versions of Godot. Only the real engine can tell."""
-    primitives = [each for mesh in document.get("meshes", ()) for each in mesh["primitives"]]
-    if any(each.get("mode") == _FAN for each in primitives):
-        yield (
-            "the model has triangle fans, which Godot 4's importer reads as plain triangles; "
-            "export it with triangles"
-        )
     drawn = set(scene_nodes(document))
     strays = sum("mesh" in n and i not in drawn for i, n in enumerate(document.get("nodes", ())))
     if strays:

@@ -24,16 +24,21 @@ func _survey(path):
 	var top = scene.instance() if scene is PackedScene else null
 	if top == null:
 		return {"loaded": false}
-	var report = {"loaded": true, "triangles": 0, "textured": 0, "names": []}
+	var report = {
+		"loaded": true, "triangles": 0, "textured": 0, "nodes": [], "bones": [], "clips": [],
+		"morphs": [], "materials": []
+	}
 	var waiting = [top]
 	while waiting.size() > 0:
 		var node = waiting.pop_back()
 		waiting += node.get_children()
 		if node != top:
-			report["names"].append(node.name)
+			report["nodes"].append(str(top.get_path_to(node)))
+		if node is AnimationPlayer:
+			report["clips"] += Array(node.get_animation_list())
 		if node is Skeleton:
 			for bone in range(node.get_bone_count()):
-				report["names"].append(node.get_bone_name(bone))
+				report["bones"].append(node.get_bone_name(bone))
 		if node is MeshInstance and node.mesh is ArrayMesh:
 			_add_mesh(node.mesh, report)
 	top.free()
@@ -41,6 +46,8 @@ func _survey(path):
 
 
 func _add_mesh(mesh, report):
+	for shape in range(mesh.get_blend_shape_count()):
+		report["morphs"].append(mesh.get_blend_shape_name(shape))
 	for surface in range(mesh.get_surface_count()):
 		var corners = mesh.surface_get_array_index_len(surface)
 		if corners <= 0:
@@ -53,6 +60,8 @@ func _add_mesh(mesh, report):
 			count = int(max(corners - 2, 0))
 		report["triangles"] += count
 		var material = mesh.surface_get_material(surface)
+		if material:
+			report["materials"].append(material.resource_name)
 		if material is SpatialMaterial and _is_real(material.albedo_texture):
 			report["textured"] += count
 

@@ -26,6 +26,7 @@ class Placed(NamedTuple):
 
     path: str
     files: Mapping[str, bytes]
+    extracts: Mapping[str, bytes] = {}  # the pictures that Godot will write beside it
 
     @property
     def res(self) -> str:
@@ -36,7 +37,8 @@ def compatible_groups(models: Sequence[Placed], most: int) -> list[list[int]]:
     """The models' numbers, in groups that never want two different files at one path."""
     groups: list[tuple[list[int], dict[str, tuple[str, bytes]]]] = []
     for number, model in enumerate(models):
-        wanted = {folded(path): (path, data) for path, data in model.files.items()}
+        files = {**model.extracts, **model.files}
+        wanted = {folded(path): (path, data) for path, data in files.items()}
         wanted.pop(GAME_FILE, None)
         for numbers, held in groups:
             if len(numbers) < most and all(held.get(k, file) == file for k, file in wanted.items()):

@@ -58,7 +58,7 @@ class Triangles(TypedDict):
 
 @closed
 class Gaps(TypedDict, total=False):
-    """Step 3. Unset, generated models may have none and imported ones get a warning."""
+    """Step 3. Unset, generated models may have none, and imported ones any number."""
 
     floating_parts: Annotated[Count, Key("The most parts that touch nothing.", raised)]
     open_edges: Annotated[Count, Key("The most open edges after welding.", raised)]
@@ -216,6 +216,9 @@ class ClassRules(Section, frozen=True, kw_only=True):
             shorthand=Shorthand(list[Text], lambda names: {name: {} for name in names}),
         ),
     ] = {}
+    animations: Annotated[
+        list[Text], Key("Step 15: clips that every model must have, by their names in Godot.", lost)
+    ] = []
     size: Size = {}
     origin: Annotated[
         Literal["clean", "base"] | None,

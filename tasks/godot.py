@@ -17,6 +17,13 @@ from stepseal.workload import require
 
 TIME_LIMIT = 300  # seconds; a script's error can leave Godot running
 ENGINE_ERROR = re.compile(r"^(?:\w+ )?ERROR:.*|^WARNING:.* leaked.*", re.MULTILINE)
+# The release template prints this whenever a Container loses a child, even in a project that is
+# one VBoxContainer and one Label. A debug build names its callables, so it never matches.
+RELEASE_TEMPLATE_BUG = re.compile(
+    r"^ERROR: Attempt to disconnect a nonexistent connection from '.*'\. "
+    r"Signal: '(?:size_flags|visibility)_changed', callable: ''\.",
+    re.MULTILINE,
+)
 WINDOW = ["--rendering-driver", "opengl3", "--audio-driver", "Dummy"]
 XVFB = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x720x24"]
 
@@ -88,7 +95,7 @@ def run(
 
 def require_clean(finished: process.Finished) -> None:
     """Godot exits with 0 after most errors, so its output has to prove that all went well."""
-    error = ENGINE_ERROR.search(finished.output)
+    error = ENGINE_ERROR.search(RELEASE_TEMPLATE_BUG.sub("", finished.output))
     if error or finished.code:
         print(finished.output)
     require(not error, f"Godot reported an error: {error and error[0]}")

@@ -15,7 +15,10 @@ static func read(path: String) -> CaveInputs:
 	if not FileAccess.file_exists(path):
 		return null
 	var inputs := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE) as CaveInputs
-	return inputs if inputs and (inputs.mask == null or inputs.mask.is_whole()) else null
+	if inputs and (inputs.mask == null or inputs.mask.is_whole()):
+		return inputs
+	push_warning("%s is damaged, so it is not used; Save inputs replaces it" % path)
+	return null
 
 
 ## Through a rename, so that a failed save leaves the last one whole.

@@ -31,6 +31,14 @@ def test_a_run_must_end_cleanly(code, output, reason):
         require_pass(Finished(code, output, False, 1))
 
 
+def test_only_the_release_templates_own_error_is_passed_over():
+    line = "ERROR: Attempt to disconnect a nonexistent connection from 'B:<Label#2>'. Signal: "
+    godot.require_clean(Finished(0, line + "'visibility_changed', callable: ''.", False, 1))
+    for rest in ("'pressed', callable: ''.", "'visibility_changed', callable: 'hud.gd::show'."):
+        with pytest.raises(SystemExit, match="reported an error"):
+            godot.require_clean(Finished(0, line + rest, False, 1))
+
+
 def test_a_stage_runs_again_only_when_bytes_change(tmp_path):
     source, output = tmp_path / "in", tmp_path / "out"
 

@@ -88,7 +88,7 @@ class Builder:
     def advance_batch(self, names: Iterable[str], step: Step) -> bool:
         """One step for many models, in as few starts of its program as can be."""
         runs = [self._run(name) for name in names if self.has_work(name, step)]
-        due = [run for run in runs if run.is_due(step)]
+        due = [run for run in runs if run.has_work(step)]
         for start in range(0, len(due), _MODELS_A_BATCH):
             self._run_batch(due[start : start + _MODELS_A_BATCH], step)
         return all([self._after(run, step) for run in runs])  # noqa: C419 (each must be ended)

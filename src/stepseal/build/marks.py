@@ -1,7 +1,8 @@
 """Steps 16, 17 and 18: what a model needs, beyond its install, to be in the game."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from msgspec import to_builtins
 
 from stepseal.build.entries import add_entry, entry_for
 from stepseal.build.executor import Executor, Result, project_store
-from stepseal.build.gather import Gatherer
+from stepseal.build.pictures import draw
 from stepseal.build.reviews import require_sealed
 from stepseal.errors import StepsealError
 from stepseal.gate.freshness import inputs_of
@@ -48,11 +49,26 @@ def mark_test(
     return f"tested by {check}"
 
 
-def mark_film(facts: Facts, film: Path | None, executor: Executor) -> str:
+def turntables_in_one_batch(models: Sequence[Facts], executor: Executor) -> dict[str, Result]:
+    """By model, if an engine draws them. Any that is left out is filmed, or refused, by itself."""
+    sealed = []
+    for facts in models:
+        with suppress(StepsealError):
+            if FILM.is_batched(facts.project):
+                require_sealed(facts)
+                sealed.append(facts)
+    with suppress(StepsealError):
+        return dict(zip((f.model.name for f in sealed), draw(sealed, FILM, executor), strict=True))
+    return {}
+
+
+def mark_film(
+    facts: Facts, film: Path | None, executor: Executor, drawn: Result | None = None
+) -> str:
     require_sealed(facts)
     root = facts.project.root
     if film is None:
-        suffix, data, numbers = _turntable(facts, executor)
+        suffix, data, numbers = _turntable(facts, drawn or next(draw([facts], FILM, executor)))
     else:
         suffix, data, numbers = film.suffix.lower(), _film_bytes(film), {}
     if film and film.resolve().is_relative_to(facts.project.model_dir(facts.model.name)):
@@ -90,8 +106,7 @@ def _mark(facts: Facts, step: Step, numbers: dict[str, Any]) -> None:
     add_entry(facts, entry_for(step, facts, inputs_of(step, facts), Result.of(numbers)))
 
 
-def _turntable(facts: Facts, executor: Executor) -> tuple[str, bytes, dict[str, Any]]:
-    result = executor.run(Gatherer(facts).request(FILM, {}))
+def _turntable(facts: Facts, result: Result) -> tuple[str, bytes, dict[str, Any]]:
     for name, digest in result.pictures.items():
         if not result.failures and (data := project_store(facts.project).get(digest)):
             return Path(name).suffix, data, result.numbers

@@ -1,7 +1,9 @@
 """Puts a step's pictures where people can open them."""
 
 import contextlib
+from collections.abc import Iterator, Sequence
 
+from stepseal.build.execute import execute_batch
 from stepseal.build.executor import Executor, Result, project_store
 from stepseal.build.gather import Gatherer
 from stepseal.errors import StepsealError
@@ -48,9 +50,27 @@ def lacks_picture(facts: Facts, step: Step) -> bool:
     )
 
 
+def draw(models: Sequence[Facts], step: Step, executor: Executor) -> Iterator[Result]:
+    """A step's pictures for each model, unsaved. An engine draws them all in one batch."""
+    requests = (Gatherer(facts).request(step, {}) for facts in models)
+    if not (models and step.is_batched(project := models[0].project)):
+        return map(executor.run, requests)
+    return iter(execute_batch(list(requests), project_store(project), project))
+
+
 def redraw(facts: Facts, step: Step, executor: Executor) -> None:
     """Pictures are a cache: drawing one again is no new step, and changes no record."""
-    result = executor.run(Gatherer(facts).request(step, {}))
+    [result] = draw([facts], step, executor)
     if result.failures:
         raise StepsealError(result.failures[0])
     save_pictures(facts, result, facts.record.subject)
+
+
+def redraw_in_one_batch(models: Sequence[Facts], step: Step, executor: Executor) -> None:
+    """Saves a start of the engine for each. What fails here is left for `redraw` to explain."""
+    lacking = [f for f in models if step.is_batched(f.project) and not has_picture(f, step)]
+    built = [facts for facts in lacking if facts.record.is_valid]
+    with contextlib.suppress(StepsealError):
+        for facts, result in zip(built, draw(built, step, executor), strict=True):
+            if not result.failures:
+                save_pictures(facts, result, facts.record.subject)

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from stepseal.build.executor import LocalExecutor
-from stepseal.build.marks import mark_credits, mark_film, mark_test
+from stepseal.build.marks import mark_credits, mark_film, mark_test, turntables_in_one_batch
 from stepseal.cli.per_model import chosen, for_each_model, named_models
-from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.marks import CREDITS, FILM, TEST
 from stepseal.policy.load import load_project
 
@@ -50,9 +50,13 @@ def film(names: tuple[str, ...], every: bool, as_json: bool, file: Path | None) 
     project = load_project()
     models = chosen(project, names, every)
     with closing(LocalExecutor(project, 1)) as executor:
-        return for_each_model(
-            project, models, FILM, lambda facts: mark_film(facts, file, executor), as_json
-        )
+        filmed = [] if file else [Facts(Snapshot(project), model) for model in models]
+        drawn = turntables_in_one_batch(filmed, executor)
+
+        def act(facts: Facts) -> str:
+            return mark_film(facts, file, executor, drawn.get(facts.model.name))
+
+        return for_each_model(project, models, FILM, act, as_json)
 
 
 @command.command()

@@ -5,13 +5,13 @@ from contextlib import closing
 import click
 
 from stepseal.build.executor import LocalExecutor
-from stepseal.build.pictures import has_picture, pictured_steps, redraw
+from stepseal.build.pictures import has_picture, pictured_steps, redraw, redraw_in_one_batch
 from stepseal.cli.captures import names_captures, print_captures
 from stepseal.cli.contact import contact_sheets
 from stepseal.cli.output import json_option, models_argument
 from stepseal.cli.per_model import for_each_model
 from stepseal.errors import UsageError
-from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.reviews import SHEETS
 from stepseal.policy.load import load_project, select_models
 
@@ -35,6 +35,9 @@ def command(names: tuple[str, ...], contact: bool, as_json: bool) -> int:
         print_captures(project, names)
         return 0
     with closing(LocalExecutor(project, 1)) as executor:
+        if SHEETS.is_batched(project):
+            every = [Facts(Snapshot(project), model) for model in select_models(project, names)]
+            redraw_in_one_batch(every, SHEETS, executor)
 
         def act(facts: Facts) -> str:
             steps = pictured_steps(facts)

@@ -68,7 +68,9 @@ def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]
                 subtask_of="model",
             )
             if step.is_batched(builder.project):
-                batch = batches.setdefault(step, {})[name] = list(after)
+                # After an earlier batch, wait for that, and not for its steps one at a time.
+                earlier = [_batch_name(each) for each in batches if name in batches[each]]
+                batch = batches.setdefault(step, {})[name] = [*(earlier or before), *needed]
             else:
                 batch += needed
             before = [task_name(name, step)]
@@ -76,7 +78,7 @@ def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]
         yield Task(
             _batch_name(step),
             partial(_advance_batch, builder, {name: through[name] for name in members}, step),
-            [task for after in members.values() for task in after],
+            list(dict.fromkeys(task for after in members.values() for task in after)),
             why=partial(_why_batch, why, list(members), step),
             doc=f"Run {step.label} for all models that need it, in one start of its program.",
         )

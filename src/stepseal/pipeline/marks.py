@@ -3,6 +3,7 @@
 from stepseal.pipeline.facts import Facts, Stale
 from stepseal.pipeline.final import FINAL_MODEL
 from stepseal.pipeline.mesh import FILE_PASS
+from stepseal.pipeline.pictured import Pictured
 from stepseal.pipeline.step import DoneBy, Step
 from stepseal.records.entry import Entry
 
@@ -32,7 +33,7 @@ def is_listed(check: str, facts: Facts) -> bool:
     return any(check in checks for checks in facts.project.tiers.by_name().values())
 
 
-class Film(_Mark):
+class Film(_Mark, Pictured):
     name = "film"
     next_command = "mark film {}"
     reads = FINAL_MODEL

@@ -6,13 +6,14 @@ from stepseal.pipeline.final import FINAL_MODEL
 from stepseal.pipeline.game.changes import change_from
 from stepseal.pipeline.game.versions import Version, version_in_game, version_of
 from stepseal.pipeline.mesh import CLIPS, GAPS
+from stepseal.pipeline.pictured import Pictured
 from stepseal.pipeline.reviewing import IN_GAME, Review
 from stepseal.pipeline.step import DoneBy, Loader, Ref
 from stepseal.records.entry import PASSED, Json, warnings_of
 from stepseal.storage.digests import digest_json
 
 
-class Sheets(Review):
+class Sheets(Review, Pictured):
     name = "sheets"
     revision = 2
     done_by = DoneBy.READER
@@ -28,6 +29,8 @@ class Sheets(Review):
             return entry["inputs"]
         inputs, drawn = super().inputs(facts), facts.record.drawn.get(self.number)
         inputs["what the sheet says"] = digest_json(_findings(facts))
+        if facts.project.engine.sheets:
+            inputs["what Godot draws it with"] = self.engine_digest(facts)
         if old := _other_version(facts):
             inputs[IN_GAME] = old.digest
         elif drawn and IN_GAME in drawn["inputs"]:
@@ -36,13 +39,14 @@ class Sheets(Review):
 
     def options(self, facts: Facts) -> Json:
         old = _other_version(facts)
-        return _findings(facts) | ({"changes": [change_from(old, facts)]} if old else {})
+        changes = {"changes": [change_from(old, facts)]} if old else {}
+        return super().options(facts) | _findings(facts) | changes
 
     def bundles(self, facts: Facts, loader: Loader) -> dict[str, Ref]:
         old = _other_version(facts)
         ref = loader.old_version(old) if old else None
         wearer = CLIPS.bundles(facts, loader) if "fit" in _findings(facts) else {}
-        return wearer | ({"old": ref} if ref else {})
+        return super().bundles(facts, loader) | wearer | ({"old": ref} if ref else {})
 
 
 def _findings(facts: Facts) -> Json:

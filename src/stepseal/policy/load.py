@@ -62,6 +62,7 @@ def parse_project(root: Path, data: bytes, filename: str = PIPELINE_FILE) -> Pro
         **attributes_from(ProjectKeys, settings) | places,
     )
     _check_folders(file, project)
+    _check_engine(file, project)
     _check_commands(file, project)
     return replace(project, models=ModelReader(file, project).read())
 
@@ -81,6 +82,14 @@ def _check_commands(file: TypedFile, project: Project) -> None:
         for name, check in checks.items():
             if fault := check.fault():
                 raise file.fault(("tiers", tier, name), fault)
+
+
+def _check_engine(file: TypedFile, project: Project) -> None:
+    engine = project.engine
+    if engine.sheets and engine.kind != "godot":
+        raise file.fault(("engine", "sheets"), "needs a real engine; set `kind: godot`")
+    if engine.scene and not engine.sheets:
+        raise file.fault(("engine", "scene"), "only lights Godot's sheets; set `sheets: true`")
 
 
 def _check_folders(file: TypedFile, project: Project) -> None:

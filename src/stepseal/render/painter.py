@@ -1,6 +1,7 @@
 """Views, as our own rasteriser draws them."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from stepseal.geometry.surface import Surface
 from stepseal.render.layout import FITTED, View, portrait, stand
@@ -9,19 +10,26 @@ from stepseal.render.stage import Stage
 from stepseal.render.street import add_figure
 from stepseal.render.views import Pixels, Shot, own_shadow, shoot, showing_side
 
+_SMALL = 300  # pixels high
+
 
 def paint(views: Sequence[View]) -> Iterator[Shot]:
-    shadows: dict[tuple[Stage, float], Shadows] = {}
-    peopled: dict[tuple[Stage, float], tuple[Stage, Shadows]] = {}
+    """Views of one stage from one side share their shadows."""
+    sharp = {(v.stage, v.camera.yaw) for v in views if v.figure or v.camera.size[1] > _SMALL}
+
+    @cache
+    def shadow_of(stage: Stage, yaw: float) -> Shadows:
+        return own_shadow(stage, yaw, FINE if (stage, yaw) in sharp else COARSE)
+
+    @cache
+    def with_figure(stage: Stage, yaw: float) -> tuple[Stage, Shadows]:
+        return add_figure(stage, shadow_of(stage, yaw), yaw)
+
     for view in views:
-        stage, camera, key = view.stage, view.camera, (view.stage, view.camera.yaw)
-        if view.grid and key not in shadows:
-            shadows[key] = own_shadow(*key, FINE if camera.size[1] > 300 else COARSE)
-        shadow = shadows[key] if view.grid else None
+        stage, camera = view.stage, view.camera
+        shadow = shadow_of(stage, camera.yaw) if view.grid else None
         if view.figure:
-            if key not in peopled:
-                peopled[key] = add_figure(stage, shadows[key], camera.yaw)
-            stage, shadow = peopled[key]
+            stage, shadow = with_figure(stage, camera.yaw)
         yield shoot(stage, camera, view.lights, shadow, view.grid, view.figure, veil=view.veil)
 
 

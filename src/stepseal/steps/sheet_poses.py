@@ -1,23 +1,49 @@
-"""The moments that a sheet shows: frames of a model's clips, or of its wearer's."""
+"""What sheets and films show: a model at rest, frames of its clips, or one of its wearer's."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from stepseal.engines.godot import godot4
+from stepseal.engines.godot.forecast import forecast
+from stepseal.geometry.surface import Surface
 from stepseal.gltf import in_godot
 from stepseal.gltf.animation import animation_names, duration, poses
 from stepseal.gltf.asset import Asset
+from stepseal.gltf.count import scene_nodes
 from stepseal.render.canvas import metres
-from stepseal.render.layout import FRAMES, Pose, Worn
+from stepseal.render.layout import FRAMES, Pose, View, Worn
+from stepseal.render.views import Shot
+from stepseal.steps.job import Outcome
 
 # Where there are more clips than frames, a player sees these most.
 _USUAL = ("idle", "walk", "run|sprint", "attack|shoot", "jump", "death|die")
 _MOST_TRIANGLES = 400_000  # in all frames together
 
 
-def clip_frames(asset: Asset, nodes: Sequence[int], triangles: int) -> Iterator[Pose]:
+class Draft(NamedTuple):
+    """A picture before anything is drawn."""
+
+    views: Sequence[View]
+    finish: Callable[[list[Shot], str], Outcome]  # given a shot for each, and who drew them
+
+
+def drawn_surfaces(
+    asset: Asset, scale: float, clip: int | None = None, time: float = 0
+) -> list[Surface]:
+    """Less the nodes that Godot drops for their names, such as -colonly, unless none is left."""
+    kept = asset.once(
+        "the scene", lambda: set(forecast(asset.document, godot4.ADAPTER.dialect).drawn)
+    )
+    nodes = [node for node in scene_nodes(asset.document) if node in kept or not kept]
+    found = in_godot.surfaces(asset, clip, time, nodes)
+    return found if scale == 1 else [replace(s, positions=s.positions * scale) for s in found]
+
+
+def clip_frames(asset: Asset, scale: float, triangles: int) -> Iterator[Pose]:
     names = animation_names(asset)
     frames = min(max(_MOST_TRIANGLES // max(triangles, 1), 2), FRAMES)
     chosen = _chosen(names, frames)
@@ -26,7 +52,7 @@ def clip_frames(asset: Asset, nodes: Sequence[int], triangles: int) -> Iterator[
         for frame in range(count):
             # Not the middle, where many a cycle passes through its rest pose.
             time = duration(asset, number) * (frame + (0.3 if count > 1 else 0.6)) / count
-            yield Pose(names[number], number, time, in_godot.surfaces(asset, number, time, nodes))
+            yield Pose(names[number], number, time, drawn_surfaces(asset, scale, number, time))
 
 
 def _chosen(names: Sequence[str], most: int) -> list[int]:

@@ -14,6 +14,7 @@ from stepseal.render.stage import Stage
 from stepseal.wording import counted, listing
 
 _CLIP_LETTERS = 190  # about what fits under the heading
+_UNITS = (("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10))
 _CLOSE = 0.01  # of the model's size
 
 
@@ -23,7 +24,7 @@ def columns(
     """Heading -> paragraphs. `gaps` is what step 3 counted."""
     used = {asset.item("meshes", s.mesh)["primitives"][s.primitive].get("material") for s in drawn}
     images = sorted(measures.image_sizes(asset), key=lambda image: -image[1] * image[2])
-    memory = _bytes(sum(4 * width * height for _, width, height in images))
+    memory = _bytes(measures.texture_memory(asset))
     clips, skins = animation_names(asset), asset.document.get("skins", ())
     bones = {joint for skin in skins for joint in skin["joints"]}
     return {
@@ -91,4 +92,5 @@ def _clips(names: Sequence[str]) -> list[str]:
 
 
 def _bytes(count: int) -> str:
-    return f"{count / 2**20:,.4g} MiB" if count >= 2**20 else f"{count / 2**10:.4g} KiB"
+    unit, size = next((pair for pair in _UNITS if count >= pair[1]), ("bytes", 1))
+    return f"{count / size:.4g} {unit}"

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from stepseal.policy.keys import Key, Positive, Section, Shorthand, Text
-from stepseal.policy.looser import is_looser, raised, rules_of, unpinned
+from stepseal.policy.looser import harmless, is_looser, raised, rules_of, unpinned
 
 
 class Engine(Section, frozen=True):
-    """Step 15: what imports each model."""
+    """Step 15: what imports each model. It can also draw steps 13 and 17."""
 
     kind: Annotated[
         Literal["builtin", "godot"], Key("builtin needs no engine installed.", required=True)
@@ -28,6 +28,11 @@ class Engine(Section, frozen=True):
     timeout: Annotated[Positive, Key("Seconds that one start of the engine may take.", raised)] = (
         600
     )
+    sheets: Annotated[bool, Key("Whether Godot 4 draws the sheets and films.", harmless)] = False
+    scene: Annotated[
+        Text | None,
+        Key("The res:// path of a scene in whose light Godot draws them.", harmless),
+    ] = None
 
 
 def weaker_engine(before: Any, after: Any) -> bool:

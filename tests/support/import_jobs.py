@@ -100,3 +100,7 @@ def with_clips(*names, material="Paint"):
     draft.document["animations"] = [draft.document["animations"][0] | {"name": n} for n in names]
     draft.document["materials"][0]["name"] = material
     return draft
+
+
+def sidecar(*lines, importer="scene"):
+    return "\n".join([f'[remap]\nimporter="{importer}"\nimporter_version=1\n[params]', *lines, ""])

@@ -1,0 +1,195 @@
+"""Import settings at the gate, with no engine. test_real_editor.py holds these against Godot."""
+
+import hashlib
+import io
+import shutil
+
+import pytest
+from PIL import Image
+from support.gltf_files import glb, model, picture, write_model
+from support.godot import PROJECT
+from support.import_jobs import sidecar
+from support.world import World
+
+HERO = "game/models/hero/hero.glb.import"
+EXTRACTED = "game/models/hero/hero_0.png"
+PAINT = """[gd_resource type="StandardMaterial3D" format=3 uid="uid://bpaint"]
+[ext_resource type="Texture2D" path="res://art/moss.png" id="1_a"]
+[resource]
+albedo_texture = ExtResource("1_a")
+"""
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("settings"))
+    world.add("hero", skinned=True, texture="embedded").add_pack("kit", ["wall"])
+    world.write("game/project.godot", PROJECT)
+    return world.installed()
+
+
+@pytest.fixture
+def world(first, tmp_path):
+    world = World(shutil.copytree(first.root, tmp_path / "p"))
+    world.policy = first.project.settings
+    return world.save()
+
+
+def refusal(world, name="hero"):
+    """Step 15's reason, which the audit must give too."""
+    reasons = [reason for step, reason in world.refusals(name) if step == 15]
+    audit = world.cli("audit")
+    assert audit.code == len(reasons), audit
+    return "".join(reasons)
+
+
+def seal(world):
+    assert world.build().failed == []
+    world.cli("read", "--all", "--by", "Ada")
+    world.cli("compare", "--all", "--by", "Ada", "--accept-losses")
+    assert world.cli("install").code == 0
+    assert refusal(world) == ""
+
+
+def extracted_sidecar(data):
+    pixels = hashlib.md5(Image.open(io.BytesIO(data)).tobytes()).hexdigest()
+    return f'[remap]\nimporter="texture"\ngenerator_parameters={{"md5": "{pixels}"}}\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "name", "words"),
+    [
+        (HERO, sidecar("nodes/root_scale=100"), "hero", f"from the default to 100.0 in {HERO}"),
+        (HERO, sidecar(importer="keep"), "hero", 'importer changed from the default to "keep"'),
+        (HERO, sidecar('import_script/path="res://a.gd"'), "hero", "needs res://a.gd, which is"),
+        (HERO, sidecar("x={"), "hero", f"{HERO} can't be read: expected a value in line"),
+        (HERO, sidecar("<<<<<<< HEAD\na=1\n=======\n"), "hero", "holds a merge conflict"),
+        (HERO, sidecar('nodes/root_scale="big"'), "hero", 'nodes/root_scale is "big"'),
+        (HERO, sidecar("_subresources=[1]"), "hero", "_subresources is malformed"),
+        (HERO, sidecar().encode("utf-16"), "hero", "is not UTF-8"),
+        (HERO, "", "hero", "names no importer"),
+        (HERO.replace(".glb", ".lod1.glb"), sidecar("animation/fps=5"), "hero", "hero.lod1.glb"),
+        (EXTRACTED, picture((0, 0, 0)), "hero", f"{EXTRACTED} is not the picture in the model"),
+        (
+            "game/models/kit/Textures/atlas.png.import",
+            sidecar("process/size_limit=4", importer="texture"),
+            "wall",
+            "process/size_limit changed",
+        ),
+        (
+            "game/project.godot",
+            '[importer_defaults]\ntexture={&"process/size_limit": 2}',
+            "hero",
+            "to 2 in [importer_defaults] in game/project.godot",
+        ),
+    ],
+)
+def test_a_change_after_the_seal_is_named(world, path, text, name, words):
+    world.write(path, text)
+    assert words in refusal(world, name)
+
+
+def test_what_the_editor_does_by_itself_stales_nothing(world):
+    lines = ['nodes/root_type="Node3D"', "nodes/root_scale=1", "gltf/naming_version=2", "a/new=1"]
+    world.write(HERO, sidecar(*lines, "_subresources={}").replace("\n", "\r\n"))
+    again = io.BytesIO()
+    Image.open(io.BytesIO(picture())).convert("RGBA").save(again, "PNG")
+    world.write(EXTRACTED, again.getvalue())
+    in_3d = ("compress/mode=2", "mipmaps/generate=true", "detect_3d/compress_to=0")
+    world.write(f"{EXTRACTED}.import", sidecar(*in_3d, "roughness/mode=7", importer="texture"))
+    assert refusal(world) == "" and world.build().ran == []
+
+
+def test_a_key_that_we_do_not_know_is_watched_from_the_build_that_saw_it(world):
+    world.write(HERO, sidecar("a/new=1"))
+    assert "a/new" in world.cli("godot", "hero").out
+    seal(world)
+    world.write(HERO, sidecar("a/new=2"))
+    assert "a/new changed from 1 to 2" in refusal(world)
+
+
+def test_a_setting_is_measured_against_the_class_and_can_be_sealed(world):
+    rules = world.policy["classes"]["prop"]
+    rules |= {"size": {"max": [5, 5, 5]}, "animations": ["Wave"]}
+    world.save().write(HERO, sidecar("nodes/root_scale=100.0", "animation/import=false"))
+    ((_, step, reason),) = world.build("hero").failed
+    assert step == 15 and "100 m high" in reason and "needs the clip Wave" in reason
+    del rules["animations"]
+    world.save().write(HERO, sidecar("nodes/root_scale=2.0"))
+    seal(world)
+    (world.root / HERO).unlink()
+    assert "from 2.0 to the default" in refusal(world)
+    # The project's defaults give the same, and count only while there is no sidecar.
+    world.write("game/project.godot", '[importer_defaults]\nscene={"nodes/root_scale": 2.0}')
+    assert not any("hero.glb.import" in reason for _, reason in world.refusals("hero"))
+
+
+def test_all_that_a_script_or_material_leads_to_is_sealed(world):
+    files = {
+        "post.gd": 'extends "lib/base.gd"\nvar a = load("res://looks/%s.tres" % Helper.NAME)\n',
+        "post.gd.uid": "uid://bpost\n",
+        "lib/base.gd": "extends EditorScenePostImport\n",
+        "lib/helper.gd": "class_name Helper\n",
+        "looks/a.tres": '[gd_resource type="Resource" format=3]\n[resource]\n',
+        "paint.tres": PAINT,
+        "art/moss.png": picture(),
+    }
+    external = '"use_external/enabled": true, "use_external/path": "uid://bpaint"'
+    lines = f'_subresources={{"materials": {{"Paint": {{{external}}}}}}}'
+    world.write(HERO, sidecar('import_script/path="res://post.gd"', lines))
+    for path, data in files.items():
+        world.write(f"game/{path}", data)
+    seal(world)
+    for path in files.keys() - {"post.gd.uid"}:
+        data = (world.root / "game" / path).read_bytes()
+        world.write(f"game/{path}", data + b"more=1\n")
+        assert f"game/{path}, which its import uses, has changed" in world.refusals("hero")[0][1]
+        world.write(f"game/{path}", data if path.endswith(".png") else data.replace(b"\n", b"\r\n"))
+    world.write(HERO, sidecar('import_script/path="uid://bpost"', lines))
+    world.write("game/paint.tres", PAINT.replace("1_a", "2_b").replace("format=3", "format=4"))
+    world.write("game/player.gd", "class_name Player\n")
+    assert refusal(world) == ""
+
+
+def test_an_override_can_be_sealed_and_an_old_extraction_is_none(world):
+    old = picture((9, 9, 9))
+    world.write(EXTRACTED, old)
+    world.write(f"{EXTRACTED}.import", extracted_sidecar(old))
+    assert refusal(world) == ""
+    world.write(EXTRACTED, picture((1, 2, 3)))
+    assert EXTRACTED in refusal(world)
+    seal(world)
+
+
+@pytest.mark.parametrize("referenced", [False, True])
+def test_two_pictures_for_one_extracted_file_refuse_the_install(tmp_path, referenced):
+    world = World(tmp_path).add_pack("kit", [])
+    model(texture="embedded").write(tmp_path / "art/kit/Rock.001.glb")
+    other = "lid.glb" if referenced else "Rock.002.glb"
+    where = "Rock_0.png" if referenced else "embedded"
+    write_model(tmp_path / "art/kit" / other, 24, texture=where, colour=(0, 0, 9))
+    ran = world.sealed().cli("install")
+    assert ran.code == 1 and "Rock.001.glb" in ran.out and other in ran.out
+    world.write("game/models/kit/Rock.001.glb.import", sidecar("gltf/embedded_image_handling=3"))
+    assert world.sealed().cli("install").code == 0
+
+
+def test_the_audit_sees_a_clashing_neighbour_that_was_copied_in(world):
+    world.write("game/models/hero/hero.old.glb", glb(texture="embedded", colour=(0, 0, 9)))
+    assert f"different pictures for {EXTRACTED}" in world.cli("audit").out
+
+
+def test_a_source_in_the_game_is_sealed_only_with_the_same_settings(tmp_path):
+    world = World(tmp_path).add("rock", source="game/props/rock.glb")
+    world.policy["game_dir"] = "game"
+    assert world.save().installed().cli("audit").code == 0
+    world.write("game/props/rock.glb.import", sidecar("nodes/root_scale=100.0"))
+    assert "game/props/rock.glb" in world.cli("audit").out
+
+
+def test_a_record_from_before_settings_were_sealed_passes_and_is_told(tmp_path, request):
+    frozen = request.config.rootpath / "tests/records/format1"
+    world = World(tmp_path)
+    shutil.copytree(frozen, tmp_path, dirs_exist_ok=True)
+    ran = world.cli("gate")
+    assert ran.code == 0 and "`stepseal build` will seal" in ran.out

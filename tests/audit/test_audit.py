@@ -101,10 +101,12 @@ def test_a_built_but_unread_model_copied_with_its_record(tmp_path):
 
 def test_what_godot_and_file_managers_write_is_left_alone(world):
     for name in (
-        "barrel.gltf.import", "wood.png.import", "barrel_0.png", "Paint.material", "barrel.tscn",
+        "barrel_0.png", "Paint.material", "barrel.tscn",
         "a.gd.uid", ".DS_Store", "._barrel.gltf", "../.godot/imported/a-123.gltf",
     ):  # fmt: skip
         world.write(f"{BARREL}/{name}", picture())
+    world.write(f"{BARREL}/barrel.gltf.import", '[remap]\nimporter="scene"\n')
+    world.write(f"{BARREL}/wood.png.import", '[remap]\nimporter="texture"\n')
     assert refused(world) == {}
 
 

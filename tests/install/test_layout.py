@@ -73,7 +73,8 @@ def test_a_second_install_writes_nothing(tmp_path):
 
 def test_leftovers_are_removed_and_nothing_else_is(tmp_path):
     world = World(tmp_path).add("barrel", texture="old/wood.png").installed()
-    theirs = {"barrel.glb.import": b"uid", "barrel.tscn": b"scene", "notes/a.txt": b"note"}
+    sidecar = b'[remap]\nimporter="scene"\n'
+    theirs = {"barrel.glb.import": sidecar, "barrel.tscn": b"scene", "notes/a.txt": b"note"}
     for name, data in theirs.items():
         world.write(f"game/models/barrel/{name}", data)
     game = world.add("barrel", texture="new.png").installed().snapshot("game/models/barrel")

@@ -9,6 +9,7 @@ from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.verdict import command, judge_facts
 from stepseal.gltf.foreign import conversion_hint
 from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.game.imports import source_settings_fault
 from stepseal.pipeline.game.installed import (
     GLTF_SUFFIXES,
     SWAP_SUFFIXES,
@@ -22,6 +23,7 @@ from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_reco
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE, case_fault, is_within
 
 SEALED, LEGACY, REFUSED = "sealed", "legacy", "refused"
+WITHOUT_SETTINGS = ", but its import settings are not sealed"
 
 
 class Cause(NamedTuple):
@@ -154,7 +156,9 @@ def _judge_record(snapshot: Snapshot, path: str) -> Iterator[Finding]:
     for file in _model_files(record, verdict):
         yield verdict._replace(path=posixpath.join(folder, file))
     if model and verdict.status == SEALED and _source_is_same(snapshot, model, record):
-        yield verdict._replace(path=str(model.source))
+        fault = source_settings_fault(facts)
+        unsealed = Finding("", REFUSED, f"it is the source of {name}, and {fault}", LOADABLE_SOURCE)
+        yield (unsealed if fault else verdict)._replace(path=str(model.source))
 
 
 def _source_is_same(snapshot: Snapshot, model: Model, record: Record) -> bool:
@@ -170,9 +174,10 @@ def _source_is_same(snapshot: Snapshot, model: Model, record: Record) -> bool:
 
 
 def _verdict(facts: Facts) -> Finding:
-    name, refusals = facts.model.name, judge_facts(facts, advise=False).refusals
+    name, refusals, lacks_settings = judge_facts(facts, advise=False)
     if not refusals:
-        return Finding("", SEALED, f"the record of {name} passes the gate", model=name)
+        reason = f"the record of {name} passes the gate" + WITHOUT_SETTINGS * lacks_settings
+        return Finding("", SEALED, reason, model=name)
     if changed := [fault.reason for fault in facts.changed_files.values()]:
         return Finding("", REFUSED, ", and ".join(changed), CHANGED, name)
     # The gate's fixes are for the work folder, so they are left out.

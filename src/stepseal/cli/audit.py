@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from stepseal.audit.game import LEGACY, NO_RECORD, REFUSED, SEALED, Cause, Finding, audit
+from stepseal.audit.game import (
+    LEGACY,
+    NO_RECORD,
+    REFUSED,
+    SEALED,
+    WITHOUT_SETTINGS,
+    Cause,
+    Finding,
+    audit,
+)
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.gate.verdict import command as command_line
 from stepseal.pipeline.facts import Snapshot
@@ -119,6 +128,9 @@ def _print_findings(project: Project, findings: list[Finding]) -> None:
         say(f"{cause.name} ({counted(len(refused), 'file')}): {cause.fix}", "bold")
         for finding in refused:
             say(one_line(f"REFUSED {finding.path}: {finding.reason}"), "red")
+    if old := {each.model for each in findings if each.reason.endswith(WITHOUT_SETTINGS)}:
+        what = f"the import settings of {counted(len(old), 'model')}"
+        say(f"note: `stepseal build` will seal {what}; then install again", "yellow")
     counts = Counter(finding.status for finding in findings)
     where = "the game" if project.game == "." else project.game
     tally = ", ".join(f"{counts[status]} {status}" for status in (SEALED, LEGACY, REFUSED))

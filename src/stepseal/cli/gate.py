@@ -33,6 +33,9 @@ def print_verdicts(verdicts: list[Verdict], success: str) -> None:
     for verdict in verdicts:
         for line in verdict.lines():
             say(line, "red")
+    if old := sum(verdict.lacks_settings for verdict in verdicts):
+        what = f"the import settings of {counted(old, 'model')}"
+        say(f"note: `stepseal build` will seal {what}, which are not checked yet", "yellow")
     refused = sum(not verdict.passed for verdict in verdicts)
     tally = f"{len(verdicts) - refused} {success}, {refused} refused"
     say(f"{counted(len(verdicts), 'model')}: {tally}", "bold red" if refused else "bold green")

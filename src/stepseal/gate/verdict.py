@@ -8,6 +8,7 @@ from typing import NamedTuple
 from stepseal.errors import StepsealError
 from stepseal.gate.freshness import machine_work, why_stale
 from stepseal.pipeline import LEVELS, STEPS
+from stepseal.pipeline.engine import GODOT_IMPORT
 from stepseal.pipeline.facts import Facts, Snapshot, Stale, State
 from stepseal.pipeline.step import DoneBy, Step
 from stepseal.policy.project import Model, Project
@@ -24,6 +25,7 @@ class Refusal(NamedTuple):
 class Verdict(NamedTuple):
     model: str
     refusals: list[Refusal]
+    lacks_settings: bool = False  # its record is from before import settings were sealed
 
     @property
     def passed(self) -> bool:
@@ -81,7 +83,7 @@ def judge_facts(facts: Facts, level: str = "install", *, advise: bool = True) ->
         elif why:
             reason = with_fix(step, why, facts) if advise else why.reason
             refusals.append(Refusal(step.number, reason))
-    return Verdict(name, refusals)
+    return Verdict(name, refusals, GODOT_IMPORT.lacks_settings(facts.record))
 
 
 def _recount(step: Step, facts: Facts) -> Iterator[str]:

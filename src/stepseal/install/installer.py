@@ -143,7 +143,7 @@ class _Install:
             self.summary.changed.update(delivery.make(leaving, self.legacy, kept))
         except CopyRefused as refused:
             for verdict in refused.verdicts:
-                self._refuse(*verdict)
+                self._refuse(verdict.model, verdict.refusals)
             return False
         except (StepsealError, OSError) as error:
             reason = describe_os_error(error) if isinstance(error, OSError) else str(error)

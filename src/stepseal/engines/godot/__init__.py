@@ -1,7 +1,11 @@
 """Godot 3 and 4.
 
 `program` finds the editor and picks its `Adapter` (`godot3`, `godot4`). `batch` imports many models
-in one start and probes them. `forecast` and `obstacles` predict the same without an engine.
+into a `scratch` project in one start, and probes them. `forecast` predicts the same without an
+engine, from `tree`, `suffixes` and `images`; `scene` is its result; `obstacles` is what fails.
+
+`variant` and `binary` read Godot's files, and `game` finds them. `settings` is all that a model's
+import depends on: `sidecars`, their `dependencies`, `extracted` images and `saved_meshes`.
 
 For users' own commands: `command_line` reads one, `importing` imports the game first, and
 `user_folders` says where its saves are.

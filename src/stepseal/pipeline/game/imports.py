@@ -48,6 +48,31 @@ def settings_at(facts: Facts, folder: str) -> ImportSettings:
     return ImportSettings(game_at(facts.snapshot, posixpath.dirname(join(folder, model))), files)
 
 
+def source_settings_fault(facts: Facts) -> str | None:
+    """For a source that the game can load too: how its import differs from both the default one
+    and the one that was sealed."""
+    recorded = facts.record.numbers("godot_import").get("settings")
+    if recorded is None:
+        return None
+    files, sources = facts.snapshot.files, facts.record.sources
+    folder = common_folder(sources)
+    names = {path: path.removeprefix(join(folder, "")) for path in sources}
+    source = ModelFiles(
+        folder,
+        [names[str(facts.model.source)]],
+        list(names.values()),
+        lambda name: files.read(join(folder, name), FILE_BYTES),
+        lambda: facts.document,
+    )
+    try:
+        game = game_at(facts.snapshot, posixpath.dirname(str(facts.model.source)))
+        sealed = ImportSettings(game, source).sealed
+    except StepsealError as error:
+        return str(error)
+    others = [label for label, value in sealed.items() if recorded.get(label) != value]
+    return f"it is imported with a setting that isn't sealed ({others[0]})" if others else None
+
+
 def game_at(snapshot: Snapshot, folder: str) -> Game:
     """The game that holds a folder. With no project.godot, res:// is the audited folder."""
     top = find_game(snapshot.files, folder)

@@ -169,7 +169,8 @@ def _why_followed_is_stale(step: Step, facts: Facts) -> Stale | None:
     other = facts.snapshot.other(name)
     for maker in MAKERS[:-1]:
         entry = other.record.steps.get(maker.number)
-        if stale := _why_entry_differs(maker, entry, other) if entry else _NOT_DONE:
+        declared = _as_recorded(maker, entry, other) if entry else maker
+        if stale := _why_entry_differs(declared, entry, other) if entry else _NOT_DONE:
             reason = f"its {step.follows} {name} is stale: {stale.reason}"
             return Stale(reason, has_fix=stale.has_fix)
     return None

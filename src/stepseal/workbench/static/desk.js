@@ -104,14 +104,16 @@ function open(model, step = model.level === "game" ? STEP.approval : STEP.sheet,
 
 // After Back, Forward or a reload.
 function followAddress() {
-  if (!overview.steps.length || (location.hash ? !isAtDesk() : $("desk").hidden)) return;
+  if (!overview.steps.length || (location.hash && !isAtDesk())) return;
   const where = place();
   const model = overview.models.find((each) => each.model === where.model && each.sealed);
   const step = Object.values(STEP).find((each) => `${each}` === where.step);
   if (model) return open(model, step, true);
   if (where.contact) return showContactSheets(where, true);
   $("filter").value = where.find ?? "";
-  showModels(true);
+  switchTo("models"); // the address stays as it is: an empty one may mean the sliders
+  showMatrix(overview, open);
+  $("matrix").scrollTop = scrolls.get("matrix") ?? 0;
 }
 
 function showQueue() {

@@ -83,6 +83,7 @@ def test_the_corpus_game_models(corpus, tmp_path):
     pairs = both([read(path) for path in paths], tmp_path)
     assert len(pairs) == 40
     assert min(overlap(*pair) for pair in pairs) > 0.85
-    differences = [difference(*pair) for pair in pairs]
-    assert np.median(differences) < 7
-    assert max(differences) < 25
+    differences = sorted(difference(*pair) for pair in pairs)
+    assert np.median(differences) < 5
+    assert differences[-2] < 13  # the last is a tree with leaves finer than a pixel
+    assert differences[-1] < 40

@@ -89,14 +89,13 @@ def portrait(stage: Stage, size: Size, side: tuple[float, float]) -> View:
     return View(stage, fitted(points, *side, size), grid=grid_step(stage.size), veil=veil)
 
 
-def main_panels(stage: Stage) -> list[Panel]:
-    """The fitted view first."""
+def main_panels(stage: Stage, in_scene: bool = False) -> list[Panel]:
+    """The fitted view first. `in_scene`: the game's scene will stand in for day and the grid."""
     yaw, pitch = side = showing_side(stage)
     grid, below = grid_step(stage.size), FITTED + GUTTER
     turned = "from below" if pitch < 0 else "from behind" if 90 < yaw < 270 else ""
-    label = ", ".join(
-        filter(None, ["Fitted", turned, f"{metres(grid)} grid", _misplacement(stage)])
-    )
+    day, ground = ("in the scene",) * 2 if in_scene else ("day", f"{metres(grid)} grid")
+    label = ", ".join(filter(None, ["Fitted", turned, ground, _misplacement(stage)]))
     behind = fitted(stage.points, yaw + 180, max(pitch, PITCH), (_HALF, _LOW))
     night = View(stage, fitted(stage.points, *side, (_HALF, _LOW)), ("night",), grid)
     panels = [
@@ -108,7 +107,7 @@ def main_panels(stage: Stage) -> list[Panel]:
     for gap, width in _STREETS:
         camera = standing(stage.size, yaw, gap, (width, _HALF), float(stage.bounds[1][1]))
         view = View(stage, camera, ("day", "night"), 1.0, veil=0.85, figure=True)
-        panels.append(Panel(view, x, 0, (f"{gap} m, day", f"{gap} m, night")))
+        panels.append(Panel(view, x, 0, (f"{gap} m, {day}", f"{gap} m, night")))
         x += width + GUTTER
     return panels + _plans(stage, 2 * GUTTER + FITTED, below)
 

@@ -149,8 +149,8 @@ def shoot(
             surface = np.empty((ROWS, len(some)), np.float32)
             gather(*mesh, positions, projected, some, area_scale, np.zeros((5, 2)), surface)
             shaded = shade(stage, camera, shadows, table, some[:, 0], surface)
-            for light, colour in zip(colours, shaded, strict=True):
-                light[:, start : start + _CHUNK] = colour
+            for whole, part in zip(colours, shaded, strict=True):
+                whole[:, start : start + _CHUNK] = part
             if veil and camera.eye[1] > 0:
                 some[surface[POINT + 1] < under, 1] *= 1 - veil
         behind = backdrop(camera, shadows, grid, haze_for(stage, camera, with_figure), stage.origin)

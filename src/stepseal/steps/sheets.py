@@ -38,7 +38,7 @@ def draft(job: Job, scale: float = 1.0) -> Draft:
     surfaces = drawn_surfaces(asset, scale)
     # The origin of a held model is its grip, so the ground means nothing to it.
     stage = layout.stand(surfaces, lifted=fit is not None)
-    panels, worn = layout.main_panels(stage), []
+    panels, worn = layout.main_panels(stage, "scene" in job.bundles), []
     poses = list(clip_frames(asset, scale, stage.face_count))
     panels += layout.pose_panels(stage, poses, layout.bottom(panels))
     if fit is not None:

@@ -175,8 +175,8 @@ def _picture(view: View, light: str) -> dict[str, Any]:
 
 
 def _read(path: Path, views: Sequence[View]) -> list[Shot] | None:
-    shapes = [(len(view.lights), *view.camera.size[::-1], 4) for view in views]
-    shapes.insert(0, shapes[0][1:])
+    sizes = [(len(view.lights), *view.camera.size[::-1], 4) for view in views]
+    shapes = [sizes[0][1:], *sizes]
     ends = np.cumsum([np.prod(shape) for shape in shapes])
     if not path.is_file() or path.stat().st_size != ends[-1]:
         return None

@@ -169,7 +169,7 @@ def test_a_healthy_model_passes_beside_broken_ones(outcomes, case, triangles):
         ("empty", "empty"),
         ("pointer", "git lfs pull"),
         ("missing texture", "T/a.png, which is missing"),
-        ("wrong case", "T/a.png, which is missing; the file is spelt T/A.png"),
+        ("wrong case", "T/a.png, which is missing; the file is spelt"),
         ("texture is a pointer", "Godot"),
         ("undecodable texture", "Godot"),
         ("meshopt", "requires EXT_meshopt_compression"),

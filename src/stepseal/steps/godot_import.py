@@ -8,7 +8,7 @@ from stepseal.engines import builtin
 from stepseal.engines.godot import godot4
 from stepseal.engines.godot.adapter import NAME_KINDS, Arrival, Dialect
 from stepseal.engines.godot.dependencies import ATTACHED_SCRIPTS
-from stepseal.engines.godot.images import image_names
+from stepseal.engines.godot.images import image_names, inner_names
 from stepseal.engines.godot.scene import scene_of
 from stepseal.engines.godot.settings import SEPARATOR, label
 from stepseal.engines.godot.sidecars import NOT_IMPORTED, SCENE, as_text, unknown
@@ -161,7 +161,9 @@ def _renamed_textures(plan: Plan, arrival: Arrival) -> Arrival:
     if arrival.textures is None:
         return arrival
     names = image_names(plan.document)
-    own = {file: names[index] for index, file in plan.extracted.items()}
+    inner = zip(inner_names(plan.document), names, strict=True)
+    own = {key: name for key, name in inner if key not in names}
+    own |= {file: names[index] for index, file in plan.extracted.items()}
     return replace(arrival, textures={own.get(k, k): size for k, size in arrival.textures.items()})
 
 

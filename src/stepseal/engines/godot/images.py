@@ -15,6 +15,14 @@ _OTHER_SOURCES = ("EXT_texture_webp", "KHR_texture_basisu")
 
 def image_names(document: Document) -> list[str]:
     """For each image: the name of its file, or the one that Godot gives an embedded image."""
+    return [
+        name if is_embedded(image) else posixpath.basename(decode_uri(image["uri"]))
+        for name, image in zip(inner_names(document), document.get("images", ()), strict=True)
+    ]
+
+
+def inner_names(document: Document) -> list[str]:
+    """Also those of referenced images: Godot embeds one that it can't import as a file."""
     names, used = [], set()
     for index, image in enumerate(document.get("images", ())):
         name = _basename(re.split(r"[/\\]", image.get("name", ""))[-1])
@@ -22,7 +30,7 @@ def image_names(document: Document) -> list[str]:
         while name in used:
             name += f"_{index}"
         used.add(name)
-        names.append(name if is_embedded(image) else posixpath.basename(decode_uri(image["uri"])))
+        names.append(name)
     return names
 
 

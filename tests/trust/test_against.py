@@ -279,3 +279,13 @@ def test_the_last_model_leaving_the_policy_is_seen_by_the_tier_too(tmp_path):
     del world.policy["models"]
     assert world.save().cli("run", "fast").code == 1
     assert "LOOSENED models.barrel: removed" in world.cli("audit", "--against", "HEAD").out
+
+
+@pytest.mark.parametrize(("verdict", "is_seen"), [("rejected", True), ("read", False)])
+def test_a_dropped_rejection_of_a_capture(world, verdict, is_seen):
+    reviews = json.dumps({"reviews": [{"capture": "map.png", "verdict": verdict}]})
+    file = world.write("evidence/sim.captures.json", reviews)
+    commit_all(world.root.parent)
+    assert loosened(world) == []
+    file.unlink()
+    assert loosened(world) == ["evidence/sim.captures.json"] * is_seen

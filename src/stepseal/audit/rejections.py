@@ -1,10 +1,13 @@
-"""Finds rejections that git has held, and that a model's history no longer does."""
+"""Finds rejections that git has held, and that the project no longer does."""
 
+import contextlib
 import os
 import posixpath
 from collections.abc import Iterator
+from typing import Any
 
 from stepseal.audit.versions import Commit, WorkingTree
+from stepseal.errors import StepsealError
 from stepseal.gate.history import describe_rejection
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.load import load_project
@@ -12,13 +15,33 @@ from stepseal.policy.looser import Loosening
 from stepseal.process.git import git
 from stepseal.records.entry import FAILED, Entry
 from stepseal.records.history import FOLDER, reviews_in, saw_these_bytes
-from stepseal.records.record import RECORD_SUFFIX
+from stepseal.records.record import RECORD_SUFFIX, parse_stored_json
 
 _MARK = '"rejected by '  # how the reason of every rejection starts
 _PLACES = (FOLDER, f"*{RECORD_SUFFIX}")
 
 
 def lost_rejections(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
+    yield from _of_models(then, now)
+    yield from _of_captures(then, now)
+
+
+def _of_captures(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
+    for path in sorted(path for path in then.paths if path.endswith(".captures.json")):
+        kept = _capture_reviews(now.read(path), path)
+        for review in _capture_reviews(then.read(path), path):
+            if review.get("verdict") == "rejected" and review not in kept:
+                yield Loosening(path, f"{review.get('capture')} rejected", None)
+
+
+def _capture_reviews(data: bytes | None, path: str) -> list[dict[str, Any]]:
+    with contextlib.suppress(StepsealError, TypeError):
+        reviews = parse_stored_json(data or b"", path).get("reviews", [])
+        return [review for review in reviews if isinstance(review, dict)]
+    return []
+
+
+def _of_models(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     """From the commit and from every later one. A renamed model is known by its bytes."""
     committed = {(name, each["digest"]): each for name, each in _committed(then)}
     if not committed:

@@ -49,6 +49,11 @@ def losses_with_mentions(facts: Facts, changes: list[Change], losses: set[str]) 
         yield f"a file was not searched for what it loses: {fault}"
 
 
+def lines_that_load(project: Project, path: str) -> list[str]:
+    """`file:line` wherever a scene or script names the file by its path and no UID."""
+    return _Mentions(project).by_path(posixpath.relpath(path, _game_folder(project)))
+
+
 class _Mentions:
     """Reads the game once, for any number of models."""
 
@@ -66,6 +71,14 @@ class _Mentions:
             path: {posixpath.normpath(f"{top}/{found}") for found in _RESOURCES.findall(text)}
             for path, text in self._texts.items()
         }
+
+    def by_path(self, resource: str) -> list[str]:
+        return [
+            f"{path}:{number}"
+            for path, text in sorted(self._texts.items())
+            for number, line in enumerate(text.split("\n"), 1)
+            if resource in _RESOURCES.findall(line) and "uid://" not in line
+        ]
 
     def of(self, names: Iterable[str], model_paths: set[str]) -> dict[str, list[str]]:
         """`file:line` by name. Files that use the model, and their scripts, come first."""

@@ -9,7 +9,11 @@ from PIL import Image
 from support.gltf_files import glb, model, picture, write_model
 from support.godot import PROJECT
 from support.import_jobs import sidecar
+from support.repository import commit_all
 from support.world import World
+
+from stepseal.pipeline.engine import GODOT_IMPORT
+from stepseal.records.entry import stamped
 
 HERO = "game/models/hero/hero.glb.import"
 EXTRACTED = "game/models/hero/hero_0.png"
@@ -193,3 +197,13 @@ def test_a_record_from_before_settings_were_sealed_passes_and_is_told(tmp_path, 
     shutil.copytree(frozen, tmp_path, dirs_exist_ok=True)
     ran = world.cli("gate")
     assert ran.code == 0 and "`stepseal build` will seal" in ran.out
+
+
+def test_going_back_to_a_record_without_settings_is_a_loosening(world):
+    commit_all(world.root)
+    assert world.cli("audit", "--against", "HEAD").code == 0
+    with world.edited_record("hero") as record:
+        (entry,) = (step for step in record["steps"] if step["number"] == 15)
+        entry |= stamped(entry | {"tool": GODOT_IMPORT.earlier[0].tool({})})
+    ran = world.cli("audit", "--against", "HEAD")
+    assert ran.code == 1 and "the revision of step 15" in ran.out

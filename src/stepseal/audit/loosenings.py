@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from stepseal.audit.model_changes import class_changes, model_changes
 from stepseal.audit.python_checks import own_check_changes, task_changes
 from stepseal.audit.rejections import lost_rejections
+from stepseal.audit.revisions import earlier_revisions
 from stepseal.audit.versions import Commit, WorkingTree
 from stepseal.audit.view import left_the_view
 from stepseal.gate.reviewers import signers_text
@@ -23,7 +24,8 @@ _SIGNER = re.compile(r'("[^"]*"|\S+)\s+(?:(.*?)\s+)??((?:ssh|ecdsa|sk)-\S+)\s+(\
 
 
 def loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:
-    return [*policy_loosenings(then, now), *left_the_view(then, now), *lost_rejections(then, now)]
+    finders = (policy_loosenings, left_the_view, lost_rejections, earlier_revisions)
+    return [loosening for find in finders for loosening in find(then, now)]
 
 
 def policy_loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:

@@ -1,7 +1,7 @@
 // The library's classes: one for each lab, and NativeHost, which reports on the library itself.
 #include "host.h"
 
-extern const Class cavern_class;
+extern const Class bunny_class, cavern_class, logistics_class;
 
 static Value live_owners(void *self, const Value *arguments) { return INT(host_live_owners()); }
 static Value live_bytes(void *self, const Value *arguments) { return INT(host_live_bytes()); }
@@ -20,6 +20,8 @@ static const Class native_host_class = {
 
 const Class *const host_classes[] = {
     &native_host_class,
+    &bunny_class,
     &cavern_class,
+    &logistics_class,
     NULL,
 };

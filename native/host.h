@@ -15,6 +15,7 @@ typedef enum {
     TYPE_BOOL,
     TYPE_INT,
     TYPE_FLOAT,
+    TYPE_VECTOR2,
     TYPE_VECTOR3,
     TYPE_BYTES,    // PackedByteArray
     TYPE_INT32S,   // PackedInt32Array
@@ -35,6 +36,7 @@ typedef union {
     bool flag;
     int64_t integer;
     double real;
+    float vector2[2];
     float vector3[3];
 } Value;
 

@@ -8,6 +8,8 @@ from kernels.common import documents
 from kernels.common.limits import real_within, within
 
 MAX_COUNT = 1_000_000
+MAX_SPEED = 16
+MAX_GRAVITY = 10_000
 FOOTPRINT = 14  # pixels across, at a scale of 1
 SCALE_BOUND = 1.5  # every bunny's own scale is below this
 
@@ -27,10 +29,11 @@ class Preset(NamedTuple):
 
     def checked(self) -> "Preset":
         """Itself, or a ValueError that names the first field that is out of range."""
+        low, high = -MAX_GRAVITY, MAX_GRAVITY
         rules = [
             (within(self.population, 1, MAX_COUNT), f"an integer from 1 to {MAX_COUNT}"),
-            (real_within(self.speed, 0, 16), "a number from 0 to 16"),
-            (real_within(self.gravity, -10_000, 10_000), "a number from -10000 to 10000"),
+            (real_within(self.speed, 0, MAX_SPEED), f"a number from 0 to {MAX_SPEED}"),
+            (real_within(self.gravity, low, high), f"a number from {low} to {high}"),
             (within(self.seed, 0, 2**32 - 1), f"an integer from 0 to {2**32 - 1}"),
             (isinstance(self.texture, str) and self.texture != "", "a name"),
             (real_within(self.draw_scale, 1 / 16, 16), "a number from 0.0625 to 16"),

@@ -16,6 +16,7 @@ i64: Any = np.int64
 
 IDLE, TO_SOURCE, TO_DESTINATION = range(3)  # a worker's states
 PENDING, CLAIMED, CARRIED, DELIVERED = range(4)  # a job's
+ROAD_BYTE, SOURCE_BYTE, DESTINATION_BYTE = b".SD"
 NONE = -1
 FAR = 65_535  # in a field, a wall or a cell that no road leads to
 ZERO_SEED_STATE = 0x9E3779B9  # xorshift never leaves a state of 0
@@ -27,6 +28,23 @@ FIRST, LAST, STOCK = SITE_COLUMNS = range(3)
 
 # Without its runtime numba can't allocate, and doesn't wrap each array argument in a new record.
 _BARE: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": False}
+
+
+@njit("UniTuple(i8, 2)(u1[:, ::1], b1[::1], i4[::1], i4[::1])", **_BARE)
+def survey(kinds: Array, walkable: Array, roads: Array, site_cells: Array) -> tuple[int, int]:
+    """List the map's roads and sites in scan order, and count both. `walkable` starts as zeros."""
+    height, width = kinds.shape
+    road_count = site_count = 0
+    for y in range(height):
+        for x in range(width):
+            cell = (y + 1) * (width + 2) + x + 1
+            if kinds[y, x] == ROAD_BYTE:
+                walkable[cell], roads[road_count] = True, cell
+                road_count += 1
+            elif kinds[y, x] == SOURCE_BYTE or kinds[y, x] == DESTINATION_BYTE:
+                walkable[cell], site_cells[site_count] = True, cell
+                site_count += 1
+    return road_count, site_count
 
 
 @njit("void(b1[::1], i8, i8, u2[::1], i4[::1])", **_BARE)
@@ -57,6 +75,29 @@ def spread(roads: Array, seed: Any, workers: Array) -> None:
         roads[index], roads[chosen] = roads[chosen], roads[index]
         worker = workers[index]
         worker[CELL], worker[STATE], worker[JOB], worker[GOAL] = roads[index], IDLE, NONE, NONE
+
+
+@njit("b1(u2[::1], i4[:, ::1])", **_BARE)
+def is_served(field: Array, workers: Array) -> bool:
+    """Whether a worker can reach the field's site. None leaves the roads that it started on."""
+    reaching = 0
+    for index in range(len(workers)):
+        reaching += field[workers[index, CELL]] != FAR
+    return reaching > 0
+
+
+@njit("void(i4[:, ::1], i4[:, ::1], i8, i8, i8, i8)", **_BARE)
+def enqueue(sites: Array, jobs: Array, index: int, job_id: int, source: int, goal: int) -> None:
+    """Write job `index`, and put its parcel last in the queue of its source."""
+    job = jobs[index]
+    job[ID], job[SOURCE], job[DESTINATION] = job_id, source, goal
+    job[STAGE], job[CARRIER], job[STEPS], job[NEXT] = PENDING, NONE, 0, NONE
+    if sites[source, FIRST] == NONE:
+        sites[source, FIRST] = index
+    else:
+        jobs[sites[source, LAST], NEXT] = index
+    sites[source, LAST] = index
+    sites[source, STOCK] += 1
 
 
 @njit

@@ -4,7 +4,7 @@ import numpy as np
 
 from kernels.common.ledger import Allocator
 from kernels.logistics import kernel
-from kernels.logistics.rules import DESTINATION, MAX_JOBS, ROAD, SOURCE, Cell, Map, Settings
+from kernels.logistics.rules import DESTINATION, MAX_JOBS, SOURCE, Cell, Map, Settings
 
 EVENT_ROWS = 1024  # at least one for each worker
 
@@ -16,22 +16,23 @@ class World:
 
         self.layout, self.settings = layout, settings
         self.width = len(layout.rows[0]) + 2
-        kinds = np.pad([list(row.encode()) for row in layout.rows], 1).ravel()
+        cell_count = self.width * (len(layout.rows) + 2)
         self.site_at = {cell: at for at, cell in enumerate(layout.cells(SOURCE + DESTINATION))}
-        self.fields = table(len(self.site_at), len(kinds), np.uint16)
+        self.fields = table(len(self.site_at), cell_count, np.uint16)
         self.sites = table(len(self.site_at), len(kernel.SITE_COLUMNS))
         self.jobs = table(MAX_JOBS, len(kernel.JOB_COLUMNS))
         self.workers = table(int(settings.worker_count), len(kernel.WORKER_COLUMNS))
         self.events = table(EVENT_ROWS, 2, np.int64)
-        self._roads = np.flatnonzero(kinds == ord(ROAD)).astype(np.int32)
 
-        walkable = np.isin(kinds, list((ROAD + SOURCE + DESTINATION).encode()))
-        queue = np.empty(len(kinds), np.int32)
-        for cell, site in self.site_at.items():
-            kernel.flood(walkable, self.width, self._flat(cell), self.fields[site], queue)
+        kinds = np.array([list(row.encode()) for row in layout.rows], np.uint8)
+        walkable = np.zeros(cell_count, np.bool_)
+        roads, site_cells, queue = np.empty((3, cell_count), np.int32)
+        road_count, _ = kernel.survey(kinds, walkable, roads, site_cells)
+        self._roads = roads[:road_count].copy()
+        for site, field in enumerate(self.fields):
+            kernel.flood(walkable, self.width, site_cells[site], field, queue)
         self.restart()
-        # No worker ever leaves the roads that join its first cell.
-        self.served = (self.fields[:, self.workers[:, kernel.CELL]] != kernel.FAR).any(axis=1)
+        self.served = [kernel.is_served(field, self.workers) for field in self.fields]
 
     def restart(self) -> None:
         kernel.spread(self._roads.copy(), int(self.settings.seed), self.workers)
@@ -45,13 +46,7 @@ class World:
     def enqueue(self, job_id: int, source: Cell, destination: Cell) -> int:
         """Put a parcel at its source, and return the job's index."""
         index, start, end = self.job_count, self.site_at[source], self.site_at[destination]
-        self.jobs[index] = job_id, start, end, kernel.PENDING, kernel.NONE, 0, kernel.NONE
-        first, last, stock = self.sites[start].tolist()
-        if first == kernel.NONE:
-            first = index
-        else:
-            self.jobs[last, kernel.NEXT] = index
-        self.sites[start] = first, index, stock + 1
+        kernel.enqueue(self.sites, self.jobs, index, job_id, start, end)
         self.job_count += 1
         return index
 

@@ -227,6 +227,12 @@ tiers:
   full:
     ranges:
       run: [python, -m, stepseal, ranges]
+    camp:
+      run: [python, -m, tasks.camp]
+      needs: [install]
+      inputs: [game, "tasks/{camp,godot,stages}.py", tasks/labs]
+      expect: CAMP_PASS
+      hint: Install Godot 4, or name it in STEPSEAL_GODOT. Linux needs Xvfb too.
 
 workloads:
   cavern:
@@ -272,7 +278,7 @@ workloads:
     prepare: [python, -m, tasks.labs.project]
     run: [python, -m, tasks.cavern.lab]
     inputs:
-      - game/**/*.{cfg,gd,godot,svg,tres,tscn}
+      - game/**/*.{cfg,gd,gdshader,godot,svg,tres,tscn}
       - native/*.{c,h}
       - "{kernels,tasks}/__init__.py"
       - kernels/{bunny,cavern,common,logistics}/*.py
@@ -318,7 +324,7 @@ workloads:
     inputs:
       - "{kernels,tasks}/__init__.py"
       - kernels/{common,bunny}/*.py
-      - tasks/bunny/{__init__,__main__,campaigns,checks,faults,film}.py
+      - tasks/bunny/{__init__,__main__,campaigns,checks,faults}.py
     cases: {COUNT: [1000, 10000]}
     draw:
       count: 2
@@ -334,7 +340,6 @@ workloads:
       allocating_step: {expect: a warm step allocated, env: {COUNT: 100}}
       restarting_retune: {expect: differs from its replay, env: {COUNT: 100}}
       leaked_block: {expect: bytes were left, env: {COUNT: 100}}
-    captures: [bunnies.gif]
     parallel: true
 
   bunny-speed:
@@ -356,12 +361,44 @@ workloads:
         pairs: 3
         min_speedup: 15
 
+  lab-bunny:
+    prepare: [python, -m, tasks.labs.project]
+    run: [python, -m, tasks.bunny.lab]
+    inputs:
+      - game/**/*.{cfg,gd,gdshader,godot,svg,tres,tscn}
+      - native/*.{c,h}
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{bunny,cavern,common,logistics}/*.py
+      - tasks/{godot,stages}.py
+      - tasks/{labs,native}/**/*.py
+      - tasks/bunny/{__init__,lab,lab_faults}.py
+    tools:
+      godot: {run: [python, -m, tasks.godot], version: "4"}
+    cases: {CAMPAIGN: [controls, arms, refusals]}
+    controls:
+      restarting_retune: {expect: "retuned: bunny .* differs from its replay"}
+      live_preset: {expect: "reset after an edit: bunny .* differs"}
+      leaked_arm: {expect: left a population behind}
+      flipped_bit: {expect: differs from its replay, env: {CAMPAIGN: arms, COUNT: 50}}
+      unsent_buffer: {expect: the engine holds bunny .* wrongly, env: {CAMPAIGN: arms, COUNT: 50}}
+      upside_down: {expect: draws another picture, env: {CAMPAIGN: arms, COUNT: 50}}
+      unchecked_index: {expect: "advance_one gave error 0, not 5", env: {CAMPAIGN: refusals}}
+    captures: [play.jpg]
+    parallel: true
+    speed:
+      against_gdscript:
+        baseline: {env: {CAMPAIGN: speed, ARM: gdscript_buffer}}
+        candidate: {env: {CAMPAIGN: speed, ARM: native_buffer}}
+        sizes: {COUNT: [10000]}
+        pairs: 3
+        min_speedup: 10
+
   logistics:
     run: [python, -m, tasks.logistics]
     inputs:
       - "{kernels,tasks}/__init__.py"
       - kernels/{common,logistics}/*.py
-      - tasks/logistics/{__init__,__main__,campaigns,faults,film,scenarios}.py
+      - tasks/logistics/{__init__,__main__,campaigns,faults,scenarios}.py
     cases: {SEED: [1, 2]}
     vary: {STRIDE: [1, 64]}               # ticks a call, in the replay
     draw:
@@ -377,7 +414,6 @@ workloads:
       reseeded_reset: {expect: the replay differs from the run}
       write_before_check: {expect: a refusal changed state}
       leaked_map: {expect: bytes were left}
-    captures: [deliveries.gif]
     parallel: true
 
   logistics-speed:
@@ -393,6 +429,32 @@ workloads:
         sizes: {SIZE: [64, 128]}
         pairs: 3
         min_speedup: 5
+
+  lab-logistics:
+    prepare: [python, -m, tasks.labs.project]
+    run: [python, -m, tasks.logistics.lab]
+    inputs:
+      - game/**/*.{cfg,gd,gdshader,godot,svg,tres,tscn}
+      - native/*.{c,h}
+      - "{kernels,tasks}/__init__.py"
+      - kernels/{bunny,cavern,common,logistics}/*.py
+      - tasks/{godot,stages}.py
+      - tasks/{labs,native}/**/*.py
+      - tasks/logistics/{__init__,lab,lab_faults,scenarios}.py
+    tools:
+      godot: {run: [python, -m, tasks.godot], version: "4"}
+    cases: {CAMPAIGN: [scene, parity, refusals]}
+    controls:
+      ignored_pause: {expect: a paused post moved}
+      early_replay: {expect: the replay differs from the run}
+      snapshot_a_worker: {expect: 60 frames took 360 snapshots}
+      double_signal: {expect: the signals were for jobs}
+      long_route: {expect: a route is not the shortest}
+      ignored_seed: {expect: the library differs from the oracle, env: {CAMPAIGN: parity}}
+      unchecked_id: {expect: "submit_job gave error 0, not 7", env: {CAMPAIGN: refusals}}
+      leaked_map: {expect: "left at shutdown: 0 owners and [1-9]", env: {CAMPAIGN: refusals}}
+    captures: [deliveries.webp, town.jpg]
+    parallel: true
 
   stamps:
     run: [python, -m, tasks.stamps]

@@ -8,7 +8,7 @@ from pathlib import Path
 from kernels.bunny.population import Population
 from kernels.bunny.preset import Preset
 from stepseal import workload
-from tasks.bunny import campaigns, film
+from tasks.bunny import campaigns
 from tasks.bunny.faults import FAULTS
 
 ARM_STEPS = 600_000  # for each arm: 600 frames of 1,000 bunnies
@@ -29,8 +29,6 @@ def main() -> None:
             "arms": campaigns.arms(create, preset, arm_frames),
             "controls": campaigns.controls(create, preset, Path(scratch)),
         }
-    if path := workload.capture_path("bunnies.gif"):
-        film.record(path, preset)
     workload.write_results(results)
 
 

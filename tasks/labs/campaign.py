@@ -42,13 +42,16 @@ def run_godot(
     folder.mkdir(exist_ok=True)
     (folder / "given.json").write_text(json.dumps(dict(given or {})), encoding="utf-8")
     env = {"CAMPAIGN_FOLDER": str(folder)}
-    require_pass(godot.run(arguments, cwd=project.game, home=project.home, window=window, env=env))
+    finished = godot.run(arguments, cwd=project.game, home=project.home, window=window, env=env)
+    require_pass(finished, native=(project.game / "bin").is_dir())
     report = json.loads((folder / "report.json").read_bytes())
     pictures = {name: folder / f"{name}.png" for name in report["pictures"]}
     return Report(report["results"], report["measurements"], pictures)
 
 
-def require_pass(finished: process.Finished, sentinel: str = SENTINEL) -> None:
+def require_pass(
+    finished: process.Finished, sentinel: str = SENTINEL, *, native: bool = True
+) -> None:
     """Judge any run of the game, an exported one too."""
     if failure := re.search(r"^CAMPAIGN_FAIL (.*)", finished.output, re.MULTILINE):
         print(finished.output)
@@ -59,19 +62,24 @@ def require_pass(finished: process.Finished, sentinel: str = SENTINEL) -> None:
     unloads = re.findall(
         r"^NATIVE_UNLOADED owners=(\S+) bytes=(\S+)", finished.output, re.MULTILINE
     )
-    require(unloads, "the native library was never unloaded")
+    require(unloads or not native, "the native library was never unloaded")
     for owners, size in unloads:
         require(owners == size == "0", f"left at shutdown: {owners} owners and {size} bytes")
 
 
 def save_capture(name: str, pictures: Sequence[Path], *, width: int = 960) -> None:
-    """One picture as a still, or several as a film, if this run's captures are kept."""
+    """Does nothing unless this run's captures are kept."""
     if path := workload.capture_path(name):
-        first, *rest = (_scaled(picture, width) for picture in pictures)
-        if rest:
-            first.save(path, save_all=True, append_images=rest, duration=150, loop=0, quality=50)
-        else:
-            first.save(path, quality=80)
+        save_pictures(path, pictures, width)
+
+
+def save_pictures(path: Path, pictures: Sequence[Path], width: int) -> None:
+    """One picture as a still, or several as a film."""
+    first, *rest = (_scaled(picture, width) for picture in pictures)
+    if rest:
+        first.save(path, save_all=True, append_images=rest, duration=150, loop=0, quality=50)
+    else:
+        first.save(path, quality=80)
 
 
 def _scaled(path: Path, width: int) -> Image.Image:

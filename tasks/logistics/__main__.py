@@ -6,7 +6,6 @@ from kernels.logistics.post import Post
 from stepseal import workload
 from tasks.logistics import campaigns, scenarios
 from tasks.logistics.faults import FAULTS
-from tasks.logistics.film import Film
 
 
 def main() -> None:
@@ -14,14 +13,12 @@ def main() -> None:
     make = FAULTS[name] if (name := workload.control()) else Post
     reference = scenarios.reference(seed)
     city = scenarios.city(seed, side=40, workers=int(os.environ.get("WORKERS", "12")), jobs=150)
-    film = Film(workload.capture_path("deliveries.gif"), reference.map_text)
     results = {
-        "reference": campaigns.deliveries(make, reference, stride, film.watch),
+        "reference": campaigns.deliveries(make, reference, stride),
         "city": campaigns.deliveries(make, city, stride),
         "refusals": campaigns.refusals(make, reference),
         "paused_ticks": campaigns.pacing(make, reference),
     }
-    film.save()
     workload.write_results(results)
 
 

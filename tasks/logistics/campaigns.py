@@ -14,19 +14,16 @@ from stepseal.workload import digest, require
 from tasks.logistics.scenarios import Scenario
 
 Maker = Callable[..., Post]
-Watcher = Callable[[Post], None]
 
 MOST_TICKS = 100_000
 
 
-def deliveries(
-    make: Maker, scenario: Scenario, stride: int = 1, watch: Watcher = lambda post: None
-) -> dict[str, Any]:
+def deliveries(make: Maker, scenario: Scenario, stride: int = 1) -> dict[str, Any]:
     """Play beside the oracle, then reset and replay at `stride` ticks a call."""
     ledger = Ledger()
     post = make(ledger.allocate)
     post.configure(scenario.map_text, scenario.settings)
-    completions, history = _play_beside_the_oracle(post, scenario, watch)
+    completions, history = _play_beside_the_oracle(post, scenario)
     ticks, state = post.tick, post.digest()
 
     post.reset()
@@ -48,9 +45,7 @@ def deliveries(
     }
 
 
-def _play_beside_the_oracle(
-    post: Post, scenario: Scenario, watch: Watcher
-) -> tuple[list[Completion], str]:
+def _play_beside_the_oracle(post: Post, scenario: Scenario) -> tuple[list[Completion], str]:
     town = oracle.Town(scenario.map_text, *scenario.settings)
     requests = {each[0]: each for wave in scenario.arrivals.values() for each in wave}
     idle_at = [walker.cell for walker in town.walkers]
@@ -76,7 +71,6 @@ def _play_beside_the_oracle(
         require(snapshot == town.snapshot(), f"{when}: the workers differ from the oracle's")
         require(post.inventory() == town.stock, f"{when}: the inventory differs from the oracle's")
         history.update(snapshot)
-        watch(post)
     return list(completions.values()), history.hexdigest()
 
 

@@ -1,0 +1,99 @@
+extends "res://campaigns/campaign.gd"
+## Films the camp: the whole of it, each model that stands in it, and a swing of each weapon.
+##
+## A model counts as shown only if its shot changes when it is hidden.
+
+const FILM_SIZE := Vector2i(640, 360)
+const FRAMES_A_PICTURE := 9  # the film plays a picture each 150 ms
+const LEAST_PIXELS := 40
+
+var _camp: Camp
+var _camera := Camera3D.new()
+var _pictures := 0
+
+
+func run() -> void:
+	root.size = FILM_SIZE
+	root.msaa_3d = Viewport.MSAA_4X
+	_camp = await open("res://camp/camp.tscn") as Camp
+	require(_camp != null, "the models are not installed; run `uv run doit`")
+	if not _camp:
+		return
+	_camp.get_node(^"%Buttons").hide()
+	_camp.get_node(^"%Keys").hide()
+	_camp.get_node(^"Hud").scale = Vector2(1.5, 1.5)
+	_camera.fov = 40
+	_camp.add_child(_camera)
+	results.shown = []
+	await _overview("The camp", 8)
+	for model in CampLayout.PLACES:
+		await _portrait(model)
+	await _portrait(CampLayout.WALKER)
+	for _weapon in CampLayout.WEAPONS:
+		await _swing()
+	_camp.set_night(true)
+	await _overview("The camp by night", 16)
+
+
+func _overview(caption: String, pictures: int) -> void:
+	_camp.get_node(^"%Camera").make_current()
+	await _shoot(caption, pictures)
+
+
+func _portrait(model: String) -> void:
+	var node := _camp.models[model]
+	var box := AABB(node.global_position, Vector3.ZERO)
+	for mesh: MeshInstance3D in node.find_children("*", "MeshInstance3D", true, false):
+		box = box.merge(mesh.global_transform * mesh.get_aabb())
+	var toward := node.global_basis.z if box.size.y < 3 else -node.global_position.normalized()
+	_aim(box.get_center(), toward + Vector3.UP * 0.3, maxf(box.size.y, 1) * 1.9)
+	await _shoot(model, 1)
+	await _require_shown(model)
+	for _held in 4:
+		results.frames.append(results.frames[-1])
+
+
+func _swing() -> void:
+	var walker := _camp.walker
+	await until(func() -> bool: return walker.player.current_animation == &"attack", "no swing")
+	var weapon := _camp.held_weapon()
+	var toward := walker.basis * Vector3(-1, 0.25, 0.7)
+	_aim(walker.position + Vector3.UP * 1.4, toward, 4.8)
+	await _shoot(weapon, 3)
+	await _require_shown(weapon)
+	while _camp.held_weapon() == weapon:
+		await _shoot(weapon, 1)
+
+
+func _aim(target: Vector3, toward: Vector3, distance: float) -> void:
+	_camera.look_at_from_position(target + toward.normalized() * distance, target)
+	_camera.make_current()
+
+
+func _shoot(caption: String, pictures: int) -> void:
+	for _picture in pictures:
+		_camp.get_node(^"%Caption").text = caption
+		_camp.get_node(^"Hud/Panel").reset_size()
+		_pictures += 1
+		await picture(str(_pictures))
+		results.get_or_add("frames", []).append(str(_pictures))
+		await frames(FRAMES_A_PICTURE - 1)
+
+
+func _require_shown(model: String) -> void:
+	var with_it := _draw()
+	_camp.models[model].hide()
+	var without := _draw()
+	_camp.models[model].show()
+	var changed := 0
+	for at in range(0, with_it.size(), 4):
+		changed += int(with_it[at] != without[at])
+	require(changed >= LEAST_PIXELS, "the film does not show " + model)
+	results.shown.append(model)
+
+
+func _draw() -> PackedInt32Array:
+	RenderingServer.force_draw(false)
+	var image := root.get_texture().get_image()
+	image.convert(Image.FORMAT_RGBA8)
+	return image.get_data().to_int32_array()

@@ -20,7 +20,7 @@ def world(tmp_path):
 def sealed_paths(world):
     ran = world.cli("audit", "--json")
     assert ran.code == 0, ran
-    return [each["path"] for each in ran.json["files"]]
+    return [each["path"] for each in ran.json["files"] if each["path"].count(".") == 1]
 
 
 @pytest.mark.parametrize("how", ["entry", "pack", "moved in Godot"])

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stepseal.audit.coverage import baked_in_game, game_of
 from stepseal.audit.game import LEGACY, UNRECORDED, audit
 from stepseal.errors import StepsealError
 from stepseal.gltf.container import GltfError
@@ -15,8 +16,16 @@ from stepseal.gltf.limits import FILE_BYTES
 from stepseal.gltf.references import is_remote, references
 from stepseal.pipeline.facts import Snapshot
 from stepseal.pipeline.game.changes import scene_in
+from stepseal.pipeline.game.imports import game_at
 from stepseal.pipeline.game.installed import GLTF_SUFFIXES
-from stepseal.pipeline.game.legacy import Legacy, has_legacy_list, read_legacy, write_legacy
+from stepseal.pipeline.game.legacy import (
+    Legacy,
+    has_legacy_list,
+    read_legacy,
+    read_legacy_meshes,
+    write_legacy,
+)
+from stepseal.pipeline.game.legacy_settings import legacy_settings
 from stepseal.policy.project import Project
 from stepseal.sources.imported import read_document
 from stepseal.storage.files import FileFault, Files
@@ -43,6 +52,7 @@ class Adoption(NamedTuple):
     removed: list[str]  # gone, edited, or under a record now
     left_out: dict[str, str]  # a path -> why it isn't listed
     total: int
+    baked: list[str]  # the scenes and resources whose meshes are listed
 
 
 def adopt(project: Project, add: bool = False) -> Adoption:
@@ -70,8 +80,36 @@ def adopt(project: Project, add: bool = False) -> Adoption:
                     left_out[finding.path] = str(error)
             elif finding.cause:
                 left_out[finding.path] = f"{finding.reason}; {finding.cause.fix}"
-        write_legacy(project, kept)
-    return Adoption(added, sorted(before.keys() - kept.keys()), left_out, len(kept))
+        kept = {path: _with_settings(snapshot, path, each, add) for path, each in kept.items()}
+        meshes = _baked_meshes(snapshot, add)
+        write_legacy(project, kept, meshes)
+    return Adoption(
+        added, sorted(before.keys() - kept.keys()), left_out, len(kept), sorted(meshes or ())
+    )
+
+
+def _with_settings(snapshot: Snapshot, path: str, listed: Legacy, add: bool) -> Legacy:
+    if listed.settings is None or add:
+        with contextlib.suppress(StepsealError):  # a release refuses it, and says why
+            game = game_at(snapshot, posixpath.dirname(path))
+            return listed._replace(settings=legacy_settings(game, path))
+    return listed
+
+
+def _baked_meshes(snapshot: Snapshot, add: bool) -> dict[str, list[str]] | None:
+    """They are listed once the policy refuses them. After that, this list too only shrinks."""
+    project, game = snapshot.project, game_of(snapshot)
+    before = read_legacy_meshes(project)
+    if game is None or (before is None and project.release.baked_meshes != "fail"):
+        return before
+    listed = {}
+    for baked in baked_in_game(project, game):
+        digests = {mesh.digest for mesh in baked.meshes}
+        if before is not None and not add:
+            digests.intersection_update(before.get(baked.path, ()))
+        if digests:
+            listed[baked.path] = sorted(digests)
+    return listed
 
 
 def _refuse_pointer(files: Files, path: str) -> None:

@@ -12,7 +12,7 @@ from stepseal.audit.versions import Commit, WorkingTree
 from stepseal.audit.view import left_the_view
 from stepseal.gate.reviewers import signers_text
 from stepseal.pipeline.game.installed import GAME_FILE
-from stepseal.pipeline.game.legacy import parse_legacy
+from stepseal.pipeline.game.legacy import parse_legacy, parse_legacy_meshes
 from stepseal.policy.looser import Loosening, is_looser, loosenings_in, path_of, rules_of
 from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.policy.sections.tiers import TIERS, CheckEntry
@@ -31,7 +31,7 @@ def loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:
 def policy_loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:
     found = list(loosenings_in("", then.settings, now.settings, rules_of(Pipeline)))
     # What takes more than a key's two values to judge.
-    of_models = class_changes, model_changes, _legacy
+    of_models = class_changes, model_changes, _legacy, _legacy_meshes
     of_checks = own_check_changes, _checks, task_changes
     for compare in (*of_models, *of_checks, _default_guard, _signers):
         found += compare(then, now)
@@ -96,6 +96,22 @@ def _legacy(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
         if path not in old or old[path].files != listed.files:
             before = digest_json(old[path].files) if path in old else None
             yield Loosening(f"legacy: {path}", before, digest_json(listed.files))
+        elif old[path].settings not in (None, listed.settings):
+            yield Loosening(f"legacy settings: {path}", old[path].settings, listed.settings)
+
+
+def _legacy_meshes(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
+    """Until baked meshes are refused, listing one lets nothing more pass."""
+    if then.settings.get("release", {}).get("baked_meshes") != "fail":
+        return
+    old, new = (
+        (data and parse_legacy_meshes(data, LEGACY_FILE)) or {}
+        for data in (then.read(LEGACY_FILE), now.read(LEGACY_FILE))
+    )
+    for path, digests in new.items():
+        if not set(digests) <= set(old.get(path, ())):
+            before = digest_json(old[path]) if path in old else None
+            yield Loosening(f"legacy meshes: {path}", before, digest_json(digests))
 
 
 def _signers(then: Commit, now: WorkingTree) -> Iterator[Loosening]:

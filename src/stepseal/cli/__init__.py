@@ -37,6 +37,7 @@ _COMMANDS = {
     "qualify": "qualify",
     "verify": "verify",
     "reproduce": "reproduce",
+    "release": "release",
     "export": "export",
     "report": "report",
     "workbench": "workbench",

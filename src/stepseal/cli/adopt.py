@@ -23,6 +23,8 @@ def command(add: bool, as_json: bool) -> None:
         say(one_line(f"off the list: {path}"))
     for path, why in adoption.left_out.items():
         say(one_line(f"not listed: {path}: {why}"), "yellow")
+    if adoption.baked:
+        say(f"the baked meshes of {counted(len(adoption.baked), 'file')} are listed as legacy")
     change = f"{len(adoption.added)} added, {len(adoption.removed)} removed"
     say(f"{LEGACY_FILE}: {counted(adoption.total, 'legacy model')} ({change})", "bold")
     if adoption.added:

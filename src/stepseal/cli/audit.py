@@ -3,10 +3,12 @@
 import json
 import re
 from collections import Counter, defaultdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from stepseal.audit.coverage import Baked, coverage, coverage_notes
 from stepseal.audit.game import (
     LEGACY,
     NO_RECORD,
@@ -18,6 +20,7 @@ from stepseal.audit.game import (
     audit,
 )
 from stepseal.cli.output import emit_json, json_option, say
+from stepseal.errors import UsageError
 from stepseal.gate.verdict import command as command_line
 from stepseal.pipeline.facts import Snapshot
 from stepseal.pipeline.game.legacy import has_legacy_list
@@ -36,13 +39,25 @@ if TYPE_CHECKING:
 @click.option(
     "--against", "ref", metavar="GIT_REF", help="Also fail on every loosening since that commit."
 )
+@click.option(
+    "--pack",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Judge an export instead: a .pck, a .zip or a game with its pack inside.",
+)
 @json_option
-def command(ref: str | None, as_json: bool) -> int:
+def command(ref: str | None, pack: Path | None, as_json: bool) -> int:
     """Judge every model file in the game as sealed, legacy or refused. Changes nothing."""
+    if pack and ref:
+        raise UsageError("give --pack or --against, not both; run the audit once for each")
     project = load_project()
+    if pack:
+        return _audit_pack(project, pack, as_json)
     snapshot = Snapshot(project)
     judged, classes = ([], {}) if ref is None else _since(snapshot, ref)
     findings = audit(snapshot)
+    baked, unused = coverage(snapshot, findings)
+    findings += (each.finding for each in baked if each.is_refused(project))
     changed = {} if ref is None else _changed_results(project, ref)
     if as_json:
         since: dict[str, Any] = {
@@ -52,14 +67,43 @@ def command(ref: str | None, as_json: bool) -> int:
         since["changed_results"] = [
             {"workload": name, **each._asdict()} for name in changed for each in changed[name]
         ]
-        emit_json({"files": [each.as_json() for each in findings]} | (since if ref else {}))
+        emit_json(_as_json(findings, baked) | {"unused": unused} | (since if ref else {}))
     else:
-        _print_findings(project, findings)
+        _print_notes(coverage_notes(project, baked, unused))
+        _print_findings(findings, "the game" if project.game == "." else project.game)
+        _suggest_adoption(project, findings)
         if ref:
             _print_changes(ref, changed)
             _print_loosenings(ref, judged, classes)
     refused = any(finding.status == REFUSED for finding in findings)
     return 1 if refused or not all(each.allowed_by for each in judged) else 0
+
+
+def _audit_pack(project: Project, pack: Path, as_json: bool) -> int:
+    from stepseal import process
+    from stepseal.release.foreign import audit_pack
+
+    process.end_all_on_signals()
+    findings, baked, notes, record = audit_pack(project, pack)
+    if as_json:
+        emit_json(_as_json(findings, baked) | {"record": record, "notes": notes})
+    else:
+        _print_notes([*notes, *coverage_notes(project, baked, [])])
+        say(f"judged by its digest, which {record} names" if record else "judged by its content")
+        _print_findings(findings, one_line(str(pack)))
+    return 1 if any(finding.status == REFUSED for finding in findings) else 0
+
+
+def _as_json(findings: list[Finding], baked: list[Baked]) -> dict[str, Any]:
+    return {
+        "files": [each.as_json() for each in findings],
+        "baked_meshes": [each.as_json() for each in baked],
+    }
+
+
+def _print_notes(notes: list[str]) -> None:
+    for each in notes:
+        say(one_line(f"note: {each}"), "yellow")
 
 
 def describe_loosening(loosening: Loosening) -> str:
@@ -119,7 +163,7 @@ def _print_loosenings(ref: str, judged: list["Judged"], classes: dict[str, Any])
         say(f"next: undo {'it' if waiting == 1 else 'them'}, or have an owner run `{allow}`")
 
 
-def _print_findings(project: Project, findings: list[Finding]) -> None:
+def _print_findings(findings: list[Finding], where: str) -> None:
     by_cause: dict[Cause, list[Finding]] = defaultdict(list)
     for finding in findings:
         if finding.cause:
@@ -132,11 +176,14 @@ def _print_findings(project: Project, findings: list[Finding]) -> None:
         what = f"the import settings of {counted(len(old), 'model')}"
         say(f"note: `stepseal build` will seal {what}; then install again", "yellow")
     counts = Counter(finding.status for finding in findings)
-    where = "the game" if project.game == "." else project.game
     tally = ", ".join(f"{counts[status]} {status}" for status in (SEALED, LEGACY, REFUSED))
     say(
         f"{counted(len(findings), 'model file')} in {where}: {tally}",
         "bold red" if by_cause else "bold green",
     )
-    if NO_RECORD in by_cause and not counts[SEALED] and not has_legacy_list(project):
+
+
+def _suggest_adoption(project: Project, findings: list[Finding]) -> None:
+    has_unknown = any(finding.cause == NO_RECORD for finding in findings)
+    if has_unknown and all(f.status != SEALED for f in findings) and not has_legacy_list(project):
         say("next: `stepseal adopt` lists the models that were here before the gate")

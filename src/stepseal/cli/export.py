@@ -9,12 +9,13 @@ from stepseal.cli.output import emit_json, json_option, say
 from stepseal.errors import UsageError
 from stepseal.policy.load import load_project
 from stepseal.policy.sections.tiers import TIERS
+from stepseal.records.release import recorded_releases, release_name
 from stepseal.storage.atomic import write_json
 from stepseal.storage.paths import PIPELINE_FILE
 
 
 @click.command("export")
-@click.argument("names", metavar="[WORKLOAD|MODEL|TIER]...", nargs=-1)
+@click.argument("names", metavar="[WORKLOAD|MODEL|TIER|PRESET]...", nargs=-1)
 @click.option(
     "--to",
     "folder",
@@ -23,13 +24,17 @@ from stepseal.storage.paths import PIPELINE_FILE
 )
 @json_option
 def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
-    """Write receipts and model and tier records as in-toto Statements, if they verify today."""
+    """Write receipts and records as in-toto Statements, if they verify today."""
     from stepseal.receipts.statements import export_receipt, export_record
+    from stepseal.release.evidence import export_release
     from stepseal.tiers.statements import export_tier, recorded_tiers
 
     project = load_project()
     workloads = project.workloads
+    wanted = {release_name(name, debug=False) for name in names}
+    releases = [name for name in recorded_releases(project.root) if not names or name in wanted]
     others = [name for name in names if name not in workloads and name not in project.models]
+    others = [name for name in others if release_name(name, debug=False) not in releases]
     if unknown := [name for name in others if name not in TIERS]:
         raise UsageError(f"{PIPELINE_FILE} has no workload or model called {unknown[0]}")
     tiers = [tier for tier in recorded_tiers(project) if not names or tier in names]
@@ -38,6 +43,7 @@ def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
         export_record(project, name) for name in project.models if not names or name in names
     ]
     exports += [export_tier(project, tier) for tier in dict.fromkeys([*tiers, *others])]
+    exports += [export_release(project, name) for name in releases]
     if not exports:
         raise UsageError("there are no workloads, models or tier records, so nothing to export")
     written, refused = [], []

@@ -11,6 +11,7 @@ from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.receipts.receipt import Receipt
 from stepseal.records.manifest import Manifest
 from stepseal.records.record import StoredRecord
+from stepseal.records.release import ReleaseRecord
 from stepseal.records.tier import TierRecord
 from stepseal.sources.specs import Spec
 from stepseal.storage.atomic import write_json
@@ -39,6 +40,7 @@ _SCHEMAS = {
     "manifest": schema_of(Manifest),
     "receipt": schema_of(Receipt),
     "tier": schema_of(TierRecord),
+    "release": schema_of(ReleaseRecord),
     "legacy": schema_of(LegacyList),
 }
 

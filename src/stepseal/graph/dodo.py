@@ -9,6 +9,7 @@ from stepseal.graph.models import last_tasks, model_tasks, why_build
 from stepseal.graph.patches import NO_FILE, Reporter, patch_commands
 from stepseal.graph.project_tasks import project_tasks
 from stepseal.graph.receipts import receipt_tasks
+from stepseal.graph.releases import GROUP, release_tasks
 from stepseal.graph.tasks import Schedule, Task, TaskDict
 from stepseal.graph.tiers import tiers_for_doit
 from stepseal.pipeline import BUILT
@@ -69,4 +70,8 @@ def all_tasks(
     _default_tasks[:] = lowest if lowest and not project.models else ["install"]
     yield from tiers.tasks.values()
     yield from receipt_tasks(project)
-    yield from project_tasks(project)
+    own = project_tasks(project)
+    # A project may have a task of that name from before stepseal did.
+    if all(task["basename"] != GROUP for task in own):
+        yield from release_tasks(project)
+    yield from own

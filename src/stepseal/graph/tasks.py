@@ -16,6 +16,7 @@ TaskDict = dict[str, Any]
 
 # What a task writes, by the first part of its name.
 _WRITES = {"model": "models", "build": "models", "install": "models", "qualify": "evidence"}
+_WRITES |= {"release": "releases"}
 
 
 class Task(doit.task.Task):  # type: ignore[misc]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Literal, NamedTuple, NotRequired, TypedDict
+from typing import Annotated, Literal, NamedTuple, NotRequired, TypedDict, cast
 
 from msgspec import Meta
 
@@ -35,6 +35,9 @@ class _StoredModel(TypedDict):
     ]
     shape: NotRequired[Annotated[str, Key("A signature of its shape, to find lookalikes by.")]]
     scene: NotRequired[Annotated[Json, Key("Its names and bounds, to compare a new version with.")]]
+    settings: NotRequired[
+        Annotated[dict[str, str], Key("Its import settings that aren't Godot's defaults.")]
+    ]
 
 
 @closed
@@ -43,6 +46,12 @@ class LegacyList(TypedDict):
 
     format: Literal[1]
     models: Annotated[dict[str, _StoredModel], Key("By path from the project's root.")]
+    meshes: NotRequired[
+        Annotated[
+            dict[str, list[_Digest]],
+            Key("The meshes that may stay baked into scenes and resources, by file."),
+        ]
+    ]
 
 
 class Legacy(NamedTuple):
@@ -51,6 +60,7 @@ class Legacy(NamedTuple):
     files: dict[str, str | None]
     shape: str | None = None
     scene: Json | None = None
+    settings: dict[str, str] | None = None  # None if it was listed before settings were
 
     def why_changed(self, files: Files) -> str | None:
         for path, listed in self.files.items():
@@ -74,7 +84,25 @@ def read_legacy(project: Project) -> dict[str, Legacy]:
     return parse_legacy(Files(project.root).read(LEGACY_FILE, _MAX_BYTES), LEGACY_FILE)
 
 
+def read_legacy_meshes(project: Project) -> dict[str, list[str]] | None:
+    """None if baked meshes have never been listed."""
+    if not has_legacy_list(project):
+        return None
+    return parse_legacy_meshes(Files(project.root).read(LEGACY_FILE, _MAX_BYTES), LEGACY_FILE)
+
+
 def parse_legacy(data: bytes, filename: str) -> dict[str, Legacy]:
+    return {
+        path: Legacy(entry["files"], entry.get("shape"), entry.get("scene"), entry.get("settings"))
+        for path, entry in _parse(data, filename)["models"].items()
+    }
+
+
+def parse_legacy_meshes(data: bytes, filename: str) -> dict[str, list[str]] | None:
+    return _parse(data, filename).get("meshes")
+
+
+def _parse(data: bytes, filename: str) -> LegacyList:
     try:
         stored = parse_stored_json(data, filename)
     except StepsealError as error:
@@ -84,20 +112,23 @@ def parse_legacy(data: bytes, filename: str) -> dict[str, Legacy]:
         raise StepsealError(f"{filename} has format {version}; upgrade stepseal to read it")
     if misfit(stored, LegacyList) or not all(map(_has_plain_paths, models, models.values())):
         raise StepsealError(f"{filename} is not a legacy list; restore it from version control")
-    return {
-        path: Legacy(entry["files"], entry.get("shape"), entry.get("scene"))
-        for path, entry in models.items()
-    }
+    return cast(LegacyList, stored)
 
 
-def write_legacy(project: Project, models: Mapping[str, Legacy]) -> None:
+def write_legacy(
+    project: Project, models: Mapping[str, Legacy], meshes: Mapping[str, list[str]] | None = None
+) -> None:
+    """With no `meshes`, those that are listed stay."""
+    meshes = read_legacy_meshes(project) if meshes is None else meshes
     stored = {
         path: {"files": dict(sorted(files.items()))}
         | ({"shape": shape} if shape else {})
         | ({"scene": scene} if scene else {})
-        for path, (files, shape, scene) in sorted(models.items())
+        | ({} if settings is None else {"settings": settings})
+        for path, (files, shape, scene, settings) in sorted(models.items())
     }
-    write_json(project.root / LEGACY_FILE, {"format": FORMAT, "models": stored})
+    baked = {} if meshes is None else {"meshes": dict(sorted(meshes.items()))}
+    write_json(project.root / LEGACY_FILE, {"format": FORMAT, "models": stored} | baked)
 
 
 def strike_off(project: Project, paths: Iterable[str]) -> None:

@@ -8,6 +8,7 @@ from stepseal.policy.sections.cache import Cache
 from stepseal.policy.sections.classes import ClassEntry
 from stepseal.policy.sections.engine import Engine, weaker_engine
 from stepseal.policy.sections.models import ModelEntry, PackEntry
+from stepseal.policy.sections.release import ReleaseRules
 from stepseal.policy.sections.reviews import Reviews
 from stepseal.policy.sections.stamp import StampRules
 from stepseal.policy.sections.tiers import Tiers
@@ -53,6 +54,7 @@ class ProjectKeys(Section, frozen=True, kw_only=True):
     ] = Cache()
     tiers: Annotated[Tiers, Key(looser=compared_by_audit)] = Tiers()
     stamp: StampRules = StampRules()
+    release: ReleaseRules = ReleaseRules()
     guard: Annotated[
         tuple[Text, ...] | None,
         Key(

@@ -104,6 +104,35 @@ def test_what_the_editor_does_by_itself_stales_nothing(world):
     assert refusal(world) == "" and world.build().ran == []
 
 
+def test_a_lossy_texture_counts_only_if_the_editor_will_leave_it_so(world):
+    def write(*lines):
+        world.write(f"{EXTRACTED}.import", sidecar(*lines, importer="texture"))
+
+    write("compress/mode=1", "detect_3d/compress_to=1")
+    assert refusal(world) == ""
+    write("compress/mode=1", "detect_3d/compress_to=0")
+    assert "compress/mode changed from the default to 1" in refusal(world)
+
+
+@pytest.mark.parametrize(
+    ("script", "call"),
+    [
+        ("lib/setup.gd", "plugin.add_scene_post_import_plugin(Fixer.new())"),
+        ("plugin.gd", 'add_scene_format_importer_plugin(x); load("res://broken.tres")'),
+        ("Setup.cs", "GltfDocument.RegisterGltfDocumentExtension(new Fixer());"),
+    ],
+)
+def test_an_add_on_is_sealed_wherever_it_hooks_into_the_import(world, script, call):
+    enabled = '[editor_plugins]\nenabled=PackedStringArray("res://addons/fix/plugin.cfg")\n'
+    world.write("game/project.godot", f"{PROJECT}\n{enabled}")
+    world.write("game/addons/fix/plugin.cfg", '[plugin]\nscript="plugin.gd"\n')
+    world.write("game/addons/fix/plugin.gd", "extends EditorPlugin\n")
+    world.write("game/broken.tres", "[gd_resource")
+    assert refusal(world) == ""
+    world.write(f"game/addons/fix/{script}", call)
+    assert f"its import now uses game/addons/fix/{script}" in refusal(world)
+
+
 def test_a_key_that_we_do_not_know_is_watched_from_the_build_that_saw_it(world):
     world.write(HERO, sidecar("a/new=1"))
     assert "a/new" in world.cli("godot", "hero").out

@@ -18,11 +18,16 @@ SIDECAR = ".import"
 RES, UID = "res://", "uid://"
 TEXT_RESOURCES = (".tres", ".tscn")
 BINARY_RESOURCES = (".res", ".scn", ".material", ".mesh", ".anim", ".shape", ".occ", ".multimesh")
+SCRIPTS = (".gd", ".cs")
 MAX_BYTES = 256 << 20
 
 _UID_IN_HEADER = re.compile(rb'\[gd_[^\n]*? uid="(uid://\w+)"')
 _UID_IN_SIDECAR = re.compile(rb'^uid="(uid://\w+)"', re.MULTILINE)
 _CLASS_NAME = re.compile(r"^(?:[^#\n]*\s)?class_name\s+(\w+)", re.MULTILINE)
+# In the spelling of GDScript or of C#, in lower case.
+_IMPORT_HOOK = re.compile(
+    rb"add_?scene_?(post_?import|format_?importer)_?plugin|register_?gltf_?document_?extension"
+)
 
 T = TypeVar("T")
 
@@ -133,6 +138,25 @@ class Game:
                     text = self.files.read(path, MAX_BYTES).decode("utf-8-sig", "replace")
                     classes |= dict.fromkeys(_CLASS_NAME.findall(text)[:1], path)
         return classes
+
+    @cached_property
+    def import_plugins(self) -> dict[str, list[str]]:
+        """The scripts of each enabled add-on that hooks into a model's import, by plugin.cfg."""
+        plugins = {}
+        enabled = self.settings.get("editor_plugins", {}).get("enabled")
+        for reference in getattr(enabled, "arguments", None) or ():
+            config = self.resolve(str(reference))
+            if config and self.has(config):  # Godot turns a missing one off
+                files = self.walk(posixpath.dirname(config))
+                scripts = [path for path in files if path.endswith(SCRIPTS)]
+                if any(map(self._hooks_imports, scripts)):
+                    plugins[config] = scripts
+        return plugins
+
+    def _hooks_imports(self, script: str) -> bool:
+        with contextlib.suppress(FileFault):
+            return bool(_IMPORT_HOOK.search(self.files.read(script, MAX_BYTES).lower()))
+        return False
 
     @cached_property
     def _paths_by_uid(self) -> dict[str, str]:

@@ -15,17 +15,16 @@ from stepseal.engines.godot.dependencies import (
     uses_of_settings,
 )
 from stepseal.engines.godot.extracted import embedded_pictures, extracts, is_untouched, same_picture
-from stepseal.engines.godot.game import GAME_FILE, MAX_BYTES, SIDECAR, Game, join
+from stepseal.engines.godot.game import GAME_FILE, MAX_BYTES, SCRIPTS, SIDECAR, Game, join
 from stepseal.engines.godot.images import extracted_names, extraction_prefix
 from stepseal.engines.godot.sidecars import SCENE, SUBRESOURCES, TEXTURE, Params, Sidecar
-from stepseal.engines.godot.variant import parse_config, write_config
+from stepseal.engines.godot.variant import write_config
 from stepseal.errors import StepsealError
 from stepseal.gltf.container import parse
 
 SEPARATOR = ": "  # between a file and its key in a label; Windows allows it in no file's name
 IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".exr", ".hdr", ".svg")
 _MATERIAL_FORMATS = (".tres", ".res", ".material")
-_PLUGIN_CALLS = re.compile(rb"add_scene_post_import_plugin|register_gltf_document_extension")
 
 Document = Mapping[str, Any]
 
@@ -191,19 +190,15 @@ class ImportSettings:
     def _add_plugins(self) -> None:
         """An add-on may change every model that is imported while it is on."""
         game = self.game
-        enabled = game.settings.get("editor_plugins", {}).get("enabled")
-        for reference in getattr(enabled, "arguments", None) or ():
-            with contextlib.suppress(StepsealError):  # Godot turns a broken one off
-                config = game.resolve(str(reference)) or ""
-                script = game.parsed(config, parse_config).get("plugin", {}).get("script", "")
-                path = game.resolve(str(script), base=posixpath.dirname(config)) or ""
-                if game.parsed(path, _changes_imports):
-                    uses = Dependencies(game)
-                    uses.add([Use(game.res(path))], config)
-                    self.plugins.append(config)
-                    self.sealed |= {
-                        game.res(p): d for p, d in uses.digests.items() if p.endswith(".gd")
-                    }
+        for config, scripts in game.import_plugins.items():
+            self.plugins.append(config)
+            uses = Dependencies(game)
+            for script in scripts:
+                with contextlib.suppress(StepsealError):  # the rest of it may still work
+                    uses.add([Use(game.res(script))], config)
+            self.sealed |= {
+                game.res(p): digest for p, digest in uses.digests.items() if p.endswith(SCRIPTS)
+            }
 
 
 def label(key: str, name: str) -> str:
@@ -228,10 +223,6 @@ def game_files(game: Game, paths: Sequence[str], autoloads: Params) -> dict[str,
     wanted = [*paths, *filter(game.has, beside)]
     found = {game.inner(path): game.files.read(path, MAX_BYTES) for path in wanted}
     return found | ({GAME_FILE: write_config({"autoload": autoloads})} if autoloads else {})
-
-
-def _changes_imports(script: bytes, path: str) -> bool:
-    return bool(_PLUGIN_CALLS.search(script))
 
 
 def _written(sidecar: Sidecar, usual: str, *, extracted: bool) -> bytes:

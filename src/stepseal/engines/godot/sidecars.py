@@ -84,7 +84,7 @@ _IGNORED = re.compile(r"detect_3d|roughness/|flags/(mipmaps|repeat|filter|srgb)|
 # one that is off, such as a slice's, are dropped with it; any other false or empty value too.
 _PART_DEFAULTS: Params = {"lods/normal_merge_angle": 20.0, "lods/normal_split_angle": 25.0}
 _SLICE = re.compile(r"slice_(\d{1,9})/")
-_BASIS_UNIVERSAL = 4
+_VRAM_COMPRESSED, _BASIS_UNIVERSAL = 2, 4
 
 
 class Sidecar(NamedTuple):
@@ -181,11 +181,8 @@ def _once_used_in_3d(params: Params) -> Params:
     detection = params.get("detect_3d/compress_to", 1)
     if not detection:
         return params
-    return (
-        params
-        | {"mipmaps/generate": True}
-        | ({"compress/mode": _BASIS_UNIVERSAL} if detection == 2 else {})
-    )
+    mode = _BASIS_UNIVERSAL if detection == 2 else _VRAM_COMPRESSED
+    return params | {"mipmaps/generate": True, "compress/mode": mode}
 
 
 def _checked(value: Any, default: Any, key: str, origin: str) -> Any:

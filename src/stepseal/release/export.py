@@ -85,11 +85,10 @@ def export(
     """Exports the copy in `stage`."""
     kind, home = "debug" if debug else "release", stage.with_name("home")
     is_pack = target.suffix.lower() == ".pck"
-    lend_to(home, godot)
-    if not is_pack and (template := _template(godot, game, preset, kind, home)):
-        options = preset.options | {f"custom_template/{kind}": template.absolute().as_posix()}
-        config = presets_config(game) | {f"{preset.section}.options": options}
-        write_bytes(stage / PRESETS_FILE, write_config(config), durable=False)
+    if is_pack:
+        lend_to(home, godot)
+    else:
+        lend_templates(godot, game, preset, stage, home, kind)
     list_extensions(stage)
     target.parent.mkdir(parents=True)
     action = "--export-pack" if is_pack else f"--export-{kind}"
@@ -108,13 +107,24 @@ def export(
         raise Refused(Refusal(join(game.folder, PRESETS_FILE), reason))
 
 
+def lend_templates(
+    godot: Godot, game: Game, preset: Preset, copy: Path, home: Path, kind: str
+) -> None:
+    """Lets Godot find the debug or release template, from a copy of the game and a new home."""
+    lend_to(home, godot)
+    if template := _template(godot, game, preset, kind, home):
+        options = preset.options | {f"custom_template/{kind}": template.absolute().as_posix()}
+        config = presets_config(game) | {f"{preset.section}.options": options}
+        write_bytes(copy / PRESETS_FILE, write_config(config), durable=False)
+
+
 def lend_to(home: Path, godot: Godot) -> None:
     """The user's templates, and the editor's settings, which say where SDKs and Blender are."""
     data, settings = (home / each for each in _IN_HOME)
     data_folders, other_folders = system_folders()
-    version = re.match(r"[\d.]+\w+(\.mono)?", godot.version)
-    for folder in data_folders if version else ():
-        theirs = folder / data.name / _TEMPLATES / version[0] if version else folder
+    version = re.sub(r"^([\d.]+\w+(?:\.mono)?).*", r"\1", godot.version)  # such as 4.6.3.stable
+    for folder in data_folders:
+        theirs = folder / data.name / _TEMPLATES / version
         ours = data / _TEMPLATES / theirs.name
         if theirs.is_dir() and not ours.exists():
             ours.parent.mkdir(parents=True, exist_ok=True)

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from stepseal.audit.coverage import coverage_notes, unused_models
 from stepseal.engines.godot.game import GAME_FILE, join
 from stepseal.engines.godot.pack import BadPack, open_pack
 from stepseal.engines.godot.pack_files import PackFiles
+from stepseal.engines.godot.program import Godot
 from stepseal.errors import UsageError
 from stepseal.pipeline import LEVELS
 from stepseal.pipeline.facts import Snapshot
@@ -111,11 +113,14 @@ class _Release:
         if project.release.signed and not self.signer:
             raise UsageError("release.signed demands a signature; give --key, or set STEPSEAL_KEY")
         self.notes: list[str] = []
-        self.godot = godot4(project)
         recover(self.target.parent)
         self.last: ReleaseRecord | None = None
         with contextlib.suppress(DamagedRecord):
             self.last = read_release(project.root, self.name)
+
+    @cached_property
+    def godot(self) -> Godot:
+        return godot4(self.project)
 
     def perform(self, on_progress: Callable[[str], None]) -> ReleaseRecord:
         on_progress(f"auditing the game at level {self.level}")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from stepseal.errors import StepsealError
 from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.verdict import Verdict, judge_facts
 from stepseal.install.presence import InGame
@@ -16,7 +17,10 @@ from stepseal.policy.project import Model, Project
 from stepseal.receipts.timings import rounded
 from stepseal.receipts.viewing import Pairs, ReceiptView, load_receipts
 from stepseal.records.names import step_label
+from stepseal.records.release import ReleaseRecord, recorded_releases
+from stepseal.release.evidence import read_evidence
 from stepseal.tiers.results import TierResult, latest_runs, now, stored_runs
+from stepseal.tiers.stamp import source_stamp
 from stepseal.tiers.standing import FAILED, NOT_RUN, PASSED, Standing, tier_standings
 
 
@@ -40,6 +44,13 @@ class TierView(NamedTuple):
         return f"{self.standing.tier} {({PASSED: 'PASS', FAILED: 'FAIL'}).get(state, state)}"
 
 
+class ReleaseView(NamedTuple):
+    name: str
+    record: ReleaseRecord | None
+    problem: str | None = None  # why there is no record to show
+    is_current: bool = False  # whether it was made from today's files
+
+
 @dataclass(frozen=True)
 class Findings:
     name: str
@@ -49,6 +60,7 @@ class Findings:
     tiers: list[TierView]
     failed_runs: list[TierResult]  # newest first, but for those in `tiers`
     receipts: list[ReceiptView]
+    releases: Sequence[ReleaseView] = ()
 
     @property
     def refused(self) -> list[Judged]:
@@ -60,10 +72,14 @@ class Findings:
         current = sum(view.status == "current" for view in self.receipts)
         runs = [view.is_good for view in self.tiers if view.is_good is not None]
         tiers = [view.headline for view in self.tiers]
+        releases = _share(sum(v.is_current for v in self.releases), len(self.releases), "current")
+        is_whole = not any(view.problem for view in self.releases)
         return [
             ("Models", *_share(passing, len(self.models), f"pass the gate at level {self.level}")),
             ("Tiers", ", ".join(tiers) or "none", all(runs) if runs else None),
             ("Receipts", *_share(current, len(self.receipts), "current")),
+            # Work goes on after a release, so an older one is no fault.
+            *[("Releases", releases[0], is_whole and (releases[1] or None))] * bool(self.releases),
         ]
 
 
@@ -87,7 +103,17 @@ def gather(
         tiers=tiers,
         failed_runs=[run for run in stored_runs(project) if not run.passed and run not in shown],
         receipts=load_receipts(project, against),
+        releases=[_release(project, name) for name in recorded_releases(project.root)],
     )
+
+
+def _release(project: Project, name: str) -> ReleaseView:
+    try:
+        record = read_evidence(project, name)
+        is_current = record is not None and record.stamp == source_stamp(project).digest
+    except StepsealError as error:
+        return ReleaseView(name, None, str(error))
+    return ReleaseView(name, record, None, is_current)
 
 
 def _run_of(standing: Standing, latest: dict[str, TierResult]) -> TierResult | None:

@@ -46,6 +46,14 @@ def markdown_summary(findings: Findings) -> str:
             if view.status == "current"
             for pairs in view.pairs
         ],
+        "Release records that don't hold": [
+            _text(v.problem) for v in findings.releases if v.problem
+        ],
+        "Changed in the last release": [
+            f"{_text(view.name)}: {_text(change)}"
+            for view in findings.releases
+            for change in (view.record and view.record.changes) or ()
+        ],
         "Reviews": _reviews(findings),
         "Approved": [
             f"{_text(each.status.model)}: by {_text(last.by)} on {last.date}: {_text(last.words)}"

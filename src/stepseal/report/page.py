@@ -8,6 +8,7 @@ from stepseal.pipeline import STEPS
 from stepseal.report.findings import Findings, Judged, refusal_lines, when
 from stepseal.report.markup import el, picture, tag, tone
 from stepseal.report.receipts import receipts_section
+from stepseal.report.releases import releases_section
 from stepseal.report.tiers import tiers_section
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -35,6 +36,7 @@ def html_page(findings: Findings, thumbnails: Sequence[bytes | None]) -> bytes:
         el("section", _models(findings, thumbnails), id="models"),
         el("section", tiers_section(findings), id="tiers"),
         el("section", receipts_section(findings.receipts), id="receipts"),
+        findings.releases and el("section", releases_section(findings.releases), id="releases"),
     )
     text = tostring(el("html", head, body, lang="en"), encoding="unicode", method="html")
     return f"<!doctype html>\n{text}\n".encode(errors="backslashreplace")

@@ -1,6 +1,7 @@
 """`doit native` and `doit play`. Both need Godot 4 and a C compiler, so neither is a default."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +29,20 @@ def play() -> bool:
         return game.wait() == 0
 
 
+def reporting(action: Callable[[], bool | None]) -> bool | None:
+    """The harness stops with a message, as a script does, and doit wants False."""
+    try:
+        return action()
+    except SystemExit as stop:
+        print(stop, file=sys.stderr)
+        return False
+
+
 def task_native() -> dict[str, Any]:
     """Build the game's native library into game/bin, if the hash of its inputs has changed."""
-    return {"actions": [build_library], "verbosity": 2}
+    return {"actions": [(reporting, [build_library])], "verbosity": 2}
 
 
 def task_play() -> dict[str, Any]:
     """Build what the sample game needs, and open it with a home in .stepseal/play."""
-    return {"actions": [play], "task_dep": ["native", "install"], "verbosity": 2}
+    return {"actions": [(reporting, [play])], "task_dep": ["native", "install"], "verbosity": 2}

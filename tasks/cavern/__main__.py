@@ -6,6 +6,7 @@ Each campaign requires what must hold as it goes, and returns only what is the s
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from kernels.cavern.rules import Settings
 from stepseal import workload
@@ -22,6 +23,7 @@ def main() -> None:
     )
     workspace = workload.choice("WORKSPACE", "fresh", "used")
     parts = choose_parts(workload.control(), used=workspace == "used")
+    results: dict[str, Any]
     if workload.choice("CAMPAIGN", "kernel", "bake") == "bake":
         with tempfile.TemporaryDirectory(dir=os.environ.get("STEPSEAL_SCRATCH")) as scratch:
             results = {"bake": baking.campaign(parts, settings, Path(scratch, "committed.json"))}

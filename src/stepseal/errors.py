@@ -5,7 +5,7 @@ import os
 
 _FIXES = {
     errno.ENOSPC: "free some space, then run the command again",
-    errno.EACCES: "check its permissions and that no program holds it, then run the command again",
+    errno.EACCES: "close it in other programs, or check its permissions, and run the command again",
 }
 
 
@@ -35,4 +35,4 @@ def describe_os_error(error: OSError) -> str:
         return reason
     fix = _FIXES.get(error.errno or 0, "fix that, then run the command again")
     place = f"{error.filename}: " if error.filename else ""
-    return f"{place}{error.strerror or error}; {fix}"
+    return f"{place}{str(error.strerror or error).rstrip('.')}; {fix}"

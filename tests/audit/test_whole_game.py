@@ -14,7 +14,7 @@ def world(tmp_path):
     world = World(tmp_path)
     world.policy |= {"install_to": "props", "game_dir": "."}
     write_model(tmp_path / HERO, texture="skins/hero.png")
-    world.write(f"{HERO}.import", 'uid="uid://hero"')
+    world.write(f"{HERO}.import", '[remap]\nimporter="scene"\nuid="uid://hero"\n')
     for path in ("props/crate.glb", "loose.glb", "addons/x/gizmo.glb", "raw/a.glb", ".cache/a.glb"):
         world.write(path, glb(24))
     world.write("raw/.gdignore", "")
@@ -68,7 +68,6 @@ def test_a_source_in_godots_sight_must_be_what_was_installed(world):
 @pytest.mark.parametrize(
     ("place", "words"),
     [
-        ("a.glb", "share no folder"),
         ("models/b", "doesn't look in models"),
         (".git/a.glb", "doesn't look in .git"),
     ],

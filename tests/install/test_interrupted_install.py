@@ -11,7 +11,7 @@ from stepseal.install import swap
 def upgrade(tmp_path_factory):
     """A project whose next install changes a model and drops a texture, and the game after it."""
     world = World(tmp_path_factory.mktemp("upgrade")).add("barrel", texture="old.png").installed()
-    world.write("game/models/barrel/barrel.glb.import", "the user's settings")
+    world.write("game/models/barrel/barrel.glb.import", '[remap]\nimporter="scene"\n')
     world.add("barrel", triangles=24, texture="new.png").sealed()
     old, kept = world.snapshot("game"), tmp_path_factory.mktemp("kept") / "game"
     shutil.copytree(world.root / "game", kept)

@@ -3,10 +3,14 @@
 import os
 import subprocess
 
+import pytest
+
 _OWN_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 def git(root, *arguments):
+    if os.environ.get("STEPSEAL_WITHOUT_GIT"):
+        pytest.skip("needs git")
     author = ("-c", "user.name=owner", "-c", "user.email=owner@example.invalid")
     variables = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")} | _OWN_SETTINGS
     command = ["git", *author, *map(str, arguments)]

@@ -174,9 +174,10 @@ def _source_is_same(snapshot: Snapshot, model: Model, record: Record) -> bool:
 
 
 def _verdict(facts: Facts) -> Finding:
-    name, refusals, lacks_settings = judge_facts(facts, advise=False)
+    verdict = judge_facts(facts, advise=False)
+    name, refusals = verdict.model, verdict.refusals
     if not refusals:
-        reason = f"the record of {name} passes the gate" + WITHOUT_SETTINGS * lacks_settings
+        reason = f"the record of {name} passes the gate" + WITHOUT_SETTINGS * verdict.lacks_settings
         return Finding("", SEALED, reason, model=name)
     if changed := [fault.reason for fault in facts.changed_files.values()]:
         return Finding("", REFUSED, ", and ".join(changed), CHANGED, name)

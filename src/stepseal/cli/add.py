@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from stepseal.cli.output import emit_json, json_option, say
+from stepseal.cli.paths import expand_stars
 from stepseal.errors import UsageError
 from stepseal.policy.load import load_project
 from stepseal.starter.add import Credit, add_models
@@ -14,7 +15,9 @@ from stepseal.wording import counted
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=Path)
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=Path, callback=expand_stars
+)
 @click.option("--author", required=True, metavar="WHO", help="Who made the models.")
 @click.option("--licence", "--license", required=True, metavar="L", help="Such as CC0-1.0.")
 @click.option("--class", "model_class", metavar="C", help="By default, a class that fits each.")

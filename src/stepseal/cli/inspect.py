@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from stepseal.cli.output import emit_json, json_option, say
+from stepseal.cli.paths import expand_stars
 from stepseal.gltf.on_disk import read_and_validate
 from stepseal.gltf.validate import Issue, Report
 from stepseal.rules import Finding
@@ -18,7 +19,7 @@ _MOST_LINES = 20  # of each severity, for one file
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, callback=expand_stars)
 @json_option
 def command(files: tuple[str, ...], as_json: bool) -> None:
     """Validate .glb and .gltf files, count their triangles, and warn of common faults."""

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from stepseal.cli.output import emit_json, json_option, say
+from stepseal.cli.paths import expand_stars
 from stepseal.errors import UsageError, describe_os_error
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.on_disk import read_and_validate
@@ -23,7 +24,7 @@ _MOST_LINES = 20
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, callback=expand_stars)
 @json_option
 def command(files: tuple[str, ...], as_json: bool) -> None:
     """Fix the errors in .glb and .gltf files that have one safe fix, and keep a copy."""

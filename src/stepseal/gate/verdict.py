@@ -26,6 +26,7 @@ class Verdict(NamedTuple):
     model: str
     refusals: list[Refusal]
     lacks_settings: bool = False  # its record is from before import settings were sealed
+    doing: str = ""  # what went wrong, when it was no step
 
     @property
     def passed(self) -> bool:
@@ -37,7 +38,7 @@ class Verdict(NamedTuple):
 
     def lines(self) -> list[str]:
         return [
-            one_line(f"REFUSED {self.model}: {step_label(step)}: {reason}")
+            one_line(f"REFUSED {self.model}: {self.doing or step_label(step)}: {reason}")
             for step, reason in self.refusals
         ]
 

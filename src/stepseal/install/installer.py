@@ -50,6 +50,7 @@ class _Install:
         self.layout = Layout(self.snapshot)
         self.legacy = read_legacy(project)
         self.refusals: dict[str, list[Refusal]] = {model.name: [] for model in models}
+        self.unwritten: set[str] = set()  # refused by the file system, and by no step
         self.arriving: dict[str, Installed] = {}
         self.summary = InstallSummary([], {}, set(), [], {})
         for model in models:
@@ -68,7 +69,10 @@ class _Install:
         )
         self.summary.notes.extend(self._doubles())
         self.summary.notes.extend(self._parted_from_wearers())
-        self.summary.verdicts.extend(Verdict(*item) for item in self.refusals.items())
+        self.summary.verdicts.extend(
+            Verdict(name, refusals, doing="writing to the game" if name in self.unwritten else "")
+            for name, refusals in self.refusals.items()
+        )
         return self.summary
 
     def _doubles(self) -> Iterator[str]:
@@ -147,6 +151,7 @@ class _Install:
             return False
         except (StepsealError, OSError) as error:
             reason = describe_os_error(error) if isinstance(error, OSError) else str(error)
+            self.unwritten.update(delivery.arriving if isinstance(error, OSError) else ())
             for name in delivery.arriving:
                 self._refuse(name, [Refusal(INSTALL_STEP, reason)])
             return False

@@ -1,6 +1,5 @@
 """Makes the new state of one folder in the game, proves it, and swaps it in."""
 
-import contextlib
 import os
 import posixpath
 from collections.abc import Iterator, Mapping
@@ -10,14 +9,15 @@ from pathlib import Path
 from stepseal.errors import StepsealError
 from stepseal.gate.verdict import Refusal, Verdict, judge_facts
 from stepseal.gltf.bundle import Bundle
-from stepseal.install.swap import StagedFolder
+from stepseal.install import swap
+from stepseal.install.journal import change_files, remove_file
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.final import LOD_COLLISION, VALIDATE
 from stepseal.pipeline.game.installed import Installed
 from stepseal.pipeline.game.legacy import Legacy
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.backups import keep_a_copy
-from stepseal.storage.files import FileFault, Files
+from stepseal.storage.files import FileFault, Files, remove_tree
 from stepseal.storage.paths import is_within
 
 
@@ -53,11 +53,11 @@ class Delivery:
             if path not in kept and path not in leftovers:
                 leftovers.insert(0, path)
                 self._save(path, "is no longer used, and was removed")
-        inside = [path for path in leftovers if is_within(path, self.folder)]
-        if copies or inside:
+        if copies or leftovers:
             self._save_what_is_overwritten(copies, leaving)
-            self._swap(copies, inside, changed)
-        self._remove_elsewhere([path for path in leftovers if not is_within(path, self.folder)])
+            self._refuse_links(copies)
+            if not self._swap(copies, leftovers, changed):
+                self._file_by_file(copies, leftovers, changed)
         return changed
 
     def _digest_in_game(self, path: str) -> str | None:
@@ -69,7 +69,7 @@ class Delivery:
     def _differing(self, name: str) -> Iterator[tuple[str, str]]:
         arriving, work = self.arriving[name], f"{self.project.work_dir}/{name}"
         for path in (*arriving.files, *arriving.papers):
-            built = work + path[len(arriving.folder) :]
+            built = f"{work}/{path.removeprefix(arriving.path_of(''))}"
             if self._digest_in_game(path) != self.snapshot.files.digest(built):
                 yield path, built
 
@@ -94,7 +94,8 @@ class Delivery:
 
     def _is_in_the_game(self, path: str) -> bool:
         """Outside install_to, scenes are likely to use what a model does: only its folder's go."""
-        return is_within(path, self.project.install_to) or is_within(path, self.folder)
+        is_beside = self.folder != "." and is_within(path, self.folder)
+        return is_beside or is_within(path, self.project.install_to)
 
     @cached_property
     def _sources(self) -> set[str]:
@@ -114,21 +115,52 @@ class Delivery:
         copy = keep_a_copy(self.project.root, posixpath.basename(path), self._game.read(path))
         self.notes.append(f"{path} {fate}; a copy is in {copy}")
 
-    def _swap(self, copies: dict[str, str], leftovers: list[str], changed: set[str]) -> None:
-        self._refuse_links(copies)
+    def _swap(self, copies: dict[str, str], leftovers: list[str], changed: set[str]) -> bool:
+        """False, with nothing changed, if the folder can't be swapped whole."""
         target = Path(os.path.realpath(self.project.root / self.folder))
-        left_out = {self._name(path) for path in (*copies, *leftovers)}
-        with StagedFolder(self.project, target, left_out) as staged:
-            for path, built in copies.items():
-                write_bytes(staged.path / self._name(path), self.snapshot.files.read(built))
-            files = Files(Path(os.path.realpath(staged.path)))
-            verdicts = [self._judge_copy(name, files) for name in sorted(changed)]
-            if refused := [verdict for verdict in verdicts if not verdict.passed]:
-                raise CopyRefused(refused)
-            staged.swap_in()
+        is_plain = swap.SWAPS_FOLDERS or not (target.exists() or leftovers)
+        if not is_plain or is_within(self.project.work_dir, self.folder):
+            return False
+        inside = [path for path in leftovers if is_within(path, self.folder)]
+        if copies or inside:
+            left_out = {self._name(path) for path in (*copies, *inside)}
+            with swap.StagedFolder(self.project, target, left_out) as staged:
+                for path, built in copies.items():
+                    write_bytes(staged.path / self._name(path), self.snapshot.files.read(built))
+                self._prove(staged.path, changed)
+                try:
+                    staged.swap_in()
+                except swap.FolderBusy:
+                    return False
+        # What a model that has moved leaves behind. Its old record goes last.
+        for path in leftovers:
+            if not is_within(path, self.folder):
+                remove_file(self.project, path)
+        return True
+
+    def _file_by_file(
+        self, copies: dict[str, str], leftovers: list[str], changed: set[str]
+    ) -> None:
+        stage, models = self.project.cache_dir / "files", [self.arriving[name] for name in changed]
+        remove_tree(stage)
+        try:
+            for path in {path for model in models for path in (*model.files, *model.papers)}:
+                data = self.snapshot.files.read(copies.get(path, path))
+                write_bytes(stage / self._name(path), data, durable=False)
+            self._prove(stage, changed)
+            wanted = {path: stage / self._name(path) for path in copies}
+            change_files(self.project, self.folder, {**dict.fromkeys(leftovers), **wanted})
+        finally:
+            remove_tree(stage, ignore_errors=True)
+
+    def _prove(self, copy: Path, changed: set[str]) -> None:
+        files = Files(Path(os.path.realpath(copy)))
+        verdicts = [self._judge_copy(name, files) for name in sorted(changed)]
+        if refused := [verdict for verdict in verdicts if not verdict.passed]:
+            raise CopyRefused(refused)
 
     def _name(self, path: str) -> str:
-        return path[len(self.folder) + 1 :] or "."
+        return path if self.folder == "." else path[len(self.folder) + 1 :] or "."
 
     def _refuse_links(self, copies: dict[str, str]) -> None:
         """Writing through a link would change the live folder, or something that no audit sees."""
@@ -159,15 +191,3 @@ class Delivery:
                 reason = f"{entry}: {error.code}: {error.message}"
                 verdict.refusals.append(Refusal(VALIDATE.number, reason))
         return verdict
-
-    def _remove_elsewhere(self, leftovers: list[str]) -> None:
-        """What a model that has moved leaves behind. Its old record goes last."""
-        top = self.project.root / self.project.install_to
-        for path in leftovers:
-            file = self.project.root / path
-            file.unlink(missing_ok=True)
-            with contextlib.suppress(OSError):
-                for folder in file.parents:
-                    if folder == top:
-                        break
-                    folder.rmdir()

@@ -1,7 +1,7 @@
 """Replaces a folder whole, so that a crash leaves the old one or the new one.
 
-Linux and macOS exchange two folders in one call. Elsewhere it takes two renames, and the old
-folder, set aside under a telling name, is the journal from which the next install recovers.
+Linux and macOS exchange two folders in one call. Where a file system can't, it takes two renames,
+and the next install recovers from the old folder, which is set aside under a telling name.
 """
 
 import contextlib
@@ -12,12 +12,19 @@ import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from stepseal.install.journal import undo
 from stepseal.pipeline.game.installed import SWAP_SUFFIXES, game_entries
 from stepseal.policy.project import Project
 from stepseal.storage.files import remove_tree
 
-_OLD, _NEW = SWAP_SUFFIXES
+_OLD, _NEW, _JOURNAL = SWAP_SUFFIXES
 _AT_FDCWD, _EXCHANGE = -100, 2
+# Windows refuses while a file is open. Even our links to that file couldn't be deleted then.
+SWAPS_FOLDERS = sys.platform != "win32"
+
+
+class FolderBusy(Exception):
+    """The system won't rename the folder, and nothing has changed."""
 
 
 class StagedFolder:
@@ -46,15 +53,15 @@ class StagedFolder:
     def swap_in(self) -> None:
         if not self.target.exists():
             self.target.parent.mkdir(parents=True, exist_ok=True)
-            os.rename(self.path, self.target)
+            _rename(self.path, self.target)
             return
         shutil.copymode(self.target, self.path)
         old = self.path
         if not exchange(self.path, self.target):
             old = _beside(self.target, _OLD)
-            os.rename(self.target, old)
+            _rename(self.target, old)
             try:
-                os.rename(self.path, self.target)
+                _rename(self.path, self.target)
             except BaseException:
                 os.rename(old, self.target)
                 raise
@@ -89,6 +96,13 @@ class StagedFolder:
                     os.replace(entry, self.target / name)
 
 
+def _rename(folder: Path, name: Path) -> None:
+    try:
+        os.rename(folder, name)
+    except PermissionError:
+        raise FolderBusy from None
+
+
 def exchange(first: Path, second: Path) -> bool:
     """False where the system or the file system can't."""
     if sys.platform not in ("linux", "darwin"):
@@ -109,6 +123,8 @@ def recover(project: Project) -> None:
             _recover_folder(project.root / path)
         elif path.endswith(f"{_NEW}/"):
             remove_tree(project.root / path)
+        elif path.endswith(f"{_JOURNAL}/"):
+            undo(project, project.root / path)
 
 
 def _recover_folder(old: Path) -> None:

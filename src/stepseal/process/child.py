@@ -154,6 +154,9 @@ def start(
 
 def _environment(cwd: Path, added: Variables, home: Path | None, token: str) -> dict[str, str]:
     merged: dict[str, str | None] = {**os.environ, "PWD": os.path.abspath(cwd)}
+    if sys.platform == "win32":
+        # Or Python would print to a pipe in the code page, which lacks most signs.
+        merged.setdefault("PYTHONIOENCODING", "utf-8")
     if home:
         merged |= home_environment(home)
     for name, value in added.items():

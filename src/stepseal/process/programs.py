@@ -14,9 +14,13 @@ class MissingProgram(StepsealError):
 
 def with_own_scripts(search_path: str) -> str:
     """PATH, then the folder of this Python, whose environment may not have been activated."""
-    scripts = os.path.dirname(sys.executable)
+    own = [os.path.dirname(sys.executable)]
+    if sys.platform == "win32":  # outside a virtual environment, scripts are not beside Python
+        own.append(os.path.join(sys.prefix, "Scripts"))
     folders = search_path.split(os.pathsep)
-    return search_path if scripts in folders else os.pathsep.join([*folders, scripts])
+    return os.pathsep.join(
+        [*folders, *(each for each in dict.fromkeys(own) if each not in folders)]
+    )
 
 
 def find_program(word: str, cwd: Path, search_path: str) -> str:

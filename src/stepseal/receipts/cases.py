@@ -31,7 +31,8 @@ from stepseal.receipts.plan import Variables, Workload
 _MOST_PROBLEMS = 10
 # A Python traceback quotes source lines, which may hold the reason without having given it.
 _QUOTED_SOURCE = re.compile(r'^([ |]*File ".*", line \d+.*\n)(?:[ |]{4,}.*\n)+', re.MULTILINE)
-_FAILED_ASSERT = (-signal.SIGABRT, 128 + signal.SIGABRT)
+# What abort() ends in: SIGABRT, also as a shell reports it, or Windows' fast fail.
+_FAILED_ASSERT = (-signal.SIGABRT, 134, 0xC0000409)
 
 
 def run_cases(

@@ -17,7 +17,7 @@ from stepseal.receipts.receipt import (
     refuse_git_leftovers,
 )
 from stepseal.records.tier import is_run_record
-from stepseal.storage.atomic import PARTIAL_SUFFIX, write_bytes
+from stepseal.storage.atomic import PARTIAL_SUFFIX, replace, write_bytes
 from stepseal.storage.digests import digest_file
 from stepseal.storage.locks import locked
 from stepseal.storage.paths import CACHE_FOLDER
@@ -73,7 +73,7 @@ class Evidence:
 
     def _finish_or_undo(self) -> None:
         if self._committed_receipt():
-            os.replace(_staged(self.receipt_path), self.receipt_path)
+            replace(_staged(self.receipt_path), self.receipt_path)
         _staged(self.receipt_path).unlink(missing_ok=True)
         _staged(self.trace_path).unlink(missing_ok=True)
 
@@ -85,8 +85,8 @@ def publish(root: Path, workload: str, receipt: bytes, trace: bytes) -> None:
         try:
             write_bytes(_staged(evidence.trace_path), trace)
             write_bytes(_staged(evidence.receipt_path), receipt)
-            os.replace(_staged(evidence.trace_path), evidence.trace_path)
-            os.replace(_staged(evidence.receipt_path), evidence.receipt_path)
+            replace(_staged(evidence.trace_path), evidence.trace_path)
+            replace(_staged(evidence.receipt_path), evidence.receipt_path)
         except BaseException:
             with contextlib.suppress(OSError):
                 evidence._finish_or_undo()

@@ -3,10 +3,39 @@
 import contextlib
 import json
 import os
+import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 PARTIAL_SUFFIX = ".stepseal-partial"
+# Windows replaces or removes no file that is open, and editors and virus scanners open them all.
+PATIENCE = 3.0 if sys.platform == "win32" else 0.0  # seconds
+
+T = TypeVar("T")
+
+
+def patiently(operation: Callable[[], T]) -> T:
+    """Try again for a moment while another program has the file open."""
+    deadline, pause = time.monotonic() + PATIENCE, 0.002
+    while True:
+        try:
+            return operation()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(pause)
+        pause = min(2 * pause, 0.1)
+
+
+def replace(source: Path, target: Path) -> None:
+    """An error names the target, which is the file that the user knows."""
+    try:
+        patiently(lambda: os.replace(source, target))
+    except OSError as error:
+        error.filename = str(target)
+        raise
 
 
 def write_bytes(path: Path, data: bytes, *, durable: bool = True) -> None:
@@ -19,7 +48,7 @@ def write_bytes(path: Path, data: bytes, *, durable: bool = True) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(partial, path)
+        replace(partial, path)
     except BaseException as error:
         with contextlib.suppress(OSError):
             partial.unlink()

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from stepseal.storage.atomic import write_if_changed
+from stepseal.storage.atomic import patiently, write_if_changed
 from stepseal.storage.digests import digest_bytes
 
 
@@ -17,12 +17,17 @@ class ObjectStore:
 
     def put(self, data: bytes) -> str:
         digest = digest_bytes(data)
-        write_if_changed(self.path(digest), data, durable=False)
+        try:
+            write_if_changed(self.path(digest), data, durable=False)
+        except PermissionError:
+            # On Windows: another worker stored the same bytes first, and a third is reading them.
+            if self.get(digest) is None:
+                raise
         return digest
 
     def get(self, digest: str) -> bytes | None:
         with contextlib.suppress(OSError):
-            data = self.path(digest).read_bytes()
+            data = patiently(self.path(digest).read_bytes)
             if digest_bytes(data) == digest:
                 return data
         return None

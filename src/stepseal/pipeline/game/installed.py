@@ -13,7 +13,8 @@ from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_reco
 from stepseal.storage.files import Files
 
 GAME_FILE = "project.godot"
-SWAP_SUFFIXES = (".stepseal-old", ".stepseal-new")
+JOURNAL_FOLDER = ".stepseal-undo"
+SWAP_SUFFIXES = (".stepseal-old", ".stepseal-new", JOURNAL_FOLDER)
 GLTF_SUFFIXES = (".glb", ".gltf")
 # What Godot imports as a model, by itself or through a common add-on.
 MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".fbx", ".obj", ".blend", ".dae", ".escn", ".vrm", ".vox")
@@ -25,22 +26,25 @@ _GODOTS_CACHES = (".godot", ".import")
 class Installed(NamedTuple):
     """A record in the game. Paths are from the project's root."""
 
-    folder: str
+    folder: str  # "." for the root
     record: Record
+
+    def path_of(self, name: str) -> str:
+        return name if self.folder == "." else f"{self.folder}/{name}"
 
     @property
     def files(self) -> dict[str, str]:
-        return {f"{self.folder}/{name}": digest for name, digest in self.record.files.items()}
+        return {self.path_of(name): digest for name, digest in self.record.files.items()}
 
     @property
     def papers(self) -> list[str]:
         """The record and the manifest."""
-        stem = f"{self.folder}/{self.record.model}"
+        stem = self.path_of(self.record.model)
         return [stem + RECORD_SUFFIX, stem + MANIFEST_SUFFIX]
 
     @property
     def model_path(self) -> str | None:
-        return self.record.model_file and f"{self.folder}/{self.record.model_file}"
+        return self.record.model_file and self.path_of(self.record.model_file)
 
 
 def game_entries(project: Project) -> Iterator[str]:
@@ -118,5 +122,5 @@ def installed_models(project: Project) -> Iterator[Installed]:
             except StepsealError:
                 continue
             folder, name = posixpath.split(path)
-            if folder and name == record.model + RECORD_SUFFIX:
-                yield Installed(folder, record)
+            if name == record.model + RECORD_SUFFIX:
+                yield Installed(folder or ".", record)

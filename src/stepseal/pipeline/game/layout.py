@@ -65,13 +65,8 @@ class Layout:
         )
 
     def _check_place(self, folder: str) -> str:
-        """A folder is swapped whole, and must be one that the audit looks in."""
+        """It must be a folder that the audit looks in."""
         project = self.snapshot.project
-        if is_within(project.work_dir, folder):
-            raise StepsealError(
-                "it and the files that it references share no folder below the project's root; "
-                "gather them in one with Godot's FileSystem dock, and name that in install_as"
-            )
         above = folder
         while above not in ("", project.game) and not is_within(folder, project.install_to):
             if is_passed_over(project, above):

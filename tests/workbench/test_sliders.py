@@ -148,6 +148,18 @@ def test_a_grid_that_nobody_waits_for_is_dropped(studio):
     assert len(builds(studio.world)) - count < 2 * 12 - 2
 
 
+def test_the_count_after_the_carve_is_the_builds(studio):
+    spec = {"generator": "crates", "values": {"size": [2]}}
+    draft = studio.ask("draft", spec=spec, view=SMALL).json()
+    carved = studio.ask("carved", draft=draft["key"], spec=spec, model_class="crate").json()
+    assert studio.world.build("crate").failed == []
+    built = studio.world.cli("inspect", "models/crate/crate.glb", "--json").json[0]
+    assert carved == {"triangles": built["triangles_drawn"], "family": []}
+    assert carved["triangles"] < draft["numbers"]["triangles"]
+    assert studio.ask("carved", draft=draft["key"], spec=spec, model_class="x").status_code == 422
+    assert studio.ask("pick", name="../art/crate").status_code == 404
+
+
 def test_presets_are_kept_in_presets_json_and_a_bad_file_is_not_lost(studio):
     path = studio.world.root / "presets.json"
     usual = {"minor": 5, "moderate": 15, "major": 35, "extreme": 65}
@@ -158,9 +170,9 @@ def test_presets_are_kept_in_presets_json_and_a_bad_file_is_not_lost(studio):
     assert studio.ask("project").json()["presets"]["minor"] == 2.5
     path.write_bytes(b'{"minor": NaN}')
     assert "presets.json" in studio.ask("project").json()["warning"]
-    studio.tell("presets", minor=5)
-    (copy,) = studio.world.root.glob(".stepseal/replaced/*/presets.json")
-    assert copy.read_bytes() == b'{"minor": NaN}'
+    assert "presets.json" in studio.tell("presets", minor=5).json()["error"]
+    assert path.read_bytes() == b'{"minor": NaN}'
+    path.unlink()
 
 
 def test_a_saved_spec_is_one_that_the_build_reads_and_is_not_replaced_unasked(studio):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -24,12 +25,16 @@ def test_knobs_drive_the_preview_and_the_budget(room):
     expect(room.get_by_label("Class", exact=True)).to_have_value("crate")
     expect(room.get_by_role("meter")).to_contain_text("target 30")
     slider(room, "count").press("ArrowRight")
-    expect(room.locator(".tally")).to_have_text("36 triangles over the target")
+    # The boxes touch, and the carve takes off the faces between them.
+    expect(room.locator(".tally")).to_have_text(
+        re.compile(r"36 triangles · \d+ after .* within the")
+    )
     box = slider(room, "count").bounding_box()
     room.mouse.move(box["x"] + box["width"] / 4, box["y"] + 10)
     room.mouse.down()
     room.mouse.move(box["x"] + box["width"], box["y"] + 10, steps=3)
-    expect(room.locator(".tally")).to_have_text("108 triangles over the cap")  # not yet let go
+    expect(room.locator("#triangles")).to_have_text("108")  # not yet let go
+    expect(room.locator("#verdict")).to_contain_text("over the")
     room.mouse.up()
     room.keyboard.press("z")
     expect(room.locator("#triangles")).to_have_text("36")

@@ -4,7 +4,7 @@ import pytest
 
 from stepseal.errors import StepsealError
 from stepseal.kit import choice, num, switch, whole
-from stepseal.workbench.variants import draw_variants
+from stepseal.workbench.variants import draw_variants, options_left_out
 
 KNOBS = [
     num("height", 0, 10, default=5, step=0.01, within={"form": {"tower": (20, 30)}}),
@@ -66,6 +66,16 @@ def test_an_opened_choice_takes_each_number_into_its_own_range():
     variants = drawn(form=["hut", "tower"], lit=[False, True])
     assert len({(each["form"], each["lit"]) for each in variants}) == 4
     assert all((each["height"] >= 20) == (each["form"] == "tower") for each in variants)
+
+
+@pytest.mark.parametrize("height", ["locked", [5, 5]])
+def test_an_option_that_would_move_a_locked_number_is_not_drawn(height):
+    ranges = {"form": ["hut", "tower"], "height": height}
+    assert {(each["form"], each["height"]) for each in drawn(**ranges)} == {("hut", 5)}
+    (note,) = options_left_out(DESCRIPTION, START, ranges)
+    assert "form can't be tower, which would move height" in note
+    with pytest.raises(StepsealError, match="would move height"):
+        drawn(form=["tower"], height=height)
 
 
 @pytest.mark.parametrize(

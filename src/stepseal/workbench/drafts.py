@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from stepseal.errors import StepsealError
 from stepseal.gltf.bundle import Bundle
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.digests import digest_json
@@ -30,6 +31,13 @@ def read_draft(path: Path) -> Bundle | None:
     except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile):
         return None
     return Bundle(ENTRY, files) if ENTRY in files else None
+
+
+def cached_draft(path: Path) -> Bundle:
+    bundle = read_draft(path)
+    if bundle is None:
+        raise StepsealError("that draft is no longer in the cache; build it again")
+    return bundle
 
 
 class Drafts:

@@ -7,7 +7,6 @@ from typing import Any
 
 from PIL import Image
 
-from stepseal.errors import StepsealError
 from stepseal.gltf.asset import load
 from stepseal.gltf.count import count_triangles
 from stepseal.gltf.scene import surfaces
@@ -16,7 +15,7 @@ from stepseal.render.camera import orbiting
 from stepseal.render.figure import figure
 from stepseal.render.street import add_figure
 from stepseal.render.views import Pixels, enclosing_sphere, grid_step, own_shadow, shoot
-from stepseal.workbench.drafts import read_draft
+from stepseal.workbench.drafts import cached_draft
 from stepseal.workbench.workers import Painted, View
 
 _SETTINGS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92, "subsampling": 0}, "PNG": {}}
@@ -33,10 +32,7 @@ def warm() -> None:
 
 @lru_cache(maxsize=4)
 def _staged(draft: Path) -> tuple[Stage, dict[str, Any]]:
-    bundle = read_draft(draft)
-    if bundle is None:
-        raise StepsealError("that draft is no longer in the cache; build it again")
-    asset = load(bundle)
+    asset = load(cached_draft(draft))
     drawn = surfaces(asset)
     stage = prepare(drawn)
     return stage, {

@@ -63,7 +63,7 @@ class _Seen(Section, frozen=True):
     drawn: Digest = ""
 
 
-class GetKit(Section, frozen=True):
+class GetByName(Section, frozen=True):
     name: Text
 
 
@@ -73,6 +73,12 @@ class Draft(_WithView, frozen=True):
 
 class GetView(_WithView, frozen=True):
     draft: Digest
+
+
+class GetCarved(Section, frozen=True):
+    draft: Digest
+    spec: _Spec
+    model_class: Text
 
 
 class Variants(_WithView, frozen=True):

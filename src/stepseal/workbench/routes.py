@@ -16,7 +16,7 @@ from stepseal.workbench import parameters
 from stepseal.workbench.desk import Desk, NoPicture
 from stepseal.workbench.sliders import Sliders
 from stepseal.workbench.workers import Superseded
-from stepseal.workbench.workspace import Taken, Workspace, list_specs, save_presets
+from stepseal.workbench.workspace import Taken, Workspace, list_specs, pick_picture, save_presets
 
 Handler = Callable[[HttpRequest], Awaitable[Any]]
 
@@ -44,7 +44,7 @@ def make_app(workspace: Workspace, sliders: Sliders, desk: Desk) -> Starlette:
         return {"name": workspace.root.name, **await asyncio.to_thread(sliders.overview)}
 
     async def kit(request: HttpRequest) -> Any:
-        return await sliders.describe(parameters.query(request, parameters.GetKit)["name"])
+        return await sliders.describe(parameters.query(request, parameters.GetByName)["name"])
 
     async def draft(request: HttpRequest) -> Any:
         given = parameters.query(request, parameters.Draft)
@@ -53,6 +53,10 @@ def make_app(workspace: Workspace, sliders: Sliders, desk: Desk) -> Starlette:
     async def view(request: HttpRequest) -> Any:
         given = parameters.query(request, parameters.GetView)
         return await sliders.view(given["draft"], parameters.view_of(given))
+
+    async def carved(request: HttpRequest) -> Any:
+        given = parameters.query(request, parameters.GetCarved)
+        return await sliders.carved(given["draft"], given["spec"], given["model_class"])
 
     async def variants(request: HttpRequest) -> Response:
         given = await parameters.body(request, parameters.Variants)
@@ -81,6 +85,13 @@ def make_app(workspace: Workspace, sliders: Sliders, desk: Desk) -> Starlette:
         given = await parameters.body(request, parameters.Draft)
         return await sliders.pick(given["spec"], parameters.view_of(given))
 
+    async def pick(request: HttpRequest) -> Response:
+        name = parameters.query(request, parameters.GetByName)["name"]
+        data = await asyncio.to_thread(pick_picture, workspace.root, name)
+        if data is None:
+            raise NoPicture("that pick has no picture")
+        return Response(data, media_type="image/png")
+
     async def models(request: HttpRequest) -> Any:
         return await asyncio.to_thread(desk.overview)
 
@@ -103,11 +114,13 @@ def make_app(workspace: Workspace, sliders: Sliders, desk: Desk) -> Starlette:
         ("GET", "/api/kit", kit),
         ("GET", "/api/draft", draft),
         ("GET", "/api/view", view),
+        ("GET", "/api/carved", carved),
         ("POST", "/api/variants", variants),
         ("POST", "/api/presets", presets),
         ("GET", "/api/specs", specs),
         ("POST", "/api/specs", save_spec),
         ("POST", "/api/picks", save_pick),
+        ("GET", "/api/pick", pick),
         ("GET", "/api/models", models),
         ("GET", "/api/picture", picture),
         ("GET", "/api/change", change),

@@ -12,11 +12,13 @@ from stepseal.errors import StepsealError, describe_os_error
 from stepseal.generate.service import load_kit
 from stepseal.generate.values import base_name, knob_values, spec_faults
 from stepseal.gltf.bundle import Bundle
-from stepseal.policy.project import Project
-from stepseal.sources.kits import list_kits
+from stepseal.pipeline.facts import Facts, Snapshot
+from stepseal.pipeline.mesh import CARVE
+from stepseal.policy.project import Model, Project
+from stepseal.sources.kits import find_kit, list_kits, read_kit
 from stepseal.storage.paths import CACHE_FOLDER
 from stepseal.workbench.drafts import ENTRY, Drafts, draft_key
-from stepseal.workbench.variants import draw_variants
+from stepseal.workbench.variants import draw_variants, options_left_out
 from stepseal.workbench.workers import (
     BatchQueue,
     LiveQueue,
@@ -104,10 +106,20 @@ class Sliders:
         )
         return _shown(key, painted)
 
+    async def carved(self, key: str, spec: Json, class_name: str) -> Json:
+        """The draft's triangles as a build would leave them, and its faults against its family."""
+        policies = await asyncio.to_thread(
+            lambda: _policies(self._workspace.project(), spec, class_name)
+        )
+        item = WorkItem(lambda worker, _: worker.carve(self._drafts.path(key), *policies))
+        self._batches.submit([item])
+        return await asyncio.wrap_future(item)
+
     async def variants(self, spec: Json, view: View, **how: Any) -> AsyncIterator[Json]:
         """All the variants' values, then each one's draft or error as it is finished."""
         start = await self._design(spec)
         drawn = await asyncio.to_thread(draw_variants, start.description, start.values, **how)
+        notes = options_left_out(start.description, start.values, how["ranges"])
         small = view._replace(zoom=1, width=_THUMBNAIL_SIDE, height=_THUMBNAIL_SIDE)
         designs = [replace(start, values=values) for values in drawn]
         items = [WorkItem(partial(self._variant, n, each, small)) for n, each in enumerate(designs)]
@@ -115,7 +127,7 @@ class Sliders:
         async def lines() -> AsyncIterator[Json]:
             try:
                 self._batches.submit(items)
-                yield {"variants": drawn}
+                yield {"variants": drawn, "notes": notes}
                 for finished in asyncio.as_completed([asyncio.wrap_future(item) for item in items]):
                     yield await finished
             finally:
@@ -140,7 +152,9 @@ class Sliders:
         painted = await _on(self._live, work)
         whole = design.spec(spec.get("name", ""), spec.get("note", ""))
         return await asyncio.to_thread(
-            lambda: save_pick(self._workspace.project(), whole, design.kit.digest, painted)
+            lambda: save_pick(
+                self._workspace.project(), whole, design.values, design.kit.digest, painted
+            )
         )
 
     async def _described(self, name: str) -> tuple[Bundle, Json]:
@@ -186,6 +200,17 @@ class Sliders:
 
 async def _on(queue: LiveQueue, work: Callable[[PreviewWorker, WorkItem], Any]) -> Any:
     return await asyncio.wrap_future(queue.submit(WorkItem(work)))
+
+
+def _policies(project: Project, spec: Json, class_name: str) -> tuple[Json, Json]:
+    """Of steps 5 and 6, for a model of this class that is made from this spec."""
+    if class_name not in project.classes:
+        raise StepsealError(f"there is no class {class_name}; add it to pipeline.yaml")
+    kit = read_kit(project.root, find_kit(project, spec["generator"]))
+    name, base = spec.get("name"), spec.get("base")
+    model = Model("draft", project.classes[class_name], "", {}, "", spec="draft")
+    family = {"name": name or base or "MODEL", "base": base, "family": kit.family}
+    return dict(CARVE.policy(Facts(Snapshot(project), model))), family
 
 
 def _shown(key: str, painted: Painted) -> Json:

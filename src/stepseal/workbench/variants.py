@@ -19,6 +19,7 @@ def draw_variants(
     """`ranges` gives a knob "locked", a least and a most, or the options that it may take.
 
     Any other number moves by up to `percent` of its range either way. Any other choice stays.
+    An option that would push a number off its lock, or out of its range, is not drawn.
     """
     knobs = {knob["key"]: knob for knob in description["knobs"]}
     for key, given in ranges.items():
@@ -35,9 +36,45 @@ def draw_variants(
             if "least" in knob:
                 values[key] = _number(knob, values, given, percent, dice)
             elif given not in (None, LOCKED):
-                values[key] = given[int(dice.random() * len(given))]
+                options = [
+                    each
+                    for each in given
+                    if not _blocker(knobs, start, ranges, values | {key: each})
+                ]
+                if not options:
+                    raise StepsealError(_why_not(knobs, start, ranges, values, key, given[0]))
+                values[key] = options[int(dice.random() * len(options))]
         variants.append(values)
     return variants
+
+
+def options_left_out(description: Json, start: Json, ranges: Json) -> list[str]:
+    knobs = {knob["key"]: knob for knob in description["knobs"]}
+    return [
+        f"{_why_not(knobs, start, ranges, start, key, option)}."
+        for key, given in ranges.items()
+        if given != LOCKED and "least" not in knobs[key]
+        for option in given
+        if _blocker(knobs, start, ranges, {**start, key: option})
+    ]
+
+
+def _blocker(knobs: Json, start: Json, ranges: Json, choices: Json) -> str | None:
+    """A number whose lock or range holds at the start, and can't under these choices."""
+
+    def holds(key: str, values: Json) -> bool:
+        least, most = range_of(knobs[key], values)
+        low, high = (start[key], start[key]) if ranges[key] == LOCKED else ranges[key]
+        return low <= most and least <= high
+
+    numbers = (key for key in ranges if "least" in knobs[key])
+    return next((key for key in numbers if holds(key, start) and not holds(key, choices)), None)
+
+
+def _why_not(knobs: Json, start: Json, ranges: Json, values: Json, key: str, option: Any) -> str:
+    number = _blocker(knobs, start, ranges, {**values, key: option})
+    limit = "lock" if ranges[str(number)] == LOCKED else "range"
+    return f"{key} can't be {option}, which would move {number}; take away that {limit} to draw it"
 
 
 def _number(knob: Json, values: Json, given: Any, percent: float, dice: random.Random) -> float:

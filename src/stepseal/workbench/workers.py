@@ -46,10 +46,13 @@ class PreviewWorker:
         self._painter = Worker(_ONE_THREAD)
 
     def paint(self, draft: Path, view: View, encoding: str = "JPEG") -> Painted:
-        return self._call("paint", draft, view, encoding)
+        return self._call("painter:paint", draft, view, encoding)
+
+    def carve(self, draft: Path, carving: dict[str, Any], family: dict[str, Any]) -> dict[str, Any]:
+        return self._call("carving:carved", draft, carving, family)
 
     def warm(self) -> None:
-        self._call("warm")
+        self._call("painter:warm")
 
     def interrupt(self) -> None:
         """End the kit that is running, from any thread."""
@@ -60,7 +63,7 @@ class PreviewWorker:
         self._painter.close()
 
     def _call(self, function: str, *arguments: Any) -> Any:
-        target = f"stepseal.workbench.painter:{function}"
+        target = f"stepseal.workbench.{function}"
         return self._painter.call(target, *arguments, timeout=_PAINT_SECONDS)
 
 

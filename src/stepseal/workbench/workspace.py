@@ -25,6 +25,7 @@ Json = dict[str, Any]
 PICKS = "picks"
 _SPEC, _PICK = ".spec.json", ".pick.json"
 _MOST_BYTES = 1 << 20
+_MOST_PICTURE_BYTES = 32 << 20
 PRESETS_FILE = "presets.json"
 # How far each preset lets a knob move either way, in percent of its range.
 DEFAULT_PRESETS: dict[str, float] = {"minor": 5, "moderate": 15, "major": 35, "extreme": 65}
@@ -78,13 +79,17 @@ def save_spec(project: Project, spec: Mapping[str, Any], *, replace: bool) -> Js
     file = _path_inside(project.root, path)
     if file.exists():
         if not replace:
-            raise Taken(f"{path} is already there; replace it, or give another name")
+            kit = _content(Files(project.root), path).get("spec", spec)["generator"]
+            other = "" if kit == spec["generator"] else f", made by another kit, {kit}"
+            raise Taken(f"{path} is already there{other}; replace it, or give another name")
         keep_a_copy(project.root, file.name, file.read_bytes())
     write_json(file, _dated(spec))
     return {"path": path, "listed": any(each.spec == path for each in project.models.values())}
 
 
-def save_pick(project: Project, spec: Mapping[str, Any], kit_hash: str, painted: Painted) -> Json:
+def save_pick(
+    project: Project, spec: Mapping[str, Any], values: Json, kit_hash: str, painted: Painted
+) -> Json:
     """Never replaces a pick: a name that is taken gets a number."""
     name, folder = _checked_name(spec["name"]), _path_inside(project.root, PICKS)
     stems = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
@@ -98,6 +103,7 @@ def save_pick(project: Project, spec: Mapping[str, Any], kit_hash: str, painted:
             "format": 1,
             "note": spec["note"],
             "spec": _dated(spec),
+            "values": values,  # all of them, in case the base changes
             "kit_hash": kit_hash,
             "numbers": painted.numbers,
             "picture": f"{stem}.png",
@@ -108,18 +114,37 @@ def save_pick(project: Project, spec: Mapping[str, Any], kit_hash: str, painted:
     return {"path": f"{PICKS}/{stem}{_PICK}"}
 
 
+def pick_picture(root: Path, name: str) -> bytes | None:
+    try:
+        return Files(root).read(f"{PICKS}/{_checked_name(name)}.png", _MOST_PICTURE_BYTES)
+    except StepsealError:
+        return None
+
+
 def _content(files: Files, path: str) -> Json:
     try:
         data = files.read(path, _MOST_BYTES)
+        content = {}
         if path.endswith(_PICK):
-            data = json.dumps(parse_stored_json(data, path).get("spec")).encode()
-        spec = parse_spec(data, path)
-        json.dumps(spec, allow_nan=False)
+            pick = parse_stored_json(data, path)
+            data, content["pick"] = json.dumps(pick.get("spec")).encode(), _about(files, path, pick)
+        content["spec"] = parse_spec(data, path)
+        json.dumps(content, allow_nan=False)
     except StepsealError as error:
         return {"error": str(error)}
     except (ValueError, TypeError):
         return {"error": f"{path} holds a value that JSON doesn't allow; give plain values"}
-    return {"spec": spec}
+    return content
+
+
+def _about(files: Files, path: str, pick: Json) -> Json:
+    numbers, values = pick.get("numbers"), pick.get("values")
+    return {
+        "kit_hash": pick.get("kit_hash"),
+        "triangles": numbers.get("triangles") if isinstance(numbers, dict) else None,
+        "values": values if isinstance(values, dict) else None,
+        "has_picture": (files.root / f"{path.removesuffix(_PICK)}.png").is_file(),
+    }
 
 
 def _checked_name(name: str) -> str:
@@ -148,13 +173,10 @@ def read_presets(project: Project) -> dict[str, float]:
 
 
 def save_presets(project: Project, changes: dict[str, float]) -> dict[str, float]:
-    path = _path_inside(project.root, PRESETS_FILE)
-    try:
+    """A file with a mistake in it is refused, and stays for its owner to fix."""
+    with locked(project.cache_dir, "presets"):
         presets = read_presets(project) | changes
-    except StepsealError:
-        keep_a_copy(project.root, PRESETS_FILE, path.read_bytes())
-        presets = DEFAULT_PRESETS | changes
-    write_json(path, presets)
+        write_json(_path_inside(project.root, PRESETS_FILE), presets)
     return presets
 
 

@@ -1,28 +1,32 @@
-// The draft's triangles against a class's target and cap.
+// The draft's triangles after the carve, against a class's target and cap.
 
 import { $, counted, number, say, setOptions } from "./dom.js";
 
 let classes = [];
 let draft = null;
+let carved = null; // until it is ready
 
+// Whether they have changed.
 export function setClasses(given) {
-  if (JSON.stringify(given) === JSON.stringify(classes)) return;
+  if (JSON.stringify(given) === JSON.stringify(classes)) return false;
   classes = given;
   setOptions(
     $("class"),
     classes.map(({ name }) => name),
     $("class").value,
   );
-  update();
+  return true;
 }
 
+// Whether that is another class.
 export function chooseClass(name) {
-  if (classes.some((each) => each.name === name)) $("class").value = name;
-  update();
+  const isOther = name !== $("class").value && classes.some((each) => each.name === name);
+  if (isOther) $("class").value = name;
+  return isOther;
 }
 
-export function showBudget(latest) {
-  draft = latest;
+export function showBudget(latest, counts) {
+  [draft, carved] = [latest, counts];
   update();
 }
 
@@ -39,8 +43,10 @@ export function verdictOn(triangles) {
 function update() {
   const budget = chosen();
   const { triangles, size, parts } = draft?.numbers ?? {};
-  const [tone, words] = verdictOn(triangles);
+  const [tone, words] = verdictOn(carved?.triangles);
   say($("triangles"), draft ? number(triangles) : "–");
+  say($("carved"), draft && budget ? afterTheCarve() : "");
+  say($("family"), (carved?.family ?? []).map((fault) => `Step 6 would fail: ${fault}.`).join("\n"));
   say($("verdict"), words);
   $("verdict").className = `tag ${tone}`;
   $("facts").textContent = !draft
@@ -51,7 +57,12 @@ function update() {
         draft.cached ? "cached" : `${number(Math.round(draft.seconds * 1000))} ms`,
       ].join(" · ");
   $("meter").hidden = $("class").parentElement.hidden = !budget;
-  if (budget) placeMeter(budget, triangles ?? 0, tone);
+  if (budget) placeMeter(budget, carved?.triangles ?? triangles ?? 0, tone);
+}
+
+function afterTheCarve() {
+  if (!carved) return "· carving…";
+  return `· ${carved.error ?? `${number(carved.triangles)} after the carve`}`;
 }
 
 function placeMeter({ target, cap }, triangles, tone) {
@@ -69,5 +80,3 @@ function placeMeter({ target, cap }, triangles, tone) {
   // Two labels that would collide go either side of the bar.
   $("meter-target").classList.toggle("late", share(cap) - share(target) < 25);
 }
-
-$("class").onchange = update;

@@ -87,6 +87,11 @@ export function leaveOnEnter(input) {
   input.addEventListener("keydown", (event) => event.key === "Enter" && input.blur());
 }
 
+// A menu keeps the focus after it is used, and a letter would choose another of its options.
+document.addEventListener("keypress", (event) => {
+  if (event.target.matches("select") && /^\S$/u.test(event.key)) event.preventDefault();
+});
+
 // One-key shortcuts while `panel` is shown. A held key acts once, so it can't read unseen sheets.
 export function shortcuts(panel, actions) {
   document.addEventListener("keydown", (event) => {
@@ -97,12 +102,14 @@ export function shortcuts(panel, actions) {
       document.querySelector("dialog[open]")
     )
       return;
-    const key = event.key.toLowerCase();
-    if (event.target.matches("select, input:not([type=range], [type=checkbox], [type=radio])")) {
+    const typed = event.key.toLowerCase();
+    const key = typed === "z" && event.shiftKey ? "y" : typed; // redo has two usual keys
+    const isTyping = event.target.matches("input:not([type=range], [type=checkbox], [type=radio])");
+    if (isTyping || (event.target.matches("select") && key.length > 1)) {
       if (key === "escape") event.target.blur();
       return;
     }
-    if (((event.ctrlKey || event.metaKey) && key !== "z") || !actions[key]) return;
+    if (((event.ctrlKey || event.metaKey) && key !== "z" && key !== "y") || !actions[key]) return;
     event.preventDefault();
     if (!event.repeat) actions[key]();
   });

@@ -110,7 +110,11 @@ function slider(knob, labelled, state, set) {
   handle.onchange = () => set(handle.valueAsNumber);
   updates.push(() => {
     const [least, most] = rangeOf(knob, state.values);
-    Object.assign(handle, { min: least, max: most, value: state.values[knob.key] });
+    // A browser stops at the last whole step. So give it one more, which `set` cuts short.
+    const max = tidy(least + Math.ceil(tidy((most - least) / knob.step)) * knob.step);
+    const value = state.values[knob.key];
+    Object.assign(handle, { min: least, max, value: value === most ? max : value });
+    handle.setAttribute("aria-valuetext", value);
     const [from, to] = drawnRange(knob, state).map((end) => (end - least) / (most - least || 1));
     band.style.setProperty("--from", from);
     band.style.setProperty("--to", to);

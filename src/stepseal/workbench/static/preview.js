@@ -1,8 +1,9 @@
 // The picture of the draft. The server draws it: first a quick one, then a sharp one at rest.
 
 import { get, insisting } from "./api.js";
-import { showBudget } from "./budget.js";
+import { showCounts } from "./carved.js";
 import { $, clamp, press, say, shortcuts } from "./dom.js";
+import { kept } from "./place.js";
 
 const QUICK_PIXELS = 160_000;
 const SHARP_PIXELS = 1_600_000;
@@ -11,7 +12,8 @@ const SHARPEN_MS = 160;
 const HOME = { yaw: 30, pitch: 20, zoom: 1 };
 
 const stage = $("stage");
-export const camera = { ...HOME, light: "day", figure: false };
+const settings = kept("preview");
+export const camera = { ...HOME, light: "day", figure: false, ...settings.get("camera") };
 let newest = new AbortController(); // of the draft that is wanted
 let shown = null; // {key, spec}
 let painting = false;
@@ -45,7 +47,7 @@ export async function showDraft(spec) {
     if (signal.aborted) return;
     shown = { key: draft.key, spec };
     display(draft, "quick");
-    showBudget(draft);
+    showCounts(draft, spec);
     showError("");
     if (from === JSON.stringify(camera)) sharpenSoon();
     else repaint();
@@ -57,7 +59,7 @@ export async function showDraft(spec) {
 export function showError(message) {
   $("busy").hidden = true;
   say($("kit-error"), message);
-  if (message) showBudget(null);
+  if (message) showCounts(null);
 }
 
 function display({ key, picture }, quality) {
@@ -97,6 +99,7 @@ function look(changes) {
     pitch: clamp(camera.pitch, -85, 85),
     zoom: clamp(camera.zoom, 0.25, 12),
   });
+  settings.set("camera", camera);
   press($("day"), camera.light === "day");
   press($("night"), camera.light === "night");
   press($("figure"), camera.figure);
@@ -117,7 +120,7 @@ const KEYS = {
 
 let pointer;
 stage.onpointerdown = (event) => {
-  if (event.target.closest("button, pre")) return;
+  if (event.target.closest("button, pre, figure")) return;
   stage.setPointerCapture(event.pointerId);
   pointer = event;
 };
@@ -145,4 +148,5 @@ shortcuts($("sliders"), {
   f: () => $("figure").click(),
   0: () => look(HOME),
 });
+look({});
 new ResizeObserver(() => stage.clientWidth && sharpenSoon()).observe(stage);

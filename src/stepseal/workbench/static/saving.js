@@ -2,12 +2,14 @@
 
 import { TAKEN, get, insisting, post } from "./api.js";
 import { $, ask, el, fill, say, shortcuts, toast } from "./dom.js";
+import { present } from "./history.js";
+import { designOf, pickPicture } from "./picks.js";
 import { view } from "./preview.js";
 
 const HEADINGS = { pick: "Picks", spec: "Saved specs", model: "Models" };
 const PICK_PIXELS = 500_000;
 
-let sliders; // {state, currentSpec, open}
+let sliders; // {state, currentSpec, open, rename}
 let stored = [];
 
 export function connectSaving(given) {
@@ -16,18 +18,27 @@ export function connectSaving(given) {
 
 // The class of a model made from this kit, and from this base if there is one.
 export async function classFor(kit, base) {
-  const { specs } = await get("specs").catch(() => ({ specs: [] }));
-  const models = specs.filter((each) => each.class && each.spec?.generator === kit);
+  stored = (await get("specs").catch(() => ({ specs: stored }))).specs;
+  const models = stored.filter((each) => each.class && each.spec?.generator === kit);
   return (models.find(({ spec }) => spec.base === base) ?? models[0])?.class;
 }
 
-function fields(note) {
-  const { name, base, kit } = sliders.state;
-  return [
-    { name: "name", label: "Name", value: name || base || kit.name, required: true },
-    { name: "note", label: note, value: sliders.state.note },
-  ];
+// The design's own name. A new design, or one from a pick, is never offered another's.
+function offeredName() {
+  const { base, kit } = sliders.state;
+  const { name, pick } = present();
+  if (name && name !== pick?.name) return name;
+  const stem = name || base || kit.name;
+  const isTaken = (word) => stored.some((each) => each.kind !== "pick" && each.name === word);
+  let word = stem;
+  for (let count = 2; isTaken(word); count++) word = `${stem}-${count}`;
+  return word;
 }
+
+const fields = (note) => [
+  { name: "name", label: "Name", value: offeredName(), required: true },
+  { name: "note", label: note, value: present().note },
+];
 
 function save() {
   let confirmed; // the name that the user has been told is taken
@@ -42,7 +53,7 @@ function save() {
           spec: { ...sliders.currentSpec(), ...typed },
           replace: typed.name === confirmed,
         });
-        Object.assign(sliders.state, typed);
+        sliders.rename(typed);
         const next = saved.listed ? "Run" : "Make it a model's spec in pipeline.yaml, then run";
         toast(`Saved ${saved.path}. ${next} stepseal build.`);
       } catch (error) {
@@ -67,9 +78,10 @@ function pick() {
   });
 }
 
-function load(spec, modelClass) {
+async function load(entry) {
   $("load").close();
-  sliders.open(spec, { modelClass });
+  const modelClass = entry.class ?? (await classFor(entry.spec.generator, entry.spec.base));
+  sliders.open({ ...designOf(entry), modelClass });
 }
 
 function listStored() {
@@ -77,15 +89,16 @@ function listStored() {
   const found = stored.filter(({ name, spec }) =>
     `${name} ${spec?.generator} ${spec?.note}`.toLowerCase().includes(filter),
   );
-  const entry = ({ name, path, spec, error, class: modelClass }) =>
+  const entry = ({ name, path, spec, error, pick }) =>
     el(
       "button",
       {
         class: "stored",
         title: path,
         disabled: !spec,
-        onclick: () => load({ ...spec, name }, modelClass),
+        onclick: () => load(found.find((each) => each.path === path)),
       },
+      pick?.has_picture && el("img", { src: pickPicture(name), alt: "", loading: "lazy" }),
       `${name} `,
       el(
         "span",
@@ -129,7 +142,11 @@ $("load-file").onchange = async ({
     .then(JSON.parse)
     .catch(() => null);
   const spec = content?.spec ?? content;
-  if (typeof spec?.generator === "string") return load(spec);
+  if (typeof spec?.generator === "string") {
+    const { kit_hash, values, numbers } = content;
+    const pick = content.spec && { kit_hash, values, triangles: numbers?.triangles };
+    return load({ spec, pick });
+  }
   $("load").close();
   toast(`${file.name} is not a spec or a pick.`, true);
 };

@@ -1,70 +1,40 @@
-// Presets, and the grid of variants.
+// The grid of variants.
 
-import { post, postForLines } from "./api.js";
+import { postForLines } from "./api.js";
 import { verdictOn } from "./budget.js";
-import { $, counted, el, fill, number, press, say, shortcuts, toast } from "./dom.js";
+import { carve } from "./carved.js";
+import { $, counted, el, fill, number, press, say, shortcuts } from "./dom.js";
+import { present } from "./history.js";
+import { kept } from "./place.js";
 import { camera } from "./preview.js";
 
 const INVITATION = $("draw-progress").textContent;
 
-let sliders; // {state, currentSpec, take, onPreset}
-let presets = {};
-let chosen = "moderate";
+const settings = kept("drawing");
+const lastDraws = kept("draws"); // by kit
+let sliders; // {state, currentSpec, take}
 let drawing = null; // its AbortController
-let cells = []; // {button, values}
+let cells = []; // {button, values, spec}, and {key, triangles} once it is drawn
+let judging = 0;
 
 export function connectVariants(given) {
   sliders = given;
 }
 
-export function setPresets(given) {
-  if (JSON.stringify(given) === JSON.stringify(presets)) return;
-  const sameNames = Object.keys(given).join() === Object.keys(presets).join();
-  presets = given;
-  if (!(chosen in presets)) chosen = "moderate";
-  if (!sameNames) fill($("presets"), Object.keys(presets).map(presetCard));
-  choose(chosen);
-}
-
-function choose(name) {
-  chosen = name;
-  sliders.state.percent = presets[name];
-  Object.keys(presets).forEach((each, index) => {
-    const [radio, box] = $("presets").children[index].querySelectorAll("input");
-    radio.checked = each === name;
-    if (box !== document.activeElement) box.value = presets[each];
-  });
-  sliders.onPreset();
-}
-
-function presetCard(name) {
-  const box = el("input", {
-    type: "number",
-    min: 0,
-    max: 100,
-    step: "any",
-    required: true,
-    "aria-label": `${name}, in percent of a knob's range`,
-  });
-  box.onchange = async () => {
-    try {
-      if (!box.checkValidity()) throw new Error("A preset is a number from 0 to 100.");
-      setPresets(await post("presets", { [name]: box.valueAsNumber }));
-      choose(name);
-    } catch (error) {
-      box.value = presets[name];
-      toast(error.message, true);
-    }
-  };
-  const radio = el("input", { type: "radio", name: "preset", onchange: () => choose(name) });
-  return el("div", { class: "preset" }, el("label", {}, radio, name), "±", box, "%");
-}
-
-export function clearVariants() {
+function clear() {
   drawing?.abort();
   cells = [];
+  judging++;
   fill($("grid"));
   say($("draw-progress"), INVITATION);
+}
+
+// The kit's last grid, from the cache of drafts, unless the kit has changed since.
+export function restoreVariants() {
+  const { kit } = sliders.state;
+  const last = lastDraws.get(kit?.name);
+  if (kit && last?.hash === kit.hash) draw(last.asked);
+  else clear();
 }
 
 export function markVariant() {
@@ -76,74 +46,104 @@ export function markVariant() {
     );
 }
 
-async function draw() {
-  clearVariants();
+async function draw(asked) {
+  clear();
   const { signal } = (drawing = new AbortController());
-  const { ranges, percent } = sliders.state;
-  const spec = sliders.currentSpec();
-  const asked = {
-    spec,
-    ranges,
-    percent,
-    count: $("count").valueAsNumber,
-    seed: $("draw-seed").valueAsNumber,
-    view: camera,
-  };
-  let [done, failed] = [0, 0];
+  let [done, failed, notes] = [0, 0, []];
   say($("draw-progress"), "Drawing…");
   try {
     for await (const line of postForLines("variants", asked, signal)) {
       if (signal.aborted) return;
-      if (line.variants) layOut(line.variants, spec.base);
-      else if (line.index === undefined) throw new Error(line.error);
+      if (line.variants) {
+        layOut(line.variants, asked.spec);
+        notes = line.notes;
+      } else if (line.index === undefined) throw new Error(line.error);
       else {
         finish(line);
         failed += "error" in line;
         say($("draw-progress"), `Drawn ${++done} of ${cells.length}…`);
       }
     }
-    say(
-      $("draw-progress"),
-      `${counted(done, "variant")}${failed ? `, ${failed} failed` : ""}. Click one to start from it.`,
-    );
+    const tally = `${counted(done, "variant")}${failed ? `, ${failed} failed` : ""}.`;
+    say($("draw-progress"), [tally, "Click one to start from it.", ...notes].join(" "));
+    judgeVariants();
   } catch (error) {
     if (!signal.aborted) say($("draw-progress"), error.message);
   }
 }
 
-function layOut(variants, base) {
+function layOut(variants, spec) {
   cells = variants.map((values, index) => ({
     values,
+    spec,
     button: el("button", {
       class: "variant",
       "aria-label": `Start from variant ${index + 1}`,
-      onclick: () => sliders.take(values, base),
+      onclick: () => sliders.take(values, spec.base),
     }),
   }));
   fill(
     $("grid"),
     cells.map(({ button }) => button),
   );
+  markVariant();
 }
 
-function finish({ index, picture, numbers, error }) {
-  const { button } = cells[index];
-  button.title = error ?? counted(numbers.triangles, "triangle");
-  if (error) return fill(button, el("span", { class: "error" }, error));
-  const [tone] = verdictOn(numbers.triangles);
+function finish({ index, key, picture, numbers, error }) {
+  const cell = cells[index];
+  if (error) {
+    cell.button.title = error;
+    return fill(cell.button, el("span", { class: "error" }, error));
+  }
+  Object.assign(cell, { key, triangles: numbers.triangles });
+  fill(cell.button, el("img", { src: picture, alt: "" }));
+  label(cell, {});
+}
+
+// Each drawn variant gets its count after the carve, and with that its colour.
+export async function judgeVariants() {
+  const turn = ++judging;
+  const drawn = cells.filter(({ key }) => key);
+  for (const cell of drawn) label(cell, {});
+  for (const cell of drawn) {
+    const carved = await carve(cell.key, cell.spec);
+    if (turn !== judging) return;
+    label(cell, carved);
+  }
+}
+
+function label({ button, triangles: built }, { triangles, family = [], error }) {
+  const after = triangles === undefined ? "" : `, ${number(triangles)} after the carve`;
+  button.title = [counted(built, "triangle") + after, error, ...family].filter(Boolean).join("\n");
   fill(
     button,
-    el("img", { src: picture, alt: "" }),
-    el("span", { class: `tris ${tone}` }, number(numbers.triangles)),
+    button.querySelector("img"),
+    family.length > 0 && el("span", { class: "stray warn" }, "left its family"),
+    el("span", { class: `tris ${verdictOn(triangles)[0]}` }, number(triangles ?? built)),
   );
 }
 
 $("draw-form").onsubmit = (event) => {
   event.preventDefault();
-  draw();
+  const { kit, ranges, percent } = sliders.state;
+  const asked = {
+    spec: { ...sliders.currentSpec(), name: present().name ?? "" },
+    ranges,
+    percent,
+    count: $("count").valueAsNumber,
+    seed: $("draw-seed").valueAsNumber,
+    view: camera,
+  };
+  lastDraws.set(kit.name, { hash: kit.hash, asked });
+  draw(asked);
 };
+for (const box of [$("count"), $("draw-seed")]) {
+  box.value = settings.get(box.id) ?? box.value;
+  box.oninput = () => settings.set(box.id, box.value);
+}
 $("draw-more").onclick = () => {
   $("draw-seed").stepUp();
+  $("draw-seed").oninput();
   $("draw").click();
 };
 $("widen").onclick = () => press($("widen"), $("sliders").classList.toggle("wide"));

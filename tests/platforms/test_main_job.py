@@ -30,7 +30,7 @@ def test_from_a_file_to_a_sealed_game_and_a_passed_tier(tmp_path):
     typed("init")
     write_model(world.root / "art/barrel.glb", texture="maps/oak.png")
     world.write("art/tent.obj", CUBE)
-    typed("add", "art", "--author", "The test", "--licence", "CC0-1.0")
+    typed("add", "art", "art/tent.obj", "--author", "The test", "--licence", "CC0-1.0")
     world.policy = yaml.safe_load((world.root / "pipeline.yaml").read_bytes())
     check = {"run": ["python", "check.py"], "inputs": ["check.py"], "junit": "unit.xml"}
     world.policy["tiers"] = {"fast": {"unit": check}}

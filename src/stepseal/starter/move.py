@@ -69,7 +69,7 @@ class Move:
         others = [each.files for each in self._installed if each is not old]
         shared = set[str]().union(*others, *(m.files for m in read_legacy(self._project).values()))
         for path in (*old.files, *old.papers, *self._extracted()):
-            target = new.folder + path.removeprefix(old.folder)
+            target = new.path_of(path.removeprefix(old.path_of("")))
             for end in ("", _SIDECAR):
                 yield path + end, target + end, path in shared
 

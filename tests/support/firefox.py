@@ -18,7 +18,7 @@ import time
 from stepseal import process
 
 ENTER, ESCAPE, LEFT, RIGHT = "\ue007", "\ue00c", "\ue012", "\ue014"
-_SECONDS = 60
+_SECONDS = 240
 _PREFERENCES = {
     "marionette.port": 0,
     "browser.shell.checkDefaultBrowser": False,

@@ -41,6 +41,8 @@ def build(values):
         model.part(f"box_{index}", shape, Material("wood"))
     return model
 '''
+# Each box lies inside the last, so the carve leaves only the first.
+NESTED = KIT.replace("box(wide, high, 1).moved(index * wide, 0, 0)", "box(*[0.5**index] * 3)")
 SMALL = {"width": 64, "height": 48}
 _QUIET = [
     "--disable-gpu",

@@ -1,8 +1,8 @@
 import os
-import subprocess
 
 import pytest
 from support.godot import GODOT
+from support.repository import git
 from support.tiers import check_named, declare, python, run, statuses, write
 
 from stepseal.commands import guard
@@ -113,7 +113,7 @@ def test_a_folder_that_cannot_be_named_is_said_to_be_unguarded(root):
 def test_a_tier_may_not_change_a_tracked_file(root, code, change):
     write(root, {"é.txt": "added"})
     for words in (["init", "-q"], ["add", "."]):
-        subprocess.run(["git", *words], cwd=root, check=True)
+        git(root, *words)
     write(root, {"é.txt": "edited"})
     declare(root, fast={"a": python(code)})
     result = run(root)

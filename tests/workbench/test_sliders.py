@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support.tiers import eventually, is_running
-from support.workbench import KIT, SMALL, add_kit, builds, served
+from support.workbench import KIT, NESTED, SMALL, add_kit, builds, served
 from support.world import World
 
 from stepseal.generate import KitRunner, load_kit
@@ -148,16 +148,22 @@ def test_a_grid_that_nobody_waits_for_is_dropped(studio):
     assert len(builds(studio.world)) - count < 2 * 12 - 2
 
 
-def test_the_count_after_the_carve_is_the_builds(studio):
-    spec = {"generator": "crates", "values": {"size": [2]}}
+def test_the_count_after_the_carve_is_the_builds(studio, tmp_path):
+    world = World(tmp_path)
+    world.policy = studio.world.policy
+    world.save().write("art/crate.json", '{"format": 1, "generator": "crates"}')
+    add_kit(world, source=NESTED)
+    assert world.build().failed == []
+    built = world.cli("inspect", "models/crate/crate.glb", "--json").json[0]
+
+    kit, spec = add_kit(studio.world, "nested", NESTED), {"generator": "nested"}
     draft = studio.ask("draft", spec=spec, view=SMALL).json()
     carved = studio.ask("carved", draft=draft["key"], spec=spec, model_class="crate").json()
-    assert studio.world.build("crate").failed == []
-    built = studio.world.cli("inspect", "models/crate/crate.glb", "--json").json[0]
     assert carved == {"triangles": built["triangles_drawn"], "family": []}
-    assert carved["triangles"] < draft["numbers"]["triangles"]
+    assert (draft["numbers"]["triangles"], carved["triangles"]) == (24, 12)
     assert studio.ask("carved", draft=draft["key"], spec=spec, model_class="x").status_code == 422
     assert studio.ask("pick", name="../art/crate").status_code == 404
+    kit.unlink()
 
 
 def test_presets_are_kept_in_presets_json_and_a_bad_file_is_not_lost(studio):

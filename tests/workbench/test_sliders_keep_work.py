@@ -4,7 +4,7 @@ import json
 
 import pytest
 from playwright.sync_api import expect
-from support.workbench import KIT, add_kit
+from support.workbench import KIT, NESTED, add_kit
 
 from stepseal.steps.theme_state import measure_parts
 from stepseal.workbench.drafts import read_draft
@@ -90,6 +90,15 @@ def test_undo_redo_a_reload_and_other_kits_lose_nothing(room):
     room.keyboard.press("Control+Shift+Z")
     all_is_there()
     expect(room.locator("#redo")).to_be_disabled()
+
+
+def test_a_draft_is_judged_by_its_count_after_the_carve(room, studio):
+    kit = add_kit(studio.world, "nested", NESTED)
+    choose(room, "nested")
+    type_in(room, "Exact count", 6)
+    tally = "72 triangles · 12 after the carve within the target"  # the cap is 60
+    expect(room.locator(".tally")).to_have_text(tally)
+    kit.unlink()
 
 
 def test_menus_ignore_letters_and_sliders_reach_their_ends(room):

@@ -10,6 +10,7 @@ from support.receipts import World, passing, steady
 from stepseal.commands import inputs
 from stepseal.policy.load import load_project
 from stepseal.receipts.verify import verify_problems
+from stepseal.storage.line_ends import portable_digest
 
 RECEIPT, TRACE = "evidence/sim.receipt.json", "evidence/sim.trace.tar.xz"
 BINARY = b"\x89PNG\r\n\x1a\n\0\r\n"
@@ -180,9 +181,7 @@ def test_a_line_end_across_two_reads_is_still_one(tmp_path, monkeypatch):
     (tmp_path / "a").write_bytes(b"abc\r\nde\r\n\r\n")
     for size in range(1, 8):
         monkeypatch.setattr("stepseal.storage.line_ends._CHUNK", size)
-        assert inputs.portable_file_digest(tmp_path, "a") == inputs.portable_digest(
-            [b"abc\nde\n\n"]
-        )
+        assert inputs.portable_file_digest(tmp_path, "a") == portable_digest([b"abc\nde\n\n"])
 
 
 def test_verify_needs_no_tool_and_loads_nothing_heavy(world):

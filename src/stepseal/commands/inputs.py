@@ -8,8 +8,7 @@ from pathlib import Path
 
 from stepseal.errors import StepsealError
 from stepseal.storage.digests import digest_file
-from stepseal.storage.line_ends import chunks_of
-from stepseal.storage.line_ends import portable_digest as portable_digest
+from stepseal.storage.line_ends import chunks_of, portable_digest
 from stepseal.storage.paths import inside, is_plain_relative
 from stepseal.storage.patterns import matching_files
 

@@ -6,7 +6,7 @@ import logging
 import warnings
 from typing import Any
 
-from stepseal.engines.godot.forecast import Document
+from stepseal.engines.godot.tree import Document
 from stepseal.gltf.asset import Asset
 from stepseal.gltf.container import parse
 from stepseal.gltf.count import count_triangles

@@ -12,11 +12,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from stepseal.commands.inputs import is_safe_to_write, portable_digest, portable_file_digest
+from stepseal.commands.inputs import is_safe_to_write, portable_file_digest
 from stepseal.errors import StepsealError
 from stepseal.receipts.receipt import DamagedEvidence, Receipt
 from stepseal.receipts.store import Evidence, read_start
 from stepseal.storage.digests import digest_bytes
+from stepseal.storage.line_ends import portable_digest
 
 MAX_UNPACKED = 64 << 20
 _TOO_LARGE = f"unpacks to more than {MAX_UNPACKED >> 20} MB"

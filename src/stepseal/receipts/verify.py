@@ -8,7 +8,6 @@ from stepseal.policy.project import Project
 from stepseal.receipts import plan, store, values
 from stepseal.receipts.capture_reviews import reviews_path, standing_reviews
 from stepseal.receipts.inputs import input_changes
-from stepseal.receipts.inputs import workload_inputs as workload_inputs
 from stepseal.receipts.receipt import DamagedEvidence, Receipt
 from stepseal.storage.paths import PIPELINE_FILE
 from stepseal.storage.text import one_line

@@ -8,6 +8,7 @@ from stepseal.render.canvas import ACCENT, FAINT_INK, GUTTER, INK, Canvas
 from stepseal.render.comparison import OLD, outline, side_by_side, together
 from stepseal.render.stage import Stage
 from stepseal.render.views import Pixels
+from stepseal.wording import and_more
 
 Rows = Sequence[tuple[str, str]]  # a caption and its text
 
@@ -51,7 +52,7 @@ def draw_rows(rows: Rows, width: int) -> Pixels:
 
 def _few(rows: Rows) -> Rows:
     more = len(rows) - _MOST_ROWS
-    return rows if more <= 0 else [*rows[:_MOST_ROWS], ("", f"and {more} more, in the record")]
+    return rows if more <= 0 else [*rows[:_MOST_ROWS], ("", f"{and_more(more)}, in the record")]
 
 
 def _write_rows(canvas: Canvas, rows: Rows, x: int, top: int, width: int) -> None:

@@ -7,8 +7,7 @@ from typing import Any
 
 from stepseal.engines.godot.adapter import Dialect
 from stepseal.engines.godot.suffixes import EFFECTS, ON_MESH_NAMES, few, warning, without
-from stepseal.engines.godot.tree import NEWEST_NAMING, Names, Node, Tree
-from stepseal.engines.godot.tree import Document as Document
+from stepseal.engines.godot.tree import NEWEST_NAMING, Document, Names, Node, Tree
 from stepseal.gltf.count import instance_count, primitive_triangles
 
 ROOT = "."  # the path of the scene's root, whose name is the file's

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from stepseal.engines.godot.adapter import Dialect
-from stepseal.engines.godot.forecast import Document
+from stepseal.engines.godot.tree import Document
 from stepseal.gltf.compression import DRACO, MESHOPT
 from stepseal.gltf.count import INSTANCING, instance_count, primitive_triangles, scene_nodes
 

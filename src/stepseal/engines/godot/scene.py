@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from stepseal.engines.godot import godot4
-from stepseal.engines.godot.forecast import Document, Forecast, forecast
+from stepseal.engines.godot.forecast import Forecast, forecast
 from stepseal.engines.godot.images import image_names, is_embedded, used_images
+from stepseal.engines.godot.tree import Document
 
 Scene = dict[str, Any]
 Bounds = dict[str, list[float]]  # "min" and "max", in metres

@@ -33,9 +33,9 @@ from stepseal.receipts.campaign import (
     Spread,
     WorkloadFailed,
 )
+from stepseal.receipts.inputs import workload_inputs
 from stepseal.receipts.plan import Workload
 from stepseal.receipts.scrub import Scrubber
-from stepseal.receipts.verify import workload_inputs
 from stepseal.receipts.workspace import Workspace
 from stepseal.storage.atomic import write_if_changed
 from stepseal.storage.digests import digest_bytes

@@ -216,11 +216,46 @@ def test_the_audit_sees_a_deleted_rejection(world, ref):
     assert ran.code == 1 and NOTE in ran.out
 
 
+def rename(world, old, new):
+    world.policy["models"] = {new: world.policy["models"][old]}
+    world.save().build()
+
+
+def test_a_rejection_follows_the_bytes_to_a_new_name(rejected):
+    commit(rejected)
+    rename(rejected, "barrel", "keg")
+    for attempt in (["--all", "--by", "lee"], ["keg", "--by", "bot", "--agent"]):
+        ran = rejected.cli("read", *attempt)
+        assert ran.code == 1 and NOTE in ran.out + ran.err
+    assert ("rejected", "kim", NOTE) in history(rejected)
+    assert NOTE in rejected.cli("read", "keg", "--by", "kim").out
+    assert rejected.cli("install").code == 0
+    assert rejected.cli("audit", "--against", "HEAD").code == 0
+
+
+def test_a_lifted_rejection_stays_lifted_under_a_new_name(rejected):
+    assert rejected.cli("read", "barrel", "--by", "kim").code == 0
+    commit(rejected)
+    rename(rejected, "barrel", "keg")
+    assert rejected.cli("read", "keg", "--by", "bot", "--agent").code == 0
+    assert rejected.cli("audit", "--against", "HEAD").code == 0
+
+
 def test_the_audit_sees_a_rejection_left_behind_by_a_new_name(rejected):
     commit(rejected)
-    rejected.policy["models"] = {"keg": rejected.policy["models"]["barrel"]}
-    ran = rejected.save().sealed().cli("audit", "--against", "HEAD")
+    shutil.rmtree(rejected.root / "evidence")
+    rename(rejected, "barrel", "keg")
+    ran = rejected.sealed().cli("audit", "--against", "HEAD")
     assert ran.code == 1 and "reviews of keg" in ran.out
+
+
+def test_the_audit_sees_rejected_bytes_listed_a_second_time(rejected):
+    commit(rejected)
+    rejected.add("keg").build()
+    ran = rejected.cli("audit", "--against", "HEAD")
+    assert ran.code == 1 and "reviews of keg" in ran.out
+    assert rejected.cli("read", "barrel", "--by", "kim").code == 0
+    assert rejected.cli("audit", "--against", "HEAD").code == 0
 
 
 def test_a_rejected_model_in_the_game_is_shown_as_both(world):

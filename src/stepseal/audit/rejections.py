@@ -8,7 +8,7 @@ from typing import Any
 
 from stepseal.audit.versions import Commit, WorkingTree
 from stepseal.errors import StepsealError
-from stepseal.gate.history import describe_rejection
+from stepseal.gate.history import describe_rejection, lifter_of, reviews_of
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.policy.load import load_project
 from stepseal.policy.looser import Loosening
@@ -48,17 +48,21 @@ def _of_models(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
         return
     snapshot = Snapshot(load_project(now.root))
     for (name, digest), rejection in committed.items():
-        for facts in _heirs(name, rejection, snapshot):
-            if all(each["digest"] != digest for each in facts.history.reviews):
+        for facts in _heirs(name, rejection, then, snapshot):
+            if all(each["digest"] != digest for each in reviews_of(facts)):
                 where = f"reviews of {facts.model.name}"
                 yield Loosening(where, describe_rejection(rejection), None)
 
 
-def _heirs(name: str, rejection: Entry, snapshot: Snapshot) -> list[Facts]:
-    models = snapshot.project.models
-    if name in models:
-        return [snapshot.other(name)]
-    return [each for each in map(snapshot.other, models) if saw_these_bytes(rejection, each.record)]
+def _heirs(name: str, rejection: Entry, then: Commit, snapshot: Snapshot) -> list[Facts]:
+    """The model of that name, and those that have taken over the rejected bytes."""
+    others, heirs = list(snapshot.project.models), []
+    if name in others:
+        heirs.append(snapshot.other(name))
+        holds = not lifter_of(rejection, heirs[0])
+        others = [each for each in others if holds and each != name and each not in then.models]
+    candidates = map(snapshot.other, others)
+    return heirs + [each for each in candidates if saw_these_bytes(rejection, each.record)]
 
 
 def _committed(then: Commit) -> Iterator[tuple[str, Entry]]:

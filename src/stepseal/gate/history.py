@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from stepseal.errors import StepsealError
 from stepseal.gate.reviewers import is_signed, why_review_falls_short
 from stepseal.pipeline import STEPS
-from stepseal.pipeline.facts import Facts, Stale, State
+from stepseal.pipeline.facts import Facts, Snapshot, Stale, State
 from stepseal.pipeline.step import DoneBy, Step
 from stepseal.records.entry import FAILED, Entry
-from stepseal.records.history import saw_these_bytes
+from stepseal.records.history import in_order, left_behind, saw_these_bytes
 from stepseal.storage.text import one_line
+
+_left_behind: "WeakKeyDictionary[Snapshot, list[list[Entry]]]" = WeakKeyDictionary()
 
 
 class PastReview(NamedTuple):
@@ -49,27 +52,43 @@ def is_by_person(review: Entry) -> bool:
     return review.get("agent") is False
 
 
+def reviews_of(facts: Facts) -> list[Entry]:
+    """Its history, and that of an earlier name under which today's bytes were rejected."""
+    own, snapshot = facts.history.reviews, facts.snapshot
+    if facts.stands_alone:
+        return own
+    if snapshot not in _left_behind:
+        _left_behind[snapshot] = left_behind(facts.project.models, snapshot.files)
+    inherited = [
+        review
+        for earlier in _left_behind[snapshot]
+        if any(each["status"] == FAILED and saw_these_bytes(each, facts.record) for each in earlier)
+        for review in earlier
+    ]
+    return [*(each for each in in_order(inherited) if each not in own), *own]
+
+
 def rejections(facts: Facts) -> list[Entry]:
     """Those of today's bytes that nobody has lifted."""
     return [
         review
-        for review in facts.history.reviews
+        for review in reviews_of(facts)
         if review["status"] == FAILED
         and saw_these_bytes(review, facts.record)
-        and not _lifter(review, facts)
+        and not lifter_of(review, facts)
     ]
 
 
 def unanswered_rejections(facts: Facts) -> list[Entry]:
     """Those that hold, and those of other bytes whose step nobody has passed since."""
     waiting: list[Entry] = []
-    for review in facts.history.reviews:
+    for review in reviews_of(facts):
         if review["status"] == FAILED:
             waiting.append(review)
         else:
             waiting = [each for each in waiting if each["number"] != review["number"]]
     holding = rejections(facts)
-    return [each for each in facts.history.reviews if each in holding or each in waiting]
+    return [each for each in reviews_of(facts) if each in holding or each in waiting]
 
 
 def why_rejected(step: Step, facts: Facts) -> Stale | None:
@@ -89,9 +108,9 @@ def describe_rejection(review: Entry) -> str:
 
 def past_reviews(facts: Facts) -> Iterator[PastReview]:
     unanswered = unanswered_rejections(facts)
-    for review in facts.history.reviews:
+    for review in reviews_of(facts):
         rejected = review["status"] == FAILED
-        lifter = _lifter(review, facts) if rejected else None
+        lifter = lifter_of(review, facts) if rejected else None
         yield PastReview(
             step=review["number"],
             action="rejected" if rejected else STEPS[review["number"]].past_tense,
@@ -126,10 +145,10 @@ def needs_person(step: Step, facts: Facts) -> bool:
     return any(each["number"] == step.number and is_by_person(each) for each in rejections(facts))
 
 
-def _lifter(rejection: Entry, facts: Facts) -> Entry | None:
+def lifter_of(rejection: Entry, facts: Facts) -> Entry | None:
     """A review lifts only what it names, so one merged in from another branch lifts nothing."""
     step = STEPS[rejection["number"]]
-    for review in facts.history.reviews:
+    for review in reviews_of(facts):
         names_it = rejection["digest"] in review.get("lifts", ())
         counts = names_it and review["status"] != FAILED and may_lift(review, rejection)
         if counts and not why_review_falls_short(step, review, facts):

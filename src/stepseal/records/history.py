@@ -7,7 +7,7 @@ two, so losing either loses nothing.
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple, cast
 
 from stepseal.records.entry import FAILED, Entry, is_intact
@@ -61,6 +61,12 @@ def read_history(record: Record, files: Files | None) -> History:
             if not found and parts[1] == "rejected":
                 unreadable.append(f"{folder}/{name}")
     return History(in_order(reviews), unreadable)
+
+
+def left_behind(listed: Container[str], files: Files) -> list[list[Entry]]:
+    """The reviews of each name that is no longer a model's."""
+    names = (name for name, is_folder in files.names_in(FOLDER).items() if is_folder)
+    return [read_history(Record(name), files).reviews for name in names if name not in listed]
 
 
 def in_order(reviews: Iterable[Entry]) -> list[Entry]:

@@ -23,6 +23,7 @@ _COMMANDS = {
     "reject": "review:reject",
     "gate": "gate",
     "install": "install",
+    "move": "move",
     "twice": "build:twice",
     "godot": "build:godot",
     "mark": "mark",

@@ -198,3 +198,9 @@ def test_a_record_is_signed_with_a_reviewers_key(world, tmp_path):
     reseal(record)
     world.write(RECORD, json.dumps(record))
     assert "not signed by a key" in refusal(world)
+
+
+def test_reports_that_a_pattern_names_are_in_the_record(world):
+    world.policy["tiers"] = {"fast": {"unit": UNIT | {"junit": "reports/*.xml"}}}
+    assert go(world.save(), "fast", meanwhile={"reports/a.xml": "<testsuite/>"}, record=True).passed
+    assert world.cli("verify", "--tier", "fast").code == 0

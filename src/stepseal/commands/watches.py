@@ -83,7 +83,10 @@ def _watch_tracked(project: Project, notes: list[str]) -> Watch | None:
         notes.append("tracked files were not watched: `git ls-files` does not work here")
     if not paths:
         return None
-    fix = "make the checks write to ignored files, and edit nothing while they run"
+    fix = (
+        "make the checks write to ignored files (`git rm --cached` one that was committed), "
+        "and edit nothing while they run"
+    )
     changes = _TrackedFiles(project, paths).changes
     return Watch(TRACKED_FILES, changes, "the run changed files that git tracks", fix)
 

@@ -18,6 +18,7 @@ from stepseal.records.tier import CheckRecord, LatestRun, TestBasis, TierRecord
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.digests import digest_file, digest_table
 from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE, as_posix
+from stepseal.storage.patterns import matching_files
 from stepseal.tiers.check import TIERS, Check
 from stepseal.tiers.passes import Freshness, Pass
 from stepseal.tiers.plan import all_checks, find_check, with_needs
@@ -59,7 +60,8 @@ class Recorder:
 
     def add_pass(self, check: Check, passed: Pass) -> None:
         root = self._project.root
-        others = (as_posix(path) for path in (*passed.written, check.junit) if path)
+        reports = matching_files(root, check.junit) if check.junit else ()
+        others = map(as_posix, (*passed.written, *reports))
         written = {path: digest_file(root / path) for path in others if (root / path).is_file()}
         self.read[check.name] = passed.basis.inputs | passed.basis.scripts
         self.made[check.name] = written | passed.outputs

@@ -97,3 +97,9 @@ def test_a_marked_film_is_a_copy(world):
     assert world.cli("mark", "film", "barrel", "--file", film).code == 0
     film.write_bytes(b"the next run's film")
     assert 17 not in world.refused_steps("barrel", "game")
+
+
+def test_next_asks_for_the_tier_and_for_no_new_mark(world):
+    world.write("loads.py", "two")
+    (model,) = world.cli("status", "--json").json["models"]
+    assert model["next"].endswith("since loads.py changed; run `stepseal run fast`")

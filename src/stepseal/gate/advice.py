@@ -11,6 +11,7 @@ from stepseal.gate.verdict import command, next_command
 from stepseal.pipeline import LEVELS, RUN_ORDER
 from stepseal.pipeline.facts import Facts, Stale, State
 from stepseal.pipeline.final import VALIDATE
+from stepseal.pipeline.marks import TEST
 from stepseal.pipeline.source import BUILD
 from stepseal.pipeline.step import DoneBy, Step
 from stepseal.records.record import NewerRecord
@@ -30,7 +31,10 @@ class Advice(NamedTuple):
 
     def for_person(self, *names: str) -> str:
         line = command(self.template, *names)
-        return one_line(f"{self.fix}; then run `{line}`") if self.fix else line
+        if not self.fix:
+            return line
+        is_said = self.fix.endswith(f"`{line}`")
+        return one_line(self.fix if is_said else f"{self.fix}; then run `{line}`")
 
     def for_agent(self, *names: str) -> str:
         """It starts with `stepseal` only if an agent can run it now."""
@@ -71,6 +75,8 @@ def _for_step(step: Step, facts: Facts, stale: Mapping[Step, Stale]) -> Advice:
     if step.is_review and why.state is not State.FAILED and not _has_work(step, facts):
         person = needs_person(step, facts)
         return advice._replace(person=person, takes_agent=not person)
+    if step is TEST and why.has_fix and (tier := TEST.renewing_tier(facts)):
+        advice = advice._replace(template=f"run {tier}")
     return advice._replace(fix=f"fix {step.label}: {why.reason}") if why.has_fix else advice
 
 

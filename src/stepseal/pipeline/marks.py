@@ -28,6 +28,13 @@ class Test(_Mark):
         history = CheckHistory.of(facts.snapshot)
         return history.why_untested(check, entry["numbers"].get("basis"), model)
 
+    def renewing_tier(self, facts: Facts) -> str | None:
+        """The tier whose run renews the mark, if there is a mark and its check is listed."""
+        entry = facts.record.steps.get(self.number)
+        check = str(entry["numbers"].get("check")) if entry else None
+        tiers = facts.project.tiers.by_name().items()
+        return next((tier for tier, checks in tiers if check in checks), None)
+
 
 def is_listed(check: str, facts: Facts) -> bool:
     return any(check in checks for checks in facts.project.tiers.by_name().values())

@@ -289,3 +289,21 @@ def test_a_dropped_rejection_of_a_capture(world, verdict, is_seen):
     assert loosened(world) == []
     file.unlink()
     assert loosened(world) == ["evidence/sim.captures.json"] * is_seen
+
+
+def test_a_dodo_file_that_drops_our_tasks(world):
+    ours = (world.root / "dodo.py").read_text(encoding="utf-8")
+    world.write("dodo.py", ours + "def task_docs():\n    return {'actions': []}\n")
+    assert loosened(world) == []
+    world.write("dodo.py", "def task_fast():\n    return {'actions': []}\n")
+    assert loosened(world) == ["dodo.py"]
+
+
+def test_each_hidden_file_is_named_though_they_have_the_same_bytes(world):
+    world.write("game/models/twin.glb", glb())
+    commit_all(world.root.parent)
+    (world.root / "game/models").rename(world.root / "hidden")
+    found = world.cli("audit", "--against", "HEAD", "--json").json["loosenings"]
+    assert [(each["before"], each["after"]) for each in found] == [
+        (f"game/models/{name}.glb", f"hidden/{name}.glb") for name in ("old", "twin")
+    ]

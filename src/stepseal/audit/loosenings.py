@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from stepseal.audit.model_changes import class_changes, model_changes
-from stepseal.audit.python_checks import own_check_changes, task_changes
+from stepseal.audit.python_checks import dodo_changes, own_check_changes, task_changes
 from stepseal.audit.rejections import lost_rejections
 from stepseal.audit.revisions import earlier_revisions
 from stepseal.audit.versions import Commit, WorkingTree
@@ -32,7 +32,7 @@ def policy_loosenings(then: Commit, now: WorkingTree) -> list[Loosening]:
     found = list(loosenings_in("", then.settings, now.settings, rules_of(Pipeline)))
     # What takes more than a key's two values to judge.
     of_models = class_changes, model_changes, _legacy, _legacy_meshes
-    of_checks = own_check_changes, _checks, task_changes
+    of_checks = own_check_changes, _checks, task_changes, dodo_changes
     for compare in (*of_models, *of_checks, _default_guard, _signers):
         found += compare(then, now)
     return list({repr(each): each for each in found}.values())

@@ -10,6 +10,7 @@ from stepseal.storage.digests import digest_text
 from stepseal.storage.patterns import matching_files
 
 _FOLDER = "tasks"
+_DODO = "dodo.py"
 
 
 def own_check_changes(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
@@ -32,6 +33,20 @@ def task_changes(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
     for where, task in _checks_among(old.tasks()).items():
         if task.code not in kept:
             yield Loosening(where, task.digest, today[where].digest if where in today else None)
+
+
+def dodo_changes(then: Commit, now: WorkingTree) -> Iterator[Loosening]:
+    """Without stepseal's tasks, `doit fast` is whatever dodo.py says."""
+    before, after = then.read(_DODO), now.read(_DODO)
+    if before and after and _loads_stepseal(before) and not _loads_stepseal(after):
+        yield Loosening(_DODO, digest_text(before), digest_text(after))
+
+
+def _loads_stepseal(source: bytes) -> bool:
+    tree = _parsed(source)
+    imports = (each for each in ast.walk(tree) if isinstance(each, ast.ImportFrom)) if tree else ()
+    names = {name.name for each in imports if each.module == "stepseal.dodo" for name in each.names}
+    return not names.isdisjoint(("task_stepseal", "*"))
 
 
 class _Task(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,11 +39,15 @@ def _hidden_files(
         return
     listed = {model.origin for model in now.models.values()}
     places = {path: path for path in gone if os.path.lexists(now.root / path)}
-    by_content = {content: path for path, content in then.content_ids(gone).items()}
+    by_content = defaultdict(list)  # several files may have the same bytes
+    for path, content in then.content_ids(gone).items():
+        by_content[content].append(path)
     for path in filter(is_model_file, unseen):
         if path not in then.paths and path not in listed:
-            found = (by_content[each] for each in now.content_ids(path) if each in by_content)
-            places.setdefault(next(found, ""), path)
+            found = [old for each in now.content_ids(path) for old in by_content.get(each, ())]
+            name = posixpath.basename(path)
+            for old in [old for old in found if posixpath.basename(old) == name] or found:
+                places.setdefault(old, path)
     for path in gone:
         if path in places and places[path] not in listed:
             yield Loosening(f"out of the audit's view: {path}", path, places[path])

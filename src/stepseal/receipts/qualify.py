@@ -24,7 +24,7 @@ from stepseal.receipts.campaign import Campaign, Options, WorkloadFailed
 from stepseal.receipts.captures import BadCapture, describe_capture
 from stepseal.receipts.changes import Change, Side, change_lines, changed_results, stored_side
 from stepseal.receipts.forgotten import forgotten_inputs
-from stepseal.receipts.inputs import WrittenFiles
+from stepseal.receipts.inputs import WrittenFiles, workload_inputs
 from stepseal.receipts.receipt import (
     FORMAT,
     Capture,
@@ -228,7 +228,7 @@ def present_inputs(project: Project, workload: plan.Workload) -> Inputs:
     command = Command(tuple(entry.run), str(project.root), entry.env, "", entry.timeout)
     with contextlib.suppress(MissingProgram):  # the first run will say so
         import_game(replace(command, godot=godot_words(entry.run, project.engine.command)))
-    inputs = verify.workload_inputs(project.root, workload)
+    inputs = workload_inputs(project.root, workload)
     if inputs.unmatched:
         raise StepsealError(
             f"the input {inputs.unmatched[0]} matches no file; correct it in {PIPELINE_FILE}"

@@ -23,6 +23,7 @@ from stepseal.receipts.campaign import (
     Spread,
     WorkloadFailed,
 )
+from stepseal.receipts.inputs import workload_inputs
 from stepseal.receipts.qualify import run_everything
 from stepseal.receipts.receipt import (
     ArmResults,
@@ -170,7 +171,7 @@ class _Attempt:
             return self._run(self.receipt.recorded_workload(), space, root)
 
     def _run(self, workload: plan.Workload, space: workspace.Workspace, root: Path) -> Reproduction:
-        inputs = verify.workload_inputs(root, workload, self.receipt.inputs.files)
+        inputs = workload_inputs(root, workload, self.receipt.inputs.files)
         drawn = cases.drawn_cases(workload) if self.draw else []
         seen = Reproduction(self.name, REPRODUCED, drawn=drawn)
         try:

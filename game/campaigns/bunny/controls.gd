@@ -29,6 +29,7 @@ func _play_from_the_menu() -> void:
 		await frames(1)
 		texts[rate.text] = true
 	require(texts.size() in [8, 9], "the statistics changed %d times in 2 s" % texts.size())
+	await frames(330)  # until the bunnies no longer rise and fall together
 	await picture("play")
 	observe("played", mark.preset, [[mark.frame, mark.preset.speed, mark.preset.gravity]])
 

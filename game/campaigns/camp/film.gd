@@ -5,16 +5,15 @@ extends "res://campaigns/campaign.gd"
 
 const FILM_SIZE := Vector2i(640, 360)
 const FRAMES_A_PICTURE := 9  # the film plays a picture each 150 ms
-const LEAST_PIXELS := 40
+const LEAST_PIXELS := 100
 
 var _camp: Camp
 var _camera := Camera3D.new()
-var _pictures := 0
 
 
 func run() -> void:
 	root.size = FILM_SIZE
-	root.msaa_3d = Viewport.MSAA_4X
+	RenderingServer.directional_shadow_atlas_set_size(1024, true)  # there may be no GPU
 	_camp = await open("res://camp/camp.tscn") as Camp
 	require(_camp != null, "the models are not installed; run `uv run doit`")
 	if not _camp:
@@ -25,6 +24,7 @@ func run() -> void:
 	_camera.fov = 40
 	_camp.add_child(_camera)
 	results.shown = []
+	results.frames = []
 	await _overview("The camp", 8)
 	for model in CampLayout.PLACES:
 		await _portrait(model)
@@ -32,12 +32,13 @@ func run() -> void:
 	for _weapon in CampLayout.WEAPONS:
 		await _swing()
 	_camp.set_night(true)
-	await _overview("The camp by night", 16)
+	await _overview("The camp by night", 14)
 
 
 func _overview(caption: String, pictures: int) -> void:
 	_camp.get_node(^"%Camera").make_current()
-	await _shoot(caption, pictures)
+	for _picture in pictures:
+		await _shoot(caption)
 
 
 func _portrait(model: String) -> void:
@@ -46,9 +47,8 @@ func _portrait(model: String) -> void:
 	for mesh: MeshInstance3D in node.find_children("*", "MeshInstance3D", true, false):
 		box = box.merge(mesh.global_transform * mesh.get_aabb())
 	var toward := node.global_basis.z if box.size.y < 3 else -node.global_position.normalized()
-	_aim(box.get_center(), toward + Vector3.UP * 0.3, maxf(box.size.y, 1) * 1.9)
-	await _shoot(model, 1)
-	await _require_shown(model)
+	_aim(box.get_center(), toward + Vector3.UP * 0.3, maxf(box.get_longest_axis_size(), 1) * 1.9)
+	await _shoot(model, model)
 	for _held in 4:
 		results.frames.append(results.frames[-1])
 
@@ -59,10 +59,9 @@ func _swing() -> void:
 	var weapon := _camp.held_weapon()
 	var toward := walker.basis * Vector3(-1, 0.25, 0.7)
 	_aim(walker.position + Vector3.UP * 1.4, toward, 4.8)
-	await _shoot(weapon, 3)
-	await _require_shown(weapon)
+	await _shoot(weapon, weapon)
 	while _camp.held_weapon() == weapon:
-		await _shoot(weapon, 1)
+		await _shoot(weapon)
 
 
 func _aim(target: Vector3, toward: Vector3, distance: float) -> void:
@@ -70,30 +69,31 @@ func _aim(target: Vector3, toward: Vector3, distance: float) -> void:
 	_camera.make_current()
 
 
-func _shoot(caption: String, pictures: int) -> void:
-	for _picture in pictures:
-		_camp.get_node(^"%Caption").text = caption
-		_camp.get_node(^"Hud/Panel").reset_size()
-		_pictures += 1
-		await picture(str(_pictures))
-		results.get_or_add("frames", []).append(str(_pictures))
-		await frames(FRAMES_A_PICTURE - 1)
+func _shoot(caption: String, subject := "") -> void:
+	_camp.get_node(^"%Caption").text = caption
+	_camp.get_node(^"Hud/Panel").reset_size()
+	var title := str(results.frames.size())
+	await picture(title)
+	results.frames.append(title)
+	if subject:
+		_require_shown(subject)
+	await frames(FRAMES_A_PICTURE - 1)
 
 
 func _require_shown(model: String) -> void:
-	var with_it := _draw()
+	var with_it := _pixels()
 	_camp.models[model].hide()
-	var without := _draw()
+	RenderingServer.force_draw(false)
+	var without := _pixels()
 	_camp.models[model].show()
 	var changed := 0
-	for at in range(0, with_it.size(), 4):
+	for at in with_it.size():
 		changed += int(with_it[at] != without[at])
 	require(changed >= LEAST_PIXELS, "the film does not show " + model)
 	results.shown.append(model)
 
 
-func _draw() -> PackedInt32Array:
-	RenderingServer.force_draw(false)
+func _pixels() -> PackedInt32Array:
 	var image := root.get_texture().get_image()
 	image.convert(Image.FORMAT_RGBA8)
 	return image.get_data().to_int32_array()

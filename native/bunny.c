@@ -65,7 +65,8 @@ static Value advance_one(void *data, const Value *arguments) {
     Field *self = data;
     int64_t index = arguments[0].integer;
     const float *position = arguments[1].vector2;
-    bool valid = within(index, 0, self->count - 1) && isfinite(position[0]) && isfinite(position[1]);
+    bool finite = isfinite(position[0]) && isfinite(position[1]);
+    bool valid = finite && within(index, 0, self->count - 1);
     self->last_error = valid ? ERROR_NONE : ERROR_BUNNY;
     if (!valid) return arguments[1];
     float *x = &self->block[ROW_X * self->count + index];
@@ -91,7 +92,8 @@ const Class bunny_class = {
         {"spawn", spawn, TYPE_INT, {{"count", TYPE_INT}, {"seed", TYPE_INT}}},
         {"retune", retune, TYPE_INT, {{"speed", TYPE_FLOAT}, {"gravity", TYPE_FLOAT}}},
         {"advance", advance, TYPE_FLOAT32S},
-        {"advance_one", advance_one, TYPE_VECTOR2, {{"index", TYPE_INT}, {"position", TYPE_VECTOR2}}},
+        {"advance_one", advance_one, TYPE_VECTOR2,
+         {{"index", TYPE_INT}, {"position", TYPE_VECTOR2}}},
         {"state", state, TYPE_FLOAT32S},
         {"instances", instances, TYPE_FLOAT32S},
         {"last_error", last_error, TYPE_INT},

@@ -175,8 +175,9 @@ static Value step(void *data, const Value *arguments) {
     if (has_no_map(self)) return INT(self->last_error);
     World *world = self->world;
     int64_t events[MAX_WORKERS][2], signals[MAX_WORKERS][4];
-    int64_t count = logistics_tick(*world->fields, world->width + 2, *world->sites, world->site_count,
-                                   *world->jobs, *world->workers, world->worker_count, *events);
+    int64_t count =
+        logistics_tick(*world->fields, world->width + 2, *world->sites, world->site_count,
+                       *world->jobs, *world->workers, world->worker_count, *events);
     world->tick++;
     // All are copied before the first is sent, since a handler may reset or configure the post.
     for (int index = 0; index < count; index++) {

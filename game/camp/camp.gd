@@ -70,4 +70,5 @@ func _load(model: String) -> Node3D:
 func _put_on_rack(index: int) -> void:
 	var weapon := models[CampLayout.WEAPONS[index]]
 	weapon.reparent($Rack, false)
-	weapon.position = Vector3((index - (CampLayout.WEAPONS.size() - 1) / 2.0) * RACK_SPACING, 0.7, 0.1)
+	var from_middle := index - (CampLayout.WEAPONS.size() - 1) / 2.0
+	weapon.position = Vector3(from_middle * RACK_SPACING, 0.7, 0.1)

@@ -3,6 +3,7 @@ extends Node3D
 
 const NEAREST := 5.0
 const FARTHEST := 16.0
+const WHEEL_METRES := {MOUSE_BUTTON_WHEEL_UP: -0.7, MOUSE_BUTTON_WHEEL_DOWN: 0.7}
 
 @onready var _camera: Camera3D = $Camera
 
@@ -16,7 +17,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	if event is InputEventMouseMotion and event.button_mask:
 		rotation.y -= event.relative.x * 0.006
 	elif event is InputEventMouseButton and event.pressed:
-		_zoom({MOUSE_BUTTON_WHEEL_UP: -0.7, MOUSE_BUTTON_WHEEL_DOWN: 0.7}.get(event.button_index, 0))
+		_zoom(WHEEL_METRES.get(event.button_index, 0))
 
 
 func _zoom(metres: float) -> void:

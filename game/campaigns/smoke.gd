@@ -9,8 +9,7 @@ func _initialize() -> void:
 	await process_frame
 	var swings := _swing_all(_load_models())
 	for lab in Labs.ALL:
-		if lab.native:
-			await _open_without_library(lab.scene)
+		await _open(lab.scene, Native.MISSING_SCENE if lab.native else lab.scene)
 	for fault in _faults:
 		print("FAULT ", fault)
 	print("SMOKE_PASS, %d swings" % swings if _faults.is_empty() and swings > 0 else "SMOKE_FAIL")
@@ -62,9 +61,9 @@ func _pose_of(skeleton: Skeleton3D) -> Array:
 	return range(skeleton.get_bone_count()).map(skeleton.get_bone_pose)
 
 
-func _open_without_library(scene: String) -> void:
+func _open(scene: String, expected: String) -> void:
 	change_scene_to_file(scene)
 	for _frame in 4:
 		await process_frame
-	if current_scene == null or current_scene.scene_file_path != Native.MISSING_SCENE:
-		_faults.append(scene + " does not say how to build the library")
+	if current_scene == null or current_scene.scene_file_path != expected:
+		_faults.append("%s does not lead to %s" % [scene, expected])

@@ -5,6 +5,7 @@ extends Node2D
 enum State { IDLE, FETCHING, CARRYING }
 
 const RADIUS := 22.0
+const SHADOW := Color(0, 0, 0, 0.25)
 const BODY := preload("res://logistics/art/courier.svg")
 const PARCEL := preload("res://logistics/art/parcel.svg")
 const COATS: Array[Color] = [Color("9aa3b8"), Color("3f8cf0"), Color("f0653f")]  # by state
@@ -29,13 +30,15 @@ func _process(delta: float) -> void:
 
 
 func _draw() -> void:
-	draw_ellipse(Vector2(0, 13), 12, 5, Color(0, 0, 0, 0.25))
 	if selected:
 		draw_circle(Vector2(0, -2), RADIUS, Color.WHITE, false, 2.5, true)
+	draw_set_transform(Vector2(0, 14), 0, Vector2(1, 0.4))
+	draw_circle(Vector2.ZERO, 12, SHADOW)
 	draw_set_transform(Vector2(0, -_bob))
 	draw_circle(Vector2(0, 3), 10, COATS[state])
 	draw_texture_rect(BODY, Rect2(-16, -23, 32, 40), false)
-	draw_string(ThemeDB.fallback_font, Vector2(-12, 9), str(id), HORIZONTAL_ALIGNMENT_CENTER, 24, 12)
+	var font := ThemeDB.fallback_font
+	draw_string(font, Vector2(-12, 9), str(id), HORIZONTAL_ALIGNMENT_CENTER, 24, 12)
 	if state == State.CARRYING:
 		draw_texture_rect(PARCEL, Rect2(-10, -37, 20, 20), false)
 

@@ -86,12 +86,13 @@ func _draw_roads(roads: Array, width: float, colour: Color) -> void:
 
 # Houses face a road, and woods fill the rest.
 func _draw_plot(cell: Vector2i) -> void:
-	var draw := posmod(hash(cell), 12)
+	var roll := posmod(hash(cell), 12)
 	var plot := Rect2(Vector2(cell) * CELL, Vector2.ONE * CELL)
 	var around := [cell + Vector2i.UP, cell + Vector2i.DOWN]
 	if around.any(_map.sites.has):
 		return  # room for the site's sign
-	if draw < 8 and not _is_wall(cell + Vector2i.DOWN):
-		draw_texture_rect(HOUSES[draw % HOUSES.size()], plot, false)
-	elif draw % 4:
-		draw_texture_rect(TREE, plot.grow(-draw * 0.7), false, Color.WHITE.darkened(draw % 3 * 0.07))
+	if roll < 8 and not _is_wall(cell + Vector2i.DOWN):
+		draw_texture_rect(HOUSES[roll % HOUSES.size()], plot, false)
+	elif roll % 4:
+		var shade := Color.WHITE.darkened(roll % 3 * 0.07)
+		draw_texture_rect(TREE, plot.grow(-roll * 0.7), false, shade)

@@ -1,14 +1,10 @@
 """The harnesses pass on the real parts, and each negative control fails for its own reason."""
 
 import pytest
-import yaml
 
 from kernels.cavern.rules import Settings
 from tasks.cavern import background, baking, parity
-from tasks.cavern.lab_faults import FAULTS
 from tasks.cavern.parts import CONTROLS, choose_parts
-from tasks.labs.project import ROOT
-from tasks.native.library import EXTENSION
 
 SETTINGS = Settings(21, 64, 48, 49)
 CAMPAIGNS = {
@@ -39,12 +35,3 @@ def test_a_control_is_rejected(control, name, reason, tmp_path):
     assert {row[0] for row in REJECTIONS} == set(CONTROLS)
     with pytest.raises(SystemExit, match=reason):
         CAMPAIGNS[name](choose_parts(control), tmp_path)
-
-
-def test_each_control_of_the_lab_still_finds_its_line():
-    policy = yaml.safe_load((ROOT / "pipeline.yaml").read_bytes())
-    assert set(policy["workloads"]["lab-cavern"]["controls"]) == set(FAULTS)
-    for fault in FAULTS.values():
-        built = fault.file.startswith("game/bin/")
-        text = EXTENSION if built else (ROOT / fault.file).read_text("utf-8")
-        assert text.count(fault.old) == 1, fault

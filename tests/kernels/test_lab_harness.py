@@ -1,11 +1,14 @@
 """The labs' harness, as far as it runs without Godot or a compiler."""
 
+from importlib import import_module
+
 import pytest
+import yaml
 
 from stepseal.process import Finished
 from tasks import godot
 from tasks.labs.campaign import require_pass
-from tasks.labs.project import Fault, Project
+from tasks.labs.project import GAME, ROOT, Fault, Project
 from tasks.native import library
 from tasks.stages import run_if_stale
 
@@ -62,6 +65,23 @@ def test_a_fault_that_changes_nothing_is_refused(tmp_path):
     (tmp_path / "a.gd").write_bytes(b"pass")
     with pytest.raises(SystemExit, match="must hold 'gone' once"):
         Project(tmp_path).plant(Fault("a.gd", "gone", ""))
+
+
+@pytest.mark.parametrize("lab", ["cavern", "bunny", "logistics"])
+def test_each_control_of_a_lab_still_finds_its_line(lab):
+    faults = import_module(f"tasks.{lab}.lab_faults").FAULTS
+    policy = yaml.safe_load((ROOT / "pipeline.yaml").read_bytes())
+    assert set(policy["workloads"][f"lab-{lab}"]["controls"]) == set(faults)
+    for fault in faults.values():
+        built = fault.file.startswith("game/bin/")
+        text = library.EXTENSION if built else (ROOT / fault.file).read_text("utf-8")
+        assert text.count(fault.old) == 1, fault
+
+
+def test_the_camp_has_a_place_for_every_sample():
+    layout = (GAME / "camp/layout.gd").read_text("utf-8")
+    models = yaml.safe_load((ROOT / "pipeline.yaml").read_bytes())["models"]
+    assert [name for name in models if f'"{name}"' not in layout] == []
 
 
 def test_missing_programs_are_named(tmp_path, monkeypatch):

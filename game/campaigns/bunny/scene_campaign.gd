@@ -11,9 +11,10 @@ func open_mark(preset: BunnyPreset = null) -> void:
 	mark = load(SCENE).instantiate()
 	if preset:
 		mark.preset = preset
-	mark.ready.connect(mark.set_physics_process.bind(false))
-	change_scene_to_node(mark)
-	await scene_changed
+	unload_current_scene()
+	root.add_child(mark)
+	current_scene = mark
+	mark.set_physics_process(false)
 	await frames(2)
 
 

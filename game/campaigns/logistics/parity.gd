@@ -17,7 +17,8 @@ func _play(scenario: Dictionary) -> Array:
 	var ticks := []
 	for tick in int(scenario.ticks):
 		for job: Array in scenario.arrivals.get(str(tick), []):
-			require(post.callv(&"submit_job", Array(PackedInt64Array(job))) == 0, "a job was refused")
+			error = post.callv(&"submit_job", Array(PackedInt64Array(job)))
+			require(error == 0, "a job was refused")
 		post.step()
 		var snapshot: PackedFloat32Array = post.worker_snapshot()
 		ticks.append([sha256(snapshot.to_byte_array()), signals.duplicate(), post.inventory()])

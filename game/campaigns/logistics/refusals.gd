@@ -54,7 +54,7 @@ func _refuse_jobs() -> void:
 
 
 func _reset_from_a_handler() -> void:
-	var configure := _post.configure.bind(MAP.to_ascii_buffer(), 6, 1, 1, 1) as Callable
+	var configure := Callable(_post, &"configure").bind(MAP.to_ascii_buffer(), 6, 1, 1, 1)
 	_post.job_completed.connect(configure.unbind(4))
 	for _tick in 5:
 		_post.step()

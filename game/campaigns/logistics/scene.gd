@@ -25,7 +25,7 @@ func run() -> void:
 	await _deliver()
 	_check_routes(starts)
 	await _replay(starts)
-	await _reopen_with_saved_settings()
+	_reopen_with_saved_settings()
 	tap(KEY_ESCAPE)
 	await scene_changed
 	require(Native.live_owners() + Native.live_bytes() == 0, "the scene left its post behind")
@@ -119,8 +119,9 @@ func _reopen_with_saved_settings() -> void:
 	var first_cell: Vector2i = _cells()[0]
 	_game = load(SCENE).instantiate()
 	_game.settings = load("user://settings.tres")
-	change_scene_to_node(_game)
-	await scene_changed
+	unload_current_scene()
+	root.add_child(_game)
+	current_scene = _game
 	_post = _game.dispatcher.post
 	require(_cells().size() == 9 and _cells()[0] != first_cell, "the saved settings were not read")
 

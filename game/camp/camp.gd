@@ -40,7 +40,7 @@ func _process(delta: float) -> void:
 	if night != $Light.night:  # each change draws the sky again
 		$Light.night = night
 	var flicker := 1 + 0.08 * sin(_seconds * 11) * sin(_seconds * 4.3)
-	$Fire/Glow.light_energy = lerpf(0.4, 3.2, night) * flicker
+	$Fire/Glow.light_energy = lerpf(0.4, 5.0, night) * flicker
 
 
 func set_night(night: bool) -> void:

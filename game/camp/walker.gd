@@ -11,19 +11,20 @@ const BLEND_SECONDS := 0.15
 
 var hand: Node3D
 var player: AnimationPlayer
+## Where it is on its circle. At 0 it is on the camera's side of the fire.
+var angle := -0.5
 
-var _angle := -0.5
 var _walked := 0.0
 
 
 func _process(delta: float) -> void:
 	if player and player.current_animation == &"walk":
-		_angle += SPEED / RADIUS * delta
+		angle += SPEED / RADIUS * delta
 		_walked += delta
 		if _walked >= WALK_SECONDS:
 			swing()
-	position = Vector3(sin(_angle), 0, cos(_angle)) * RADIUS
-	rotation.y = _angle + PI / 2
+	position = Vector3(sin(angle), 0, cos(angle)) * RADIUS
+	rotation.y = angle + PI / 2
 
 
 func take_body(model: Node3D) -> void:

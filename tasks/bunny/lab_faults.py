@@ -9,8 +9,10 @@ FAULTS = {
     "unsent_buffer": Fault(
         f"{ARMS}/native_buffer.gd", "_multimesh.buffer = _field.advance()", "_field.advance()"
     ),
-    "upside_down": Fault(f"{ARMS}/arm.gd", "Vector2.ONE) * half", "Vector2.ONE) * -half"),
-    "restarting_retune": Fault(MARK, "\t\tarm.retune(speed, gravity)\n", "\t\t_restart(tuned)\n"),
+    "upside_down": Fault(f"{ARMS}/arm.gd", "Array(uvs)", "Array([uvs[3], uvs[2], uvs[1], uvs[0]])"),
+    "restarting_retune": Fault(
+        MARK, "arm.retune(speed, gravity)", "_restart(tuned); replayable = false"
+    ),
     "live_preset": Fault(
         MARK, "_restart(_applied)", "_restart(preset if preset.count else _applied)"
     ),

@@ -5,6 +5,7 @@ extends "res://campaigns/campaign.gd"
 
 const FILM_SIZE := Vector2i(640, 360)
 const FRAMES_A_PICTURE := 9  # the film plays a picture each 150 ms
+const STAGE_ANGLE := -0.3  # on the walker's circle, where nothing stands before the camera
 const LEAST_PIXELS := 100
 
 var _camp: Camp
@@ -55,10 +56,12 @@ func _portrait(model: String) -> void:
 
 func _swing() -> void:
 	var walker := _camp.walker
-	await until(func() -> bool: return walker.player.current_animation == &"attack", "no swing")
+	walker.angle = STAGE_ANGLE
+	walker.swing()
+	await frames(2)
 	var weapon := _camp.held_weapon()
 	var toward := walker.basis * Vector3(-1, 0.25, 0.7)
-	_aim(walker.position + Vector3.UP * 1.4, toward, 4.8)
+	_aim(walker.position + Vector3.UP * 1.4, toward, 4.6)
 	await _shoot(weapon, weapon)
 	while _camp.held_weapon() == weapon:
 		await _shoot(weapon)

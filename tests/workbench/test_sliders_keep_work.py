@@ -160,4 +160,5 @@ def test_a_draft_and_its_variants_are_warned_off_their_familys_root(room, studio
     expect(room.locator("#family")).to_contain_text("differs from the root crate")
     type_in(room, "How many", 1)
     room.keyboard.press("v")
-    expect(room.locator(".variant")).to_contain_text("left its family")
+    expect(room.locator(".variant")).to_contain_text("!")
+    expect(room.locator("#strays")).to_be_visible()

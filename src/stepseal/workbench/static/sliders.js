@@ -23,7 +23,6 @@ const rangesByKit = kept("ranges");
 const designByKit = kept("designs");
 let kits = [];
 let opening = 0;
-let isBroken = false;
 let resting;
 
 const currentSpec = () => ({
@@ -80,14 +79,11 @@ async function openKit() {
     );
     const modelClass = present().modelClass ?? (await classFor(name, present().base));
     if (turn !== opening) return;
-    isBroken = false;
     amend({ modelClass });
     if (kit.hash !== state.kit?.hash) adoptKit(kit);
     showDesign();
   } catch (error) {
-    if (turn !== opening) return;
-    isBroken = true;
-    showError(error.message);
+    if (turn === opening) showError(error.message);
   }
 }
 
@@ -176,7 +172,7 @@ function rebuild(atOnce = true) {
   const text = JSON.stringify(spec) + opening;
   updateKnobs();
   markVariant();
-  if (isBroken || (asked === text && $("kit-error").hidden)) return;
+  if (asked === text && $("kit-error").hidden) return;
   const build = () => {
     asked = text;
     showDraft(spec);

@@ -25,6 +25,7 @@ function clear() {
   drawing?.abort();
   cells = [];
   judging++;
+  $("strays").hidden = true;
   fill($("grid"));
   say($("draw-progress"), INVITATION);
 }
@@ -103,12 +104,14 @@ function finish({ index, key, picture, numbers, error }) {
 // Each drawn variant gets its count after the carve, and with that its colour.
 export async function judgeVariants() {
   const turn = ++judging;
+  $("strays").hidden = true;
   const drawn = cells.filter(({ key }) => key);
   for (const cell of drawn) label(cell, {});
   for (const cell of drawn) {
     const carved = await carve(cell.key, cell.spec);
     if (turn !== judging) return;
     label(cell, carved);
+    if (carved.family?.length) $("strays").hidden = false;
   }
 }
 
@@ -118,7 +121,7 @@ function label({ button, triangles: built }, { triangles, family = [], error }) 
   fill(
     button,
     button.querySelector("img"),
-    family.length > 0 && el("span", { class: "stray warn" }, "left its family"),
+    family.length > 0 && el("span", { class: "stray warn" }, "!"),
     el("span", { class: `tris ${verdictOn(triangles)[0]}` }, number(triangles ?? built)),
   );
 }

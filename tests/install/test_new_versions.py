@@ -245,6 +245,13 @@ def test_what_it_replaces_is_compared_until_it_is_installed(tmp_path, replaces):
     assert world.refusals("hero") == []
 
 
+@pytest.mark.parametrize("replaces", [{"model": "squire"}, {"file": "art/squire.glb"}])
+def test_a_replacement_that_is_not_built_yet_holds_up_no_other_model(tmp_path, replaces):
+    world = World(tmp_path).add("squire").sealed().add("hero", entry={"replaces": replaces})
+    result = world.cli("install")
+    assert "installed squire" in result.out and "run `stepseal build hero`" in result.out
+
+
 def test_a_comparison_from_release_1_stands(tmp_path):
     world = World(tmp_path).add("squire", skinned=True)
     accept(world.add("hero", entry={"replaces": {"model": "squire"}}).sealed())

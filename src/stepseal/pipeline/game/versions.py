@@ -76,6 +76,8 @@ def installed_version(snapshot: Snapshot, name: str) -> Version | None:
 def replaced_version(facts: Facts) -> Version | None:
     """What `replaces` names. A model counts as the game has it, or else as it was built."""
     replaces, snapshot = facts.model.replaces, facts.snapshot
+    if not facts.record.model_file:
+        return None  # nothing has been built to hold against it
     if "file" in replaces:
         return _file_version(snapshot.files, replaces["file"])
     name = replaces.get("model", "")

@@ -456,6 +456,30 @@ workloads:
     captures: [deliveries.webp, town.jpg]
     parallel: true
 
+  lab-export:
+    prepare: [python, -m, tasks.export, prepare]
+    run: [python, -m, tasks.export]
+    inputs:
+      - game/**/*.{cfg,gd,gdshader,godot,svg,tres,tscn}
+      - native/*.{c,h}
+      - models/*.spec.json
+      - pipeline.yaml
+      - kernels/__init__.py
+      - kernels/{bunny,cavern,common,kits,logistics}/*.py
+      - tasks/{__init__,export,godot,stages}.py
+      - tasks/{labs,native}/**/*.py
+    tools:
+      godot: {run: [python, -m, tasks.godot], version: "4"}
+    cases: {PROFILE: [release, debug]}
+    controls:
+      unsealed_model: {expect: "REFUSED .*stray"}
+      edited_pack: {expect: the exported files are not the record's}
+      missing_library: {expect: "Godot reported an error: .*libkernels"}
+      leaking_library: {expect: "left at shutdown: [1-9]"}
+    captures: [export.webp]
+    timeout: 1800
+    parallel: true
+
   stamps:
     run: [python, -m, tasks.stamps]
     inputs:

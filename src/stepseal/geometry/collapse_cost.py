@@ -243,11 +243,11 @@ def best_move(
     area = mesh.quadrics[point, AREA]
     best, chosen, chosen_extra = NEVER, -1, 0.0
     while True:
-        slot = 0
+        slot = np.int64(0)  # a plain 0, or a narrower type, would have the callees compiled twice
         for other in range(fan.sizes[1]):
             if fan.bounds[other] < fan.bounds[slot]:
                 slot = other
-        bound, target = fan.bounds[slot], fan.rim[slot]
+        bound, target = fan.bounds[slot], np.int64(fan.rim[slot])
         if bound >= best:
             return best, chosen, chosen_extra
         fan.bounds[slot] = NEVER

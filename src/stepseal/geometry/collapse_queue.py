@@ -107,4 +107,4 @@ def collapse_to(
         for slot in range(neighbours):
             queue.touched[slot] = fan.rim[slot]
         for slot in range(neighbours):
-            _enqueue(mesh, fan, costs, queue.touched[slot])
+            _enqueue(mesh, fan, costs, np.int64(queue.touched[slot]))

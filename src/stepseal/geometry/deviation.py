@@ -17,6 +17,7 @@ from stepseal.geometry.weld import Ids, weld
 
 SAMPLES = 8000  # spread by area, on top of every vertex and every face's middle
 FINEST = 32  # steps along one face's edge
+CROWDED = 8  # how often over the tree's smallest boxes may fill the model's own
 
 
 class Skin:
@@ -28,6 +29,15 @@ class Skin:
     @cached_property
     def tree(self) -> bvh.Forest:
         return bvh.build(self.positions, self.triangles)
+
+    @cached_property
+    def dots(self) -> bvh.Forest | None:
+        """A tree of the vertices alone, where faces overlap so much that theirs is of no help."""
+        nodes, boxes = self.tree.nodes, self.tree.boxes
+        volumes = (boxes[:, 3:] - boxes[:, :3]).prod(axis=1)
+        if volumes[nodes[:, 2] < 0].sum() <= CROWDED * volumes[0]:
+            return None
+        return bvh.build(self.vertices, np.arange(len(self.vertices)).repeat(3).reshape(-1, 3))
 
     @cached_property
     def vertices(self) -> Floats:
@@ -53,12 +63,20 @@ def deviation(one: Skin, other: Skin) -> float:
 def farthest(source: Skin, target: Skin, at_least: float = 0.0) -> float:
     """The largest distance from a point of `source` to the nearest point of `target`."""
     seen = np.zeros(len(source.positions), bool)
-    return _farthest(source.tree, source.steps, seen, target.tree, at_least, bvh.new_stack())
+    trees = target.tree, target.dots or target.tree, target.dots is not None
+    return _farthest(source.tree, source.steps, seen, *trees, at_least, bvh.new_stack())
 
 
 @kernel
 def _farthest(
-    source: bvh.Forest, steps: Ids, seen: NDArray, tree: bvh.Forest, worst: float, stack: Ids
+    source: bvh.Forest,
+    steps: Ids,
+    seen: NDArray,
+    tree: bvh.Forest,
+    dots: bvh.Forest,
+    has_dots: bool,
+    worst: float,
+    stack: Ids,
 ) -> float:
     """Most samples are near enough to the face that the last one found, and need no search."""
     positions, triangles = source.positions, source.triangles
@@ -80,6 +98,8 @@ def _farthest(
                     a[2] + s * (b[2] - a[2]) + t * (c[2] - a[2]),
                 )
                 if math.sqrt(square_to_triangle(p, near[0], near[1], near[2])) > worst:
+                    if has_dots and bvh.nearest(dots, np.int64(0), p, worst, stack)[0] <= worst:
+                        continue
                     distance, found = bvh.nearest(tree, np.int64(0), p, worst, stack)
                     near = corners(tree.positions, tree.triangles, found)
                     worst = max(worst, distance)

@@ -1,5 +1,6 @@
 """SHA-256 of bytes, files and canonical JSON (RFC 8785)."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -31,9 +32,25 @@ def digest_text(data: bytes) -> str:
 
 def canonical_json(value: Any) -> bytes:
     """Raises ValueError for NaN, infinities and integers beyond 53 bits."""
+    # Python's own C code writes the same for most values, many times faster.
+    with contextlib.suppress(ValueError, TypeError, RecursionError):
+        plain = _with_plain_numbers(_sorted_json(value))
+        if plain == value and (text := _sorted_json(plain)).isascii():
+            return text.encode()
     import rfc8785
 
     return rfc8785.dumps(value)
+
+
+def _plain_number(text: str) -> int | float:
+    """Raises for one that RFC 8785 writes in another way than Python, or refuses."""
+    whole = text.removesuffix(".0")
+    if "e" in text or ("." not in whole and len(whole) > 15):
+        raise ValueError(text)
+    return float(text) if "." in whole else int(whole)
+
+
+_with_plain_numbers = json.JSONDecoder(parse_float=_plain_number, parse_int=_plain_number).decode
 
 
 def digest_json(value: Any) -> str:

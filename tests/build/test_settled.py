@@ -1,18 +1,32 @@
 """What `build` remembers of models that had nothing to run."""
 
+import json
 import os
 import sys
 import time
 
 import pytest
 from support.gltf_files import glb
-from support.world import World
+from support.world import DESCRIPTION, InlineExecutor, World
 
 from stepseal.build import plan
+from stepseal.build.executor import Result
 from stepseal.storage.files import Files
 from stepseal.storage.stat_cache import StatCache
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no true ctime")
+
+KIT = """
+import numpy
+from stepseal.kit import Model, box
+
+SCHEMA = []
+
+def build(values):
+    model = Model()
+    model.part("body", box(1, 1, 1).moved(y=0.5))
+    return model
+"""
 
 
 def next_tick(folder):
@@ -55,6 +69,39 @@ def test_no_change_to_any_file_is_missed(world):
         assert not stale_models(world)
     world.write("models/wall/empty/stray.png", b"")
     assert stale_models(world) == ["wall"]
+
+
+def test_generated_and_held_models_are_remembered_with_all_that_decides_them(tmp_path, monkeypatch):
+    world = World(tmp_path).add("figure").add("sword", entry={"class": "tool"})
+    clips = {"wearer": "figure", "socket": "hand"}
+    world.policy["classes"]["tool"] = world.policy["classes"]["prop"] | {"kind": "held"}
+    world.policy["models"]["sword"]["clips"] = clips
+    world.policy["models"]["crate"] = DESCRIPTION | {"spec": "specs/crate.json"}
+    world.write(
+        "specs/crate.json", '{"format": 1, "generator": "crate", "schema": 1, "values": {}}'
+    )
+    world.write("kernels/kits/crate.py", KIT)
+    world.write("pipeline.yaml", json.dumps(world.policy))
+    run = InlineExecutor.run
+
+    def without_skeleton(self, request):
+        policy = {key: value for key, value in request.policy.items() if key != "fit"}
+        return Result.of({}) if request.step == 4 else run(self, request._replace(policy=policy))
+
+    monkeypatch.setattr(InlineExecutor, "run", without_skeleton)
+    assert world.build().failed == []
+    for path, data, stale in (
+        ("kernels/kits/numpy.py", b"", ["crate"]),  # it would be imported in numpy's place
+        ("art/figure.glb", glb(48), ["figure", "sword"]),
+    ):
+        next_tick(tmp_path)
+        stale_models(world)
+        with monkeypatch.context() as patch:
+            patch.setattr(plan, "Facts", None)
+            assert stale_models(world) == []
+        file = world.write(path, data)
+        assert stale_models(world) == stale
+        file.unlink()
 
 
 def stale_models(world):

@@ -64,11 +64,11 @@ SENT = {digest_bytes(DATA): DATA}
 
 
 class Answers:
-    def __init__(self, *answer):
-        self.answer = answer
+    def __init__(self, result, files):
+        self.result, self.files = result, files
 
-    def call(self, job, files):
-        return self.answer, "east"
+    def call(self, call, files):
+        return ([(call.arguments[0].links[0].request, self.result)], self.files), "east"
 
 
 @pytest.mark.parametrize(

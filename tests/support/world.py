@@ -18,6 +18,7 @@ from typing import NamedTuple
 import yaml
 from support.gltf_files import write_model
 
+from stepseal.build.chain import follow
 from stepseal.build.execute import execute
 from stepseal.build.executor import project_store
 from stepseal.build.plan import Plan
@@ -68,6 +69,12 @@ class InlineExecutor:
         for data in files:
             self.store.put(data)
         return result
+
+    def prepare(self):
+        pass
+
+    def run_chain(self, chain):
+        return [] if self.before_step else follow(chain, self.run)
 
     def close(self):
         pass

@@ -7,6 +7,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
+from itertools import takewhile
 
 from stepseal.build.cache.shared import shared_cache
 from stepseal.build.cache.trimming import in_use
@@ -15,7 +16,7 @@ from stepseal.build.execute import execute_batch
 from stepseal.build.executor import Executor, Result, project_store
 from stepseal.build.model_run import ModelRun
 from stepseal.build.notices import version_notices
-from stepseal.build.plan import Plan
+from stepseal.build.plan import Plan, steps_through
 from stepseal.build.summary import BuildSummary, Listener
 from stepseal.build.up_to_date import Unread
 from stepseal.errors import StepsealError
@@ -39,17 +40,21 @@ class Builder:
         self.summary = BuildSummary()
         # False when single steps were asked for. Each is then sealed at once, and gives a verdict.
         self.will_finish = True
+        self.has_spare_core = False
         self._executor = executor
         self._listener = listener
         self._cache = shared_cache(plan.project, listener.note)
         self._held = ExitStack()
         self._begun = False
         self._restored: set[str] = set()
+        self._sealed: set[str] = set()
+        self._has_batches = any(step.is_batched(plan.project) for step in BUILT)
         self._runs: dict[str, ModelRun] = {}
         self._up_to_date: dict[str, bool] = {}
         self._steps_run: Counter[str] = Counter()
         self._lock = threading.Lock()
-        self._unasked = threading.Lock()  # taken by the first compiled step, and never given back
+        self._compiling = threading.Lock()
+        self._is_compiled = False
 
     def prepare(self) -> None:
         """For a plan that has been decided: restore all its models at once, and decide again."""
@@ -82,7 +87,8 @@ class Builder:
         run = self._run(name)
         if run.is_due(step):
             self._announce(name, step)
-        run.advance(step)
+        run.has_spare_core = self.has_spare_core
+        run.advance(step, self._ready_after(name, step) if self.will_finish else ())
         return self._after(run, step)
 
     def advance_batch(self, names: Iterable[str], step: Step) -> bool:
@@ -109,6 +115,14 @@ class Builder:
         self.close()
         return summary
 
+    def _compile(self) -> None:
+        """Does nothing unless this is the first build after an install."""
+        with self._compiling:
+            if not self._is_compiled and must_compile(self.project):
+                self._listener.compiling()
+                self._executor.prepare()
+            self._is_compiled = True
+
     def close(self) -> None:
         self._executor.close()
         self._held.close()
@@ -133,6 +147,17 @@ class Builder:
             self._up_to_date[name] = known is not None
         return self._up_to_date[name]
 
+    def _ready_after(self, name: str, step: Step) -> list[Step]:
+        """The steps that follow, up to one that waits for another model."""
+        model = self.project.models[name]
+        later = steps_through(self._last_step(name))[BUILT.index(step) + 1 :]
+        return list(takewhile(lambda each: self._is_sealed(each.needs(model)), later))
+
+    def _is_sealed(self, name: str | None) -> bool:
+        """Under doit no plan has said which models are stale, so any other may be."""
+        is_fresh = self.plan.through and name not in self.plan.through
+        return name is None or name in self._sealed or bool(is_fresh)
+
     def _last_step(self, name: str) -> Step:
         return self.plan.through.get(name, BUILT[-1])
 
@@ -143,14 +168,18 @@ class Builder:
         return self._runs[name]
 
     def _announce(self, name: str, step: Step) -> None:
-        if step.compiled and self._unasked.acquire(blocking=False) and must_compile(self.project):
-            self._listener.compiling()
+        if step.compiled or self.will_finish:
+            self._compile()
         self._listener.step_started(name, step.number)
 
     def _after(self, run: ModelRun, step: Step) -> bool:
         name = run.facts.model.name
         if step is SEALED[-1] or not self.will_finish:
             run.seal()
+            self._sealed.add(name)
+        # A batch keeps a model waiting for all the others.
+        if step is self._last_step(name) or self._has_batches or not self.will_finish:
+            run.save()
         if step is self._last_step(name):
             self._runs.pop(name, None)
             self._listener.model_ended(name, self._steps_run[name], bool(run.failed))

@@ -1,8 +1,10 @@
 """Turns a step's result into its entry, and changes a stored record under its lock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+
+from msgspec.structs import replace
 
 from stepseal.build.executor import Result
 from stepseal.errors import StepsealError
@@ -10,7 +12,7 @@ from stepseal.gate.freshness import applies, policy_of
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.step import Step
 from stepseal.policy.project import Project
-from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, stamped
+from stepseal.records.entry import DOES_NOT_APPLY, FAILED, PASSED, Entry, Json, stamped
 from stepseal.records.history import FOLDER as REVIEWS_FOLDER
 from stepseal.records.history import file_name, history_folder, read_history, reviews_in
 from stepseal.records.record import MAX_BYTES, DamagedRecord, Record, parse_record
@@ -43,32 +45,51 @@ def entry_for(
         "tool": step.tool(result.outside, kit_hash),
         "inputs": inputs,
         "policy": policy,
-        "numbers": result.numbers,
+        **found_in(result),
         **more,
     }
     if result.failures:
         reason = one_line(" | ".join(shortened(result.failures, _MOST_REASONS)))
         entry |= {"status": FAILED, "reason": reason}
-    if result.warnings:
-        entry["warnings"] = [one_line(message) for _, message in result.warnings]
-        entry["warning_rules"] = [rule for rule, _ in result.warnings]
-    if result.made:
-        entry |= {"entry": result.made.entry, "made": result.made.files}
     return stamped(entry)
 
 
-def add_entry(facts: Facts, entry: Entry, *, drawn: bool = False) -> None:
-    """Add an entry that follows the seal, unless the model was sealed anew meanwhile."""
-    number, seen = entry["number"], facts.record
+def found_in(result: Result) -> Json:
+    found: Json = {"numbers": result.numbers}
+    if result.warnings:
+        found["warnings"] = [one_line(message) for _, message in result.warnings]
+        found["warning_rules"] = [rule for rule, _ in result.warnings]
+    if result.made:
+        found |= {"entry": result.made.entry, "made": result.made.files}
+    return found
+
+
+def add_entry(facts: Facts, entry: Entry) -> None:
+    add_entries(facts, [(entry, False)])
+
+
+def add_entries(facts: Facts, entries: Sequence[tuple[Entry, bool]]) -> None:
+    """Add entries that follow the seal, unless the model was sealed anew meanwhile.
+
+    With each goes whether it is a picture that waits for a reader.
+    """
+    seen = facts.record
     with locked_record(facts.project, facts.model.name) as record:
         if (record.subject, record.manifest) != (seen.subject, seen.manifest):
             raise StepsealError(f"{seen.model} was rebuilt meanwhile; run the command again")
-        entries = record.drawn if drawn else record.steps
-        entries[number] = stamped(entry, entries.get(number))
-        if drawn and number in record.steps and "by" not in record.steps[number]:
-            del record.steps[number]  # the machine's earlier failure to draw
+        for entry, drawn in entries:
+            record = with_entry(record, entry, drawn)
         save_record(facts.project, record)
     facts.record = record
+
+
+def with_entry(old: Record, entry: Entry, drawn: bool) -> Record:
+    record, number = replace(old, steps=dict(old.steps), drawn=dict(old.drawn)), entry["number"]
+    entries = record.drawn if drawn else record.steps
+    entries[number] = stamped(entry, entries[number]) if number in entries else entry
+    if drawn and number in record.steps and "by" not in record.steps[number]:
+        del record.steps[number]  # the machine's earlier failure to draw
+    return record
 
 
 @contextmanager

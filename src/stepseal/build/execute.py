@@ -4,10 +4,11 @@ from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
 
-from stepseal.build.executor import Request, Result
+from stepseal.build.chain import follow
+from stepseal.build.executor import Chain, Done, Request, Result
 from stepseal.errors import StepsealError
 from stepseal.gltf.bundle import Bundle
-from stepseal.pipeline import STEPS
+from stepseal.pipeline import MAKERS, STEPS
 from stepseal.pipeline.step import Ref
 from stepseal.policy.project import Project
 from stepseal.rules.levels import at_level
@@ -27,6 +28,19 @@ def execute(request: Request, store: ObjectStore) -> Result:
     except StepsealError as error:
         return Result.failed(str(error))
     return _result(request, outcome, store)
+
+
+def execute_chain(chain: Chain, store: ObjectStore) -> Done:
+    early = [link.request for link in chain.links if STEPS[link.request.step].begins_early]
+
+    def run(request: Request) -> Result:
+        # Only once the model is made, so that a kit which reads the clock sees another time.
+        if chain.has_spare_core and early and request.step > MAKERS[0].number:
+            begun = early.pop()
+            _work(begun).begin(_job(begun, store))
+        return execute(request, store)
+
+    return follow(chain, run)
 
 
 def execute_batch(requests: list[Request], store: ObjectStore, project: Project) -> list[Result]:

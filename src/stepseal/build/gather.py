@@ -37,6 +37,7 @@ class Gatherer:
         self.facts = facts
         self.store = project_store(facts.project)
         self._stored: set[str] = set()
+        self._origin: tuple[dict[str, str], Ref] | None = None
 
     def request(self, step: Step, inputs: dict[str, str]) -> Request:
         facts = self.facts
@@ -44,6 +45,17 @@ class Gatherer:
         bundles |= step.bundles(facts, self)
         if paths := step.own_checks(facts):
             bundles["checks"] = self._checks(paths, inputs)
+        policy = policy_of(step, facts) | step.options(facts)
+        return Request(step.number, facts.model.name, policy, bundles)
+
+    def foreseen(self, step: Step, facts: Facts, to_come: Mapping[str, str]) -> Request:
+        """The request that it will most likely have, less the roles whose files are `to_come`."""
+        roles = (role for role in step.reads if role not in to_come)
+        bundles = {role: self.made_by(step.reads[role]) for role in roles}
+        bundles |= step.bundles(facts, self)
+        if paths := step.own_checks(facts):
+            sources = {path: facts.snapshot.files.read(path) for path in paths}
+            bundles["checks"] = self.contents(paths[0], sources)
         policy = policy_of(step, facts) | step.options(facts)
         return Request(step.number, facts.model.name, policy, bundles)
 
@@ -66,6 +78,11 @@ class Gatherer:
         self._stored.update(digests)
 
     def origin(self) -> Ref:
+        if self._origin is None or self._origin[0] != self.facts.origin:
+            self._origin = self.facts.origin, self._stored_origin()
+        return self._origin[1]
+
+    def _stored_origin(self) -> Ref:
         facts, model = self.facts, self.facts.model
         if model.source is not None:
             return self._source(model.source, facts.origin, model.entry_name)

@@ -1,17 +1,18 @@
 """One model's way through the steps that a machine can do."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from stepseal.build.entries import add_entry, entry_for
+from stepseal.build.chain import plan_chain
+from stepseal.build.entries import add_entries, entry_for, with_entry
 from stepseal.build.executor import Executor, Request, Result
 from stepseal.build.gather import ChangedMeanwhile, Gatherer
 from stepseal.build.pictures import lacks_picture, redraw, save_pictures
 from stepseal.build.seal import seal
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.gate.freshness import applies, inputs_of, is_reviewed, machine_work
-from stepseal.pipeline import MAKERS, SEALED
+from stepseal.pipeline import MAKERS, SEALED, STEPS
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.step import Step
 from stepseal.records.entry import FAILED, Entry, warnings_of
@@ -24,7 +25,7 @@ Report = Callable[[str, int, str | None, list[Finding]], None]
 
 
 class ModelRun:
-    """Sealed steps gather in a draft until the seal. Later ones are written as they end."""
+    """Sealed steps gather in a draft until the seal. Later ones gather until `save`."""
 
     def __init__(
         self, facts: Facts, executor: Executor, report: Report, forced: Collection[Step]
@@ -32,12 +33,16 @@ class ModelRun:
         self.facts = facts
         self.failed: set[Step] = set()
         self.unsealed = False
+        self.has_spare_core = False
+        self._foreseen: dict[int, tuple[Request, Result]] = {}
+        self._unsaved: list[tuple[Entry, bool]] = []
         self._executor = executor
         self._report = report
         self._forced = forced
         self._gatherer = Gatherer(facts)
         self._done: set[Step] = set()
         self._halted = False
+        self._may_chain = True
         # The seal would give such an entry the right subject without its having run.
         record = facts.record
         record.steps = {n: e for n, e in record.steps.items() if e["subject"] == record.subject}
@@ -50,10 +55,11 @@ class ModelRun:
             return False
         return self._is_stale(step) or (step.makes_files and step in self._lost_makers)
 
-    def advance(self, step: Step) -> None:
+    def advance(self, step: Step, later: Sequence[Step] = ()) -> None:
+        """The `later` steps may go to a worker in the same job."""
         with self._failing(step):
             if self.is_due(step):
-                self._do(step)
+                self._do(step, later)
             elif self.has_work(step):
                 redraw(self.facts, step, self._executor)
 
@@ -64,6 +70,12 @@ class ModelRun:
                 seal(self.facts)
                 snapshot = self.facts.snapshot.again()
                 self.facts = self._gatherer.facts = Facts(snapshot, self.facts.model)
+
+    def save(self) -> None:
+        if entries := self._unsaved:
+            self._unsaved = []
+            with self._failing(STEPS[entries[0][0]["number"]]):
+                add_entries(self.facts, entries)
 
     def batch_request(self, step: Step) -> tuple[dict[str, str], Request] | None:
         """The step's inputs and request. Its result then goes to `take_from_batch`."""
@@ -112,7 +124,7 @@ class ModelRun:
             reason = describe_os_error(error) if isinstance(error, OSError) else str(error)
             self._report(self.facts.model.name, step.number, reason, [])
 
-    def _do(self, step: Step) -> None:
+    def _do(self, step: Step, later: Sequence[Step]) -> None:
         facts = self.facts
         if isinstance(facts.record_fault, NewerRecord):
             raise facts.record_fault
@@ -121,7 +133,18 @@ class ModelRun:
         elif (numbers := step.numbers_without_work(facts)) is not None:
             self._take(step, inputs_of(step, facts), Result.of(numbers))
         elif asked := self._request(step):
-            self._take(step, asked[0], self._executor.run(asked[1]))
+            self._take(step, asked[0], self._result(asked[1], later))
+
+    def _result(self, request: Request, later: Sequence[Step]) -> Result:
+        if self._foreseen.get(request.step, (None,))[0] != request:
+            self.save()  # so that an interruption loses none of them
+            if later and self._may_chain:
+                chain = plan_chain(request, later, self._gatherer, self.is_due)
+                done = self._executor.run_chain(chain._replace(has_spare_core=self.has_spare_core))
+                self._foreseen |= {each[0].step: each for each in done}
+                self._may_chain = bool(done)
+        asked, result = self._foreseen.pop(request.step, (None, None))
+        return result if result and asked == request else self._executor.run(request)
 
     def _request(self, step: Step) -> tuple[dict[str, str], Request] | None:
         """None if the step's files can't be had, which is recorded as its failure."""
@@ -155,7 +178,8 @@ class ModelRun:
                 if skipped.needs_valid_model:
                     facts.record.steps.pop(skipped.number, None)
         else:
-            add_entry(facts, entry, drawn=step.needs_reader(facts) and not failed)
+            self._unsaved.append((entry, step.needs_reader(facts) and not failed))
+            facts.record = with_entry(facts.record, *self._unsaved[-1])
         self._done.add(step)
         if failed:
             self.failed.add(step)

@@ -59,6 +59,8 @@ class Plan:
         remembered = self.up_to_date.recall(model, snapshot.files)
         if remembered is not None:
             return None, remembered
+        if any(step.needs(model) for step in BUILT):
+            snapshot = snapshot.again()  # so that the other model's files are seen too
         seen = snapshot.files.watch()
         facts, unread = Facts(snapshot, model), []
         if work := first_work(facts, self.last):
@@ -72,7 +74,7 @@ class Plan:
                 if not is_reviewed(step, facts) and step in steps_through(self.last):
                     return Work(step, f"{picture} is missing"), []
         if self.last is BUILT[-1]:
-            self.up_to_date.remember(model, seen, unread)
+            self.up_to_date.remember(facts, seen, unread)
         return None, unread
 
     def save(self) -> None:
@@ -81,7 +83,7 @@ class Plan:
 
     @cached_property
     def up_to_date(self) -> UpToDate:
-        return UpToDate(self.project, self.stat_cache, self._tools.engine)
+        return UpToDate(self.project, self.stat_cache, self._tools)
 
     def _add_what_it_needs(self, model: Model) -> None:
         for name in filter(None, (step.needs(model) for step in BUILT)):

@@ -13,6 +13,7 @@ from typing import Any
 from stepseal.errors import StepsealError
 from stepseal.gate import freshness
 from stepseal.pipeline import STEPS
+from stepseal.pipeline.facts import Facts, Tools
 from stepseal.policy.project import Model, Project
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.digests import digest_bytes
@@ -23,13 +24,13 @@ Unread = list[tuple[str, int, str]]  # model, step, picture
 
 
 class UpToDate:
-    def __init__(self, project: Project, stat_cache: StatCache, tools: Mapping[str, str]) -> None:
+    def __init__(self, project: Project, stat_cache: StatCache, tools: Tools) -> None:
         self._path = project.cache_dir / "up-to-date.json"
-        self._stat_cache = stat_cache
+        self._project, self._stat_cache, self._tools = project, stat_cache, tools
         self._changed = False
         revisions = [step.revision for step in STEPS.values()]
         this_install = signature(os.stat(freshness.__file__))
-        rules = json.dumps([project.settings, revisions, this_install, tools])
+        rules = json.dumps([project.settings, revisions, this_install, tools.engine])
         self._rules = digest_bytes(rules.encode())
         self._models: dict[str, Any] = {}
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
@@ -38,23 +39,45 @@ class UpToDate:
     def recall(self, model: Model, files: Files) -> Unread | None:
         """What waits for a reader, if the model is still as it was remembered."""
         try:
-            paths, signatures, unread = self._models[model.name]
-            if model.source in paths and signatures == [signature(files.find(p)) for p in paths]:
+            identity, paths, signatures, unread = self._models[model.name]
+            if identity == self._identity(model) and signatures == files.signatures(paths):
                 return [(model.name, number, picture) for number, picture in unread]
         except (StepsealError, LookupError, TypeError, ValueError, AttributeError):
             pass
         return None
 
-    def remember(self, model: Model, seen: Mapping[str, os.stat_result], unread: Unread) -> None:
-        # A kit's imports and a wearer's state are more than a list of files can hold.
-        plain = model.source is not None and model.wearer is None
-        if plain and all(map(self._stat_cache.may_remember, seen.values())):
-            signatures = [signature(status) for status in seen.values()]
-            self._models[model.name] = [list(seen), signatures, [item[1:] for item in unread]]
-            self._changed = True
+    def remember(self, facts: Facts, seen: Mapping[str, os.stat_result], unread: Unread) -> None:
+        """`seen` is the table that the facts' files fill in."""
+        model = facts.model
+        held_by = [facts.snapshot.other(model.wearer)] if model.wearer else []
+        with contextlib.suppress(StepsealError):
+            is_listed = all(map(_looks_in_kit_folders, (facts, *held_by)))
+            if is_listed and all(map(self._stat_cache.may_remember, seen.values())):
+                signatures = "".join(map(signature, seen.values()))
+                waiting = [item[1:] for item in unread]
+                self._models[model.name] = [self._identity(model), list(seen), signatures, waiting]
+                self._changed = True
+
+    def _identity(self, model: Model) -> str:
+        """What neither pipeline.yaml nor a file says: a pack's match, and a converter's version."""
+        wearer = self._project.models.get(model.wearer) if model.wearer else None
+        own = f"{model.source} {self._tools.of_converter(model)}"
+        return f"{own} {wearer.source} {self._tools.of_converter(wearer)}" if wearer else own
 
     def save(self) -> None:
         if self._changed:
             data = json.dumps({self._rules: self._models}).encode()
             with contextlib.suppress(OSError):
                 write_bytes(self._path, data, durable=False)
+
+
+def _looks_in_kit_folders(facts: Facts) -> bool:
+    """False if more decides a model's kit than a list of files and folders can hold."""
+    if facts.model.spec is None:
+        return True
+    from stepseal.sources.kits import folders_searched
+
+    folders = folders_searched(facts.project, facts.recipe)
+    for folder in folders or ():
+        facts.snapshot.files.names_in(folder)
+    return folders is not None

@@ -39,7 +39,9 @@ class BuildDisplay:
         note(text)
 
     def compiling(self) -> None:
-        text = "compiling the geometry and drawing code; this happens once, and takes a minute"
+        text = (
+            "compiling the geometry and drawing code; this happens once, and takes under a minute"
+        )
         if self._bar:
             self._say(text, "cyan")
         else:

@@ -9,8 +9,9 @@ from stepseal.build.plan import Plan, steps_through
 from stepseal.build.summary import BuildSummary, Listener
 from stepseal.graph.runner import run_tasks
 from stepseal.graph.tasks import Task
-from stepseal.pipeline import MAKERS, SEALED
+from stepseal.pipeline import BUILT, MAKERS, SEALED
 from stepseal.pipeline.step import Step
+from stepseal.process.parallel import every_core
 
 _Why = Callable[[str, Step], str | None]  # given a model's name
 
@@ -21,7 +22,8 @@ def build(plan: Plan, executor: Executor, listener: Listener, jobs: int) -> Buil
     try:
         builder.prepare()
         if plan.through:
-            tasks = list(model_tasks(builder, plan.through))
+            builder.has_spare_core = len(plan.through) < min(jobs, every_core())
+            tasks = list(model_tasks(builder, plan.through, merged=True))
             run_tasks(tasks, last_tasks(builder, plan.through), jobs)
         return builder.finish([model.name for model in plan.models if model.name in plan.through])
     finally:
@@ -49,22 +51,33 @@ def _last_batched(builder: Builder, last: Step) -> Step | None:
     return next((step for step in steps if step.is_batched(builder.project)), None)
 
 
-def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]:
+def model_tasks(
+    builder: Builder, through: Mapping[str, Step], *, merged: bool = False
+) -> Iterator[Task]:
+    """With `merged`, a step that no other model or batch waits for is done by the next task."""
+    models = builder.project.models
+    wanted = {step.needs(models[name]) for name in through for step in BUILT} if merged else ()
     batches: dict[Step, dict[str, list[str]]] = {}  # a step -> each model's tasks before it
     why = partial(_why_step, cache(builder.why))
     for name, last in through.items():
         before: list[str] = []
         batch: list[str] = []
-        for step in steps_through(last):
-            other = step.needs(builder.project.models[name])
-            needed = [task_name(other, SEALED[-1])] if other and other in through else []
-            after = [*before, *needed]
+        steps, needed, passed = steps_through(last), [], []
+        for step, following in zip(steps, (*steps[1:], None), strict=True):
+            if (other := step.needs(models[name])) and other in through:
+                needed.append(task_name(other, SEALED[-1]))
+            passed.append(step)
+            is_awaited = step is SEALED[-1] and name in wanted
+            if merged and following and not is_awaited:
+                is_near_batch = any(each.is_batched(builder.project) for each in (step, following))
+                if not is_near_batch:
+                    continue
             yield Task(
                 task_name(name, step),
-                partial(_advance, builder, name, step),
-                after,
+                partial(_advance_all if merged else _advance, builder, name, *passed),
+                [*before, *needed],
                 why=partial(why, name, step),
-                uptodate=[partial(_is_fresh, builder, name, step)],
+                uptodate=[] if merged else [partial(_is_fresh, builder, name, step)],
                 subtask_of="model",
             )
             if step.is_batched(builder.project):
@@ -73,7 +86,7 @@ def model_tasks(builder: Builder, through: Mapping[str, Step]) -> Iterator[Task]
                 batch = batches.setdefault(step, {})[name] = [*(earlier or before), *needed]
             else:
                 batch += needed
-            before = [task_name(name, step)]
+            before, needed, passed = [task_name(name, step)], [], []
     for step, members in batches.items():
         yield Task(
             _batch_name(step),
@@ -114,6 +127,13 @@ def _why_batch(why: _Why, names: list[str], step: Step) -> str | None:
 # When `finish` follows, it gives the verdict, and one model's failure must not stop the rest.
 def _advance(builder: Builder, name: str, step: Step) -> bool:
     return builder.advance(name, step) or builder.will_finish
+
+
+def _advance_all(builder: Builder, name: str, *steps: Step) -> bool:
+    for step in steps:
+        if builder.has_work(name, step):
+            builder.advance(name, step)
+    return True
 
 
 def _advance_batch(builder: Builder, through: Mapping[str, Step], step: Step) -> bool:

@@ -100,6 +100,9 @@ class _FirstCompare(Review):
     def needs(self, model: Model) -> str | None:
         return model.replaces.get("model")
 
+    def can_be_foreseen(self, facts: Facts) -> bool:
+        return False
+
     def numbers_without_work(self, facts: Facts) -> Json | None:
         if self.needs_reader(facts):
             return None

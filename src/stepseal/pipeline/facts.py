@@ -82,16 +82,19 @@ class Tools:
         from stepseal.generate import outside_versions
 
         with contextlib.suppress(StepsealError):
-            if foreign.is_converted(source := facts.model.source):
-                return self._converter(foreign.suffix_of(str(source)))
-            return outside_versions(facts.recipe) if facts.model.spec else {}
+            model = facts.model
+            return outside_versions(facts.recipe) if model.spec else self.of_converter(model)
         return {}
 
-    def _converter(self, suffix: str) -> Mapping[str, str]:
+    def of_converter(self, model: Model) -> Mapping[str, str]:
+        if not foreign.is_converted(model.source):
+            return {}
         from stepseal.convert import converter_version
 
-        if suffix not in self._converters:
-            self._converters[suffix] = converter_version(suffix, self._project)
+        if (suffix := foreign.suffix_of(str(model.source))) not in self._converters:
+            self._converters[suffix] = {}
+            with contextlib.suppress(StepsealError):
+                self._converters[suffix] = converter_version(suffix, self._project)
         return self._converters[suffix]
 
 

@@ -7,6 +7,7 @@ from stepseal.gltf.count import count_triangles
 from stepseal.gltf.sockets import missing_sockets
 from stepseal.pipeline.facts import Facts, Stale
 from stepseal.pipeline.step import Step, model_of
+from stepseal.policy.project import Model
 from stepseal.records.entry import Entry, Json
 from stepseal.records.manifest import MANIFEST_SUFFIX, compose_manifest
 from stepseal.records.record import DamagedRecord
@@ -119,13 +120,16 @@ class LodCollision(Step):
             return Stale("the record's subject is not that of its files")
         return None
 
-    def recount(self, facts: Facts) -> Iterator[str]:
-        model, model_file = facts.model, str(facts.record.model_file)
+    def extra_files(self, model: Model, model_file: str) -> list[str]:
         stem = posixpath.join(posixpath.dirname(model_file), model.name)
         levels = [f"lod{level}" for level, _ in enumerate(model.model_class.lods, 1)]
         shapes = [] if model.model_class.collision == "none" else ["collision"]
+        return [f"{stem}.{kind}.glb" for kind in (*levels, *shapes)]
+
+    def recount(self, facts: Facts) -> Iterator[str]:
+        model_file = str(facts.record.model_file)
         expected = {
-            *(f"{stem}.{kind}.glb" for kind in (*levels, *shapes)),
+            *self.extra_files(facts.model, model_file),
             *referenced_paths(facts.document, model_file),
             model_file,
         }

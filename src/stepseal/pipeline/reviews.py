@@ -1,6 +1,5 @@
 """Steps 13 and 19: reviews, which are bound to the subject and the manifest alone."""
 
-from stepseal.pipeline.compare import COMPARE as COMPARE
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.final import FINAL_MODEL
 from stepseal.pipeline.game.changes import change_from
@@ -10,6 +9,7 @@ from stepseal.pipeline.pictured import Pictured
 from stepseal.pipeline.reviewing import IN_GAME, Review
 from stepseal.pipeline.step import DoneBy, Loader, Ref
 from stepseal.records.entry import PASSED, Json, warnings_of
+from stepseal.records.record import Record
 from stepseal.storage.digests import digest_json
 
 
@@ -28,7 +28,7 @@ class Sheets(Review, Pictured):
         if entry := self.review_of(facts):
             return entry["inputs"]
         inputs, drawn = super().inputs(facts), facts.record.drawn.get(self.number)
-        inputs["what the sheet says"] = digest_json(_findings(facts))
+        inputs["what the sheet says"] = digest_json(self.options_from(facts.record))
         if facts.project.engine.sheets:
             inputs["what Godot draws it with"] = self.engine_digest(facts)
         if old := _other_version(facts):
@@ -40,18 +40,26 @@ class Sheets(Review, Pictured):
     def options(self, facts: Facts) -> Json:
         old = _other_version(facts)
         changes = {"changes": [change_from(old, facts)]} if old else {}
-        return super().options(facts) | _findings(facts) | changes
+        return super().options(facts) | self.options_from(facts.record) | changes
+
+    def options_from(self, record: Record) -> Json:
+        return _findings(record)
+
+    def can_be_foreseen(self, facts: Facts) -> bool:
+        """Not if it also shows a wearer, or how it differs from the version in the game."""
+        is_alone = CLIPS.why_not_applicable(facts.model) and not version_in_game(facts)
+        return bool(is_alone) and super().can_be_foreseen(facts)
 
     def bundles(self, facts: Facts, loader: Loader) -> dict[str, Ref]:
         old = _other_version(facts)
         ref = loader.old_version(old) if old else None
-        wearer = CLIPS.bundles(facts, loader) if "fit" in _findings(facts) else {}
+        wearer = CLIPS.bundles(facts, loader) if "fit" in _findings(facts.record) else {}
         return super().bundles(facts, loader) | wearer | ({"old": ref} if ref else {})
 
 
-def _findings(facts: Facts) -> Json:
+def _findings(record: Record) -> Json:
     """What earlier steps found that a reader should see."""
-    record, gaps, fit = facts.record, facts.record.entry(GAPS.name), facts.record.entry(CLIPS.name)
+    gaps, fit = record.entry(GAPS.name), record.entry(CLIPS.name)
     earlier = (entry for number, entry in sorted(record.steps.items()) if number < SHEETS.number)
     found: Json = {
         "warnings": [str(warning) for entry in earlier for warning in warnings_of(entry)],

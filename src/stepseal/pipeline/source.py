@@ -117,6 +117,7 @@ class Build(_FromOrigin):
 
 class Twice(_FromOrigin):
     name = "twice"
+    begins_early = True
     sealed = False
     needs_valid_model = True
     reads = model_of("lod_collision")

@@ -70,6 +70,7 @@ class Step:
     needs_valid_model = True
     stops_build = False  # whether no later step is tried after it fails
     compiled = False  # whether its work needs numba's machine code
+    begins_early = False  # whether a spare core can start on it, through `begin` in its module
     recount_first = False  # whether a failed recount says more than a stale entry does
     follows: str | None = None  # what `needs` names, if that model's staleness makes this stale
     picture: str | None = None  # the file that a reader opens
@@ -159,6 +160,14 @@ class Step:
     def options(self, facts: Facts) -> Json:
         """What its work is told besides the policy. Its inputs must cover all of it."""
         return {}
+
+    def options_from(self, record: Record) -> Json:
+        """Those of its options that come from earlier steps' results."""
+        return {}
+
+    def can_be_foreseen(self, facts: Facts) -> bool:
+        """Whether its request is known before the earlier steps have run, but for their results."""
+        return not self.is_batched(facts.project)
 
     def bundles(self, facts: Facts, loader: Loader) -> dict[str, Ref]:
         """What its work is given besides the files in `reads`."""

@@ -108,6 +108,18 @@ def read_kit(root: Path, kit_path: str) -> Kit:
     return _kit_of(kit_path, tuple(sorted(sources.items())))
 
 
+def folders_searched(project: Project, recipe: Recipe) -> set[str] | None:
+    """Those in which a new file could change the kit. None if patterns or tools have a say too."""
+    kit = read_kit(project.root, recipe.kit_path)
+    if kit.uses_blender or {"FILES", "COMMAND"} & {*plain_tables(kit.path, kit.sources[kit.path])}:
+        return None
+    folders = set(map(posixpath.normpath, project.kits))
+    for path, source in kit.sources.items():
+        for chain in _module_candidates(kit.path, path, source):
+            folders.update(chain, map(posixpath.dirname, chain))
+    return {"" if folder == "." else folder for folder in folders}
+
+
 def uses_blender(kit_path: str, sources: dict[str, bytes]) -> bool:
     return "COMMAND" not in plain_tables(kit_path, sources[kit_path]) and any(
         imports_blender(path, source) for path, source in sources.items()

@@ -2,6 +2,8 @@
 
 import os
 import sys
+import threading
+from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
 
@@ -9,12 +11,26 @@ from stepseal.gltf.bundle import Bundle
 from stepseal.process import Worker
 from stepseal.steps.job import Job, Outcome
 
+_begun: list[tuple[Job, Future[Bundle]]] = []  # at most one, which the next `run` takes
+
+
+def begin(job: Job) -> None:
+    """Starts the second build, to go on beside the first."""
+    future: Future[Bundle] = Future()
+
+    def wait() -> None:
+        try:
+            future.set_result(_build_elsewhere(job))
+        except BaseException as error:
+            future.set_exception(error)
+
+    _begun[:] = [(_from_origin(job), future)]
+    threading.Thread(target=wait, daemon=True).start()
+
 
 def run(job: Job) -> Outcome:
-    again = _other_process().call(
-        "stepseal.steps.twice:rebuild",
-        Job(job.model, job.policy, {"origin": job.bundles["origin"]}),
-    )
+    begun, future = _begun.pop() if _begun else (None, None)
+    again = future.result() if future and begun == _from_origin(job) else _build_elsewhere(job)
     outcome = Outcome({"files": len(job.bundle.files)})
     if again != job.bundle:
         from stepseal.gltf.difference import describe_difference
@@ -44,8 +60,16 @@ def rebuild(job: Job) -> Bundle:
     return bundle
 
 
+def _from_origin(job: Job) -> Job:
+    return Job(job.model, job.policy, {"origin": job.bundles["origin"]})
+
+
+def _build_elsewhere(job: Job) -> Bundle:
+    return other_process().call(f"{__name__}:rebuild", _from_origin(job))
+
+
 @cache
-def _other_process() -> Worker:
+def other_process() -> Worker:
     here = os.environ.get
     plain_locale = (here("LC_ALL") or here("LANG") or "C") in ("C", "POSIX")
     locale = "C.UTF-8" if plain_locale else "C"

@@ -5,14 +5,14 @@ import os
 import stat
 import sys
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
 from stepseal.errors import StepsealError
 from stepseal.storage.digests import digest_bytes, digest_file
 from stepseal.storage.paths import PIPELINE_FILE, case_fault, inside, leads_outside
-from stepseal.storage.stat_cache import StatCache
+from stepseal.storage.stat_cache import StatCache, signature
 
 
 class FileFault(StepsealError):
@@ -69,6 +69,7 @@ class Files:
         self._prefix = os.path.join(root, "")
         self._stat_cache = stat_cache
         self._digests: dict[str, str] = {}
+        self._signatures: dict[str, str] = {}
         self._checked_folders = {""}
         self._listings: dict[str, tuple[dict[str, bool], str, os.stat_result]] = {}
         self._last_read = b"", digest_bytes(b"")
@@ -125,6 +126,18 @@ class Files:
         if self._seen is not None:
             self._seen.setdefault(path, status)
         return status
+
+    def signatures(self, paths: Iterable[str]) -> str:
+        """Joined, for paths that `find` has passed before. Only the same inode can match again."""
+        known, found = self._signatures, ""
+        for path in paths:
+            if path not in known:
+                try:
+                    known[path] = signature(os.stat(self._prefix + path))
+                except OSError:
+                    known[path] = "missing "
+            found += known[path]
+        return found
 
     def names_under(self, folder: str, prefix: str = "") -> Iterator[str]:
         """Every file and link below a folder, by its path from there."""

@@ -1,7 +1,7 @@
 """Work on other machines, through Dask. Workers share no disk with the project.
 
 The parent's side is `Cluster`, and a worker's is `serving`. A `Call` goes from one to the other.
-`steps` holds both ends of the call for a model's step, and `commands` both ends of that for a check
+`steps` holds both ends of the call for a model, and `commands` both ends of that for a check
 or a determinism cell.
 """
 

@@ -34,7 +34,7 @@ class Call:
     timeout: float | None = None
     env: Mapping[str, str] = field(default_factory=dict)
     tools: str = ""  # a worker that is unfit for one call is unfit for all with the same `tools`
-    group: str | None = None  # a group's calls stay on one worker, which has their files
+    enclosed: tuple[str, ...] = ()  # digests of files that go with it, unless they went before
 
 
 @dataclass(frozen=True)

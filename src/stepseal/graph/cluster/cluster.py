@@ -1,4 +1,4 @@
-"""Gives a call to a worker, sends the files that it lacks, and turns to another if it goes."""
+"""Gives Dask a call to place, sends the files that its worker lacks, and tries again if it goes."""
 
 import os
 import pickle
@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from stepseal.errors import StepsealError
@@ -22,6 +23,7 @@ Files = Callable[[str], bytes]  # by digest
 _TRIES = 3  # a call that ends this many workers is taken to be the cause
 _MOST_SENDINGS = 5
 _BYTES_A_MESSAGE = 32 << 20
+_BYTES_ENCLOSED = 4 << 20  # the scheduler holds these until the call ends
 
 
 class _Lost(Exception):
@@ -36,6 +38,7 @@ class Cluster:
         require_dask()
         self.bytes_sent = 0
         self._local_slots = local_slots or every_core()
+        self._gone: set[str] = set()  # the digests that calls have enclosed
         self._open = ExitStack()
         self._client: Any = None
         self._list: WorkerList | StepsealError | None = None
@@ -49,14 +52,12 @@ class Cluster:
         """What the call returned, and the name of the worker. The call's own faults are raised."""
         workers, losses = self._workers(), 0
         while losses < _TRIES:
-            worker = workers.take(call)
+            fit = workers.fit_for(call.tools)
             try:
-                how, value = self._offer(worker, call, files)
+                worker, how, value = self._offer(fit, call, files)
             except _Lost as loss:
-                how, value = "lost", f"{worker.label}: {loss}"
-                workers.has(worker, now=True)
-            finally:
-                workers.give_back(worker)
+                how, value = "lost", str(loss)
+                workers.has_any(fit, now=True)
             if how == "done":
                 return value, worker.label
             if how == "failed":
@@ -67,7 +68,7 @@ class Cluster:
                 losses += 1
         if how == "died":
             raise StepsealError(value)
-        raise ClusterError(f"a job was lost {_TRIES} times, last on {value}; see that worker's log")
+        raise ClusterError(f"a job was lost {_TRIES} times ({value}); see the workers' logs")
 
     def close(self) -> None:
         with self._turn:
@@ -87,19 +88,41 @@ class Cluster:
                 raise self._list
             return self._list
 
-    def _offer(self, worker: RemoteWorker, call: Call, files: Files) -> tuple[str, Any]:
-        message = pickle.dumps((software(), call))
+    def _offer(
+        self, fit: list[RemoteWorker], call: Call, files: Files
+    ) -> tuple[RemoteWorker, str, Any]:
+        """Dask picks one of the workers. If that lacks files, it is sent them and asked again."""
+        enclosed = self._enclosed(call, files)
         for _ in range(_MOST_SENDINGS):
-            asked = time.monotonic()
-            how, value = pickle.loads(self._wait(worker, lambda: self._submit(worker, message)))
+            asked, message = time.monotonic(), pickle.dumps((software(), call, enclosed))
+            reply = self._wait(fit, partial(self._submit, fit, message))
+            address, how, value = pickle.loads(reply)
+            worker = next((each for each in fit if each.address == address), None)
+            if worker is None:
+                raise _Lost(f"{address} answered, and was not asked")
             if how != "lacking":
-                return how, value
+                return worker, how, value
             self._send(worker, value, files, asked)
-        return "unfit", "it does not keep the files that it is sent"
+            fit, enclosed = [worker], []
+        return fit[0], "unfit", "it does not keep the files that it is sent"
 
-    async def _submit(self, worker: RemoteWorker, message: bytes) -> bytes:
-        key = f"stepseal-{os.urandom(16).hex()}"
-        future = self._client.submit(serving.answer, message, key=key, workers=[worker.address])
+    def _enclosed(self, call: Call, files: Files) -> list[bytes]:
+        """One that went before is shared, so the worker may well have it."""
+        with self._turn:
+            new = [digest for digest in call.enclosed if digest not in self._gone]
+            self._gone.update(new)
+        enclosed, size = [], 0
+        for data in map(files, new):
+            if size + len(data) <= _BYTES_ENCLOSED:
+                enclosed.append(data)
+                size += len(data)
+        with self._turn:
+            self.bytes_sent += size
+        return enclosed
+
+    async def _submit(self, fit: list[RemoteWorker], message: bytes) -> bytes:
+        key, addresses = f"stepseal-{os.urandom(16).hex()}", [each.address for each in fit]
+        future = self._client.submit(serving.answer, message, key=key, workers=addresses)
         try:
             return await future
         finally:
@@ -123,12 +146,12 @@ class Cluster:
 
     def _deliver(self, worker: RemoteWorker, files: list[bytes]) -> None:
         run = self._client.run
-        self._wait(worker, lambda: run(serving.receive, files, workers=[worker.address]))
+        self._wait([worker], lambda: run(serving.receive, files, workers=[worker.address]))
 
-    def _wait(self, worker: RemoteWorker, start: Callable[[], Awaitable[Any]]) -> Any:
+    def _wait(self, fit: list[RemoteWorker], start: Callable[[], Awaitable[Any]]) -> Any:
         def require_worker() -> None:
-            if not self._workers().has(worker):
-                raise _Lost("it left the cluster")
+            if not self._workers().has_any(fit):
+                raise _Lost("its worker left the cluster")
 
         try:
             return wait_on(self._client, start, require_worker)

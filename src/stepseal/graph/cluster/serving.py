@@ -36,11 +36,14 @@ def answer(message: bytes) -> bytes:
     """Pickled both ways, so that Dask never looks for its own keys inside a call."""
     from distributed import get_worker
 
-    expected, call = pickle.loads(message)
+    dask_worker = get_worker()
+    expected, call, files = pickle.loads(message)
     try:
         if other := difference(software(), expected):  # it may have restarted at the same address
             raise Unfit(other)
-        reply = "done", _call(get_worker(), call)
+        for data in files:
+            _store(dask_worker).put(data)
+        reply = "done", _call(dask_worker, call)
     except Lacking as error:
         reply = "lacking", error.digests
     except (Unfit, OSError) as error:
@@ -49,7 +52,7 @@ def answer(message: bytes) -> bytes:
         reply = "died", str(error)
     except StepsealError as error:
         reply = "failed", str(error)
-    return pickle.dumps(reply)
+    return pickle.dumps((dask_worker.address, *reply))
 
 
 def end_children(dask_worker: Any) -> None:

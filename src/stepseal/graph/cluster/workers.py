@@ -1,18 +1,20 @@
-"""The workers that may be given calls, and which one gets the next."""
+"""The workers that may be given calls."""
 
 import sys
 import threading
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from stepseal.graph.cluster import serving
 from stepseal.graph.cluster.address import is_private
-from stepseal.graph.cluster.calls import Call, ClusterError
+from stepseal.graph.cluster.calls import ClusterError
 from stepseal.graph.cluster.connection import root_cause, wait_on
 from stepseal.graph.cluster.versions import difference, software
 from stepseal.process.child import stop_if_interrupted
 from stepseal.storage.text import one_line
+from stepseal.wording import and_more
 
 WAIT_SECONDS = 60  # for a worker, when the scheduler has none that may be used
 _SECONDS_BETWEEN_LOOKS = 1
@@ -23,8 +25,6 @@ class RemoteWorker:
     address: str
     name: str
     slots: int
-    busy: int = 0
-    given: int = 0  # groups and lone calls so far
     refusal: str | None = None
     unfit: dict[str, str] = field(default_factory=dict)  # a call's `tools` -> why it is refused
     sent: dict[str, float] = field(default_factory=dict)  # digest -> when it arrived
@@ -44,33 +44,15 @@ class WorkerList:
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
         self._workers: dict[str, RemoteWorker] = {}
-        self._homes: dict[str, RemoteWorker] = {}  # by group
         self._looked = float("-inf")
         self._none_since: float | None = None
         self._turn = threading.RLock()
 
     def slots(self) -> int:
-        return sum(worker.slots for worker in self._fit_for(""))
+        return sum(worker.slots for worker in self.fit_for(""))
 
-    def take(self, call: Call) -> RemoteWorker:
-        """The caller gives it back."""
-        fit = self._fit_for(call.tools)
-        with self._turn:
-            worker = self._homes.get(call.group or "")
-            if worker not in fit:
-                worker = min(fit, key=lambda each: (each.busy / each.slots, each.given))
-                worker.given += 1
-            if call.group:
-                self._homes[call.group] = worker
-            worker.busy += 1
-            return worker
-
-    def give_back(self, worker: RemoteWorker) -> None:
-        with self._turn:
-            worker.busy -= 1
-
-    def has(self, worker: RemoteWorker, *, now: bool = False) -> bool:
-        return worker in self._present(now)
+    def has_any(self, workers: Iterable[RemoteWorker], *, now: bool = False) -> bool:
+        return not set(self._present(now)).isdisjoint(workers)
 
     def refuse(self, worker: RemoteWorker, tools: str, reason: str) -> None:
         with self._turn:
@@ -78,14 +60,14 @@ class WorkerList:
                 worker.unfit[tools] = reason
                 _announce(worker, reason)
 
-    def _fit_for(self, tools: str) -> list[RemoteWorker]:
+    def fit_for(self, tools: str) -> list[RemoteWorker]:
         while True:
             present = self._present()
             if fit := [worker for worker in present if not worker.refusal_for(tools)]:
                 self._none_since = None
                 return fit
             if present:
-                first, more = present[0], f" and {len(present) - 1} more" * (len(present) > 1)
+                first, more = present[0], f" {and_more(len(present) - 1)}" * (len(present) > 1)
                 raise ClusterError(
                     f"every worker was refused: {first.label}{more}: {first.refusal_for(tools)}; "
                     "give the workers the versions that this machine has"

@@ -1,6 +1,8 @@
 """A whole build: against gltf-transform, on two workers against one, and on a very large model.
 
-STEPSEAL_CORPUS=... STEPSEAL_NODE_MODULES=... python -m benchmarks.build_speed
+STEPSEAL_CORPUS=... STEPSEAL_NODE_MODULES=... python -m benchmarks.build_speed [PART...]
+
+The parts are jobs, peer, longer and large; all of them by default.
 """
 
 import json
@@ -37,10 +39,10 @@ def game_models(root: Path, copies: int = 1) -> list[Path]:
     return [root / "art" / f"c{copy}{path}" for copy in range(copies) for path in paths]
 
 
-def build_afresh(root: Path, jobs: int) -> Cost:
+def build_afresh(root: Path, jobs: int, program: str = "", **variables: str) -> Cost:
     for folder in ("models", ".stepseal"):
         shutil.rmtree(root / folder, ignore_errors=True)
-    return cost_of([script("stepseal"), "build", f"-j{jobs}"], root)
+    return cost_of([program or script("stepseal"), "build", f"-j{jobs}"], root, **variables)
 
 
 def build_side_by_side(roots: list[Path]) -> Cost:
@@ -60,14 +62,25 @@ def optimize_each(models: list[Path], scratch: Path, jobs: int) -> Cost:
 
 
 def against_peer(table: Table, scratch: Path) -> None:
+    models = game_models(scratch / "peer")
+    rivals = [
+        partial(build_afresh, scratch / "peer", 2),
+        partial(optimize_each, models, scratch, 2),
+    ]
+    ours, peer = in_turn(rivals, 3)
+    work = f"`build -j 2`, {len(models)} game models"
+    table.row(work, "`gltf-transform optimize`, 2 at once", ours.seconds, peer.seconds, 1)
+
+
+def two_workers(table: Table, scratch: Path) -> None:
     games = scratch / "games"
     models = game_models(games)
     twins = [games, shutil.copytree(games, scratch / "twin")]
     rivals = [partial(build_afresh, games, jobs) for jobs in (2, 1)]
-    rivals += [partial(build_side_by_side, twins), partial(optimize_each, models, scratch, 2)]
-    two, one, half, peer = in_turn(rivals, 5)
+    rivals += [partial(build_side_by_side, twins)]
+    build_afresh(games, 2)  # it may have to compile
+    two, one, half = in_turn(rivals, 3, 0)
     work = f"`build -j 2`, {len(models)} game models"
-    table.row(work, "`gltf-transform optimize`, 2 at once", two.seconds, peer.seconds, 1)
     table.row(work, "`-j 1`", two.seconds, one.seconds, MOST_ON_TWO)
     table.row("Half of two separate `-j 1` at once", "`-j 1`", half.seconds, one.seconds, None)
 
@@ -91,10 +104,16 @@ def large_model(table: Table, scratch: Path) -> None:
 
 
 def main() -> int:
+    parts = {
+        "jobs": two_workers,
+        "peer": against_peer,
+        "longer": longer_build,
+        "large": large_model,
+    }
     table = Table()
     with tempfile.TemporaryDirectory() as scratch:
-        for measure in (against_peer, longer_build, large_model):
-            measure(table, Path(scratch))
+        for name in sys.argv[1:] or parts:
+            parts[name](table, Path(scratch))
     return verdict(table.met)
 
 

@@ -1,4 +1,4 @@
-"""What a task costs on a cluster, beside the same task in a local worker, and what follows from it.
+"""The CPU that a model costs a cluster's parent and scheduler, against what it costs a worker.
 
 python -m benchmarks.cluster_cost [MODELS]
 
@@ -9,15 +9,17 @@ import json
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
-from statistics import median
 
 import psutil
 
-from benchmarks.crowd import lump, write_project
+from benchmarks.commands import Table
+from benchmarks.crowd import variants, write_project
+from benchmarks.native import verdict
 from stepseal import process
-from stepseal.build.executor import Executor, LocalExecutor, Ref, Request, Result, project_store
+from stepseal.build.executor import Chain, Done, Executor, Request, Result
 from stepseal.build.plan import Plan
 from stepseal.cli.progress import BuildDisplay
 from stepseal.graph.cluster.cluster import Cluster
@@ -27,20 +29,23 @@ from stepseal.policy.load import load_project
 from stepseal.policy.project import Model, Project
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+MOST = 0.015
 WARM_UP = 4  # models
 MODELS, WORKERS = 100_000, 100  # of the estimate
 
 
-class Counted:
-    """Leaves the executor open, so that its workers stay warm."""
+class Counted(ClusterExecutor):
+    """Leaves the cluster open, so that its workers stay warm."""
 
-    def __init__(self, executor: Executor) -> None:
-        self.executor = executor
-        self.steps: list[int] = []
+    jobs = 0
 
     def run(self, request: Request) -> Result:
-        self.steps.append(request.step)
-        return self.executor.run(request)
+        self.jobs += 1
+        return super().run(request)
+
+    def run_chain(self, chain: Chain) -> Done:
+        self.jobs += 1
+        return super().run_chain(chain)
 
     def close(self) -> None:
         pass
@@ -71,60 +76,50 @@ def cpu_seconds(parties: dict[str, list[int]]) -> dict[str, float]:
     return used | {"parent": time.process_time()}
 
 
-def round_trips(project: Project, executors: dict[str, Executor]) -> dict[str, float]:
-    """Step 9 on a tiny model is all overhead. The executors take turns."""
-    bundle = {"model": Ref("a.glb", {"a.glb": project_store(project).put(lump(100))})}
-    request = Request(9, "tiny", {"target": 1000, "cap": 1000}, bundle)
-    seconds: dict[str, list[float]] = {name: [] for name in executors}
-    for _ in range(100):
-        for name, executor in executors.items():
-            began = time.perf_counter()
-            assert not executor.run(request).failures
-            seconds[name].append(time.perf_counter() - began)
-    return {name: median(samples) for name, samples in seconds.items()}
+def used_by(parties: dict[str, list[int]], work: Callable[[], object]) -> dict[str, float]:
+    """CPU seconds, and with them the clock's."""
+    before, began = cpu_seconds(parties), time.perf_counter()
+    work()
+    used = {party: now - before[party] for party, now in cpu_seconds(parties).items()}
+    return used | {"clock": time.perf_counter() - began}
 
 
-def build_all(project: Project, models: list[Model], executor: Executor) -> int:
-    """Gives the number of tasks."""
-    plan, counted = Plan(project, models), Counted(executor)
+def build_all(project: Project, models: list[Model], executor: Executor) -> None:
+    plan = Plan(project, models)
     plan.decide()
-    assert not build(plan, counted, BuildDisplay(len(models), quiet=True), 4).failed
-    return len(counted.steps)
+    assert not build(plan, executor, BuildDisplay(len(models), quiet=True), 4).failed
 
 
-def main(count: int) -> None:
+def main(count: int) -> int:
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
-        folder, data = Path(name), lump(8400)
-        # Each differs in the low bits of its last normal, so that each has to be sent.
-        sources = {f"m{n}": data[:-4] + bytes([n]) + data[-3:] for n in range(WARM_UP + count)}
+        folder, sources = Path(name), variants(WARM_UP + count)
         write_project(folder / "game", sources)
         project = load_project(folder / "game")
         address, parties = start_dask(stack, folder)
         cluster = stack.enter_context(closing(Cluster(address)))
         while cluster.slots() < 2:
             time.sleep(0.1)
-        remote = ClusterExecutor(project, cluster)
-        local = stack.enter_context(closing(LocalExecutor(project, 1)))
-        trips = round_trips(project, {"local": local, "cluster": remote})
-        models = list(project.models.values())
+        remote, models = Counted(project, cluster), list(project.models.values())
         build_all(project, models[:WARM_UP], remote)
-        before, sent = cpu_seconds(parties), cluster.bytes_sent
-        tasks = build_all(project, models[WARM_UP:], remote) / count
-        used = {party: (now - before[party]) / count for party, now in cpu_seconds(parties).items()}
-        report(trips, tasks, used, (cluster.bytes_sent - sent) / count / len(data))
-
-
-def report(trips: dict[str, float], tasks: float, used: dict[str, float], sent: float) -> None:
-    local, cluster = trips["local"], trips["cluster"]
-    print(f"an empty task: {cluster * 1e3:.1f} ms on the cluster, {local * 1e3:.1f} ms locally")
-    print(f"a model: {tasks:g} tasks; {sent:.2f} times its source's bytes are sent")
-    for party, seconds in used.items():
-        print(f"CPU of the {party}: {seconds * 1e3:.0f} ms a model")
-    bounds = {party: MODELS * seconds / 60 for party, seconds in used.items()}
-    bounds["workers"] /= WORKERS
+        idle = used_by(parties, lambda: time.sleep(5))
+        remote.jobs = cluster.bytes_sent = 0
+        used = used_by(parties, lambda: build_all(project, models[WARM_UP:], remote))
+        sent = cluster.bytes_sent / count / len(sources["m00000"])
+    print(f"a model: {remote.jobs / count:g} jobs; {sent:.2f} times its source's bytes are sent")
+    # Dask's clocks tick whether or not there is work, so that part doesn't grow with the models.
+    rates = {party: idle[party] / idle["clock"] for party in ("workers", "scheduler", "parent")}
+    each = {party: (used[party] - rate * used["clock"]) / count for party, rate in rates.items()}
+    print("idle, as a share of a core: " + ", ".join(f"{p} {r:.3f}" for p, r in rates.items()))
+    minutes = {party: MODELS * seconds / 60 for party, seconds in each.items()}
+    minutes["workers"] /= WORKERS
     print(f"{MODELS:,} models on {WORKERS} one-core workers take the most of, in minutes:")
-    print("  " + ", ".join(f"{party} {minutes:.0f}" for party, minutes in bounds.items()))
+    print("  " + ", ".join(f"{party} {value:.0f}" for party, value in minutes.items()))
+    table = Table()
+    for party in ("parent", "scheduler"):
+        ours, theirs = each[party] * 1e3, each["workers"] * 1e3
+        table.row(f"The {party}'s CPU a model, less idling", "A worker's", ours, theirs, MOST, "ms")
+    return verdict(table.met)
 
 
 if __name__ == "__main__":
-    main(min(250, int(sys.argv[1])) if len(sys.argv) > 1 else 40)
+    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else 60))

@@ -33,10 +33,11 @@ def script(name: str) -> str:
     return str(Path(sys.executable).with_name(name))
 
 
-def cost_of(argv: Sequence[str], folder: Path) -> Cost:
+def cost_of(argv: Sequence[str], folder: Path, **variables: str) -> Cost:
     """Linux only. A small process starts it, since a child inherits its parent's peak memory."""
     measure = [sys.executable, "-S", "-c", _MEASURE, *argv]
-    done = subprocess.run(measure, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
+    env = ENVIRONMENT | variables
+    done = subprocess.run(measure, cwd=folder, env=env, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"{' '.join(argv)[:200]} failed in {folder}:\n{done.stderr}")
     return Cost(*map(float, done.stdout.split()))
@@ -61,4 +62,7 @@ class Table:
             self.met.append(ratio <= most)
             target = f"{most:g}" + ("" if ratio <= most else ", missed")
         figures = " | ".join(f"{value:.{3 * (unit == 's')}f} {unit}" for value in (ours, theirs))
-        print(f"| {work} | {peer} | {figures} | {ratio:.2f} | {target} |", flush=True)
+        print(
+            f"| {work} | {peer} | {figures} | {ratio:.{2 + (ratio < 0.1)}f} | {target} |",
+            flush=True,
+        )

@@ -1,9 +1,10 @@
 """A build with nothing to do, the gate and the audit, on 1,000 and 10,000 models of 200 kB.
 
-    python -m benchmarks.scale_speed FOLDER [--large]
+    python -m benchmarks.scale_speed FOLDER [--large] [--all-peers]
 
 FOLDER keeps the projects for the next run; `--large` adds 10,000 models, which need 9 GB.
-ninja, SCons and Snakemake are timed too when they are on PATH.
+ninja is timed when it is on PATH, and with `--all-peers` so are SCons and Snakemake. In the build,
+a quarter of the models are generated, and a quarter are held.
 """
 
 import argparse
@@ -13,13 +14,13 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.commands import Table, cost_of, in_turn, script
-from benchmarks.crowd import crowd
+from benchmarks.crowd import crowd, mixed_crowd
 from benchmarks.native import verdict
 
 STEPS = 15
 HASH_LOOP = """
-import hashlib, os
-for top in ("art", "models"):
+import hashlib, os, sys
+for top in sys.argv[1:]:
     for folder, _, names in os.walk(top):
         for name in names:
             with open(os.path.join(folder, name), "rb") as file:
@@ -97,27 +98,29 @@ def prepare_peer(root: Path, name: str) -> Path:
     return folder
 
 
-def no_op(table: Table, root: Path) -> None:
+def no_op(table: Table, root: Path, all_peers: bool) -> None:
     peers = {
         "doit": ([script("doit"), "--reporter", "zero"], 0.33),
-        "ninja": (["ninja"], 2),
+        "ninja": (["ninja"], 1.5),
         "scons": (["scons", "-Q"], None),
         "snakemake": (["snakemake", "--cores", "1", "--quiet", "all"], None),
     }
     ours = partial(cost_of, [script("stepseal"), "build"], root)
     for name, (argv, most) in peers.items():
-        if shutil.which(argv[0]):
+        if shutil.which(argv[0]) and (most or all_peers):
             peer = partial(cost_of, argv, prepare_peer(root, name))
             mine, theirs = in_turn([ours, peer], 7 if most else 3)
             table.row("`build`, nothing to do, 1,000", name, mine.seconds, theirs.seconds, most)
 
 
 def gate(table: Table, root: Path) -> None:
+    loop = "a loop that hashes the files"
     for work, arguments, peer, code, most, rounds in (
-        ("`gate`, 1,000", [], "a loop that hashes the files", HASH_LOOP, 2, 7),
-        ("`gate`, one of the 1,000", ["m00007"], "`python -c pass`", "pass", 10, 31),
+        ("`gate`, 1,000", ["gate"], loop, [HASH_LOOP, "art", "models"], 1.3, 5),
+        ("`audit`, 1,000", ["audit"], loop, [HASH_LOOP, "game"], 1.3, 5),
+        ("`gate`, one of the 1,000", ["gate", "m00007"], "`python -c pass`", ["pass"], 10, 31),
     ):
-        rivals = [script("stepseal"), "gate", *arguments], [sys.executable, "-c", code]
+        rivals = [script("stepseal"), *arguments], [sys.executable, "-c", *code]
         ours, theirs = in_turn([partial(cost_of, argv, root) for argv in rivals], rounds)
         table.row(work, peer, ours.seconds, theirs.seconds, most)
 
@@ -134,11 +137,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--large", action="store_true")
+    parser.add_argument("--all-peers", action="store_true")
     options = parser.parse_args()
     small = crowd(options.folder.resolve(), 1000)
     large = crowd(options.folder.resolve(), 10000) if options.large else None
     table = Table()
-    no_op(table, small)
+    no_op(table, mixed_crowd(options.folder.resolve(), 1000), options.all_peers)
     gate(table, small)
     if large:
         growth(table, small, large)

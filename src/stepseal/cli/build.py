@@ -13,6 +13,7 @@ from stepseal.cli.output import (
     models_argument,
 )
 from stepseal.cli.progress import BuildDisplay, print_build_summary
+from stepseal.errors import UsageError
 from stepseal.pipeline.engine import GODOT_IMPORT
 from stepseal.pipeline.source import TWICE
 from stepseal.pipeline.step import Step
@@ -25,9 +26,22 @@ from stepseal.records.names import step_label
 @jobs_option
 @cluster_option
 @json_option
-def command(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool) -> int:
+@click.option("--watch", "watching", is_flag=True, help="Build again whenever a file is saved.")
+def command(
+    names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool, watching: bool
+) -> int:
     """Run every stale step that a machine can do."""
-    return _build(names, jobs, cluster, as_json, None)
+    if not watching:
+        return _build(names, jobs, cluster, as_json, None)
+    if as_json:
+        raise UsageError("--watch never ends, so it has no JSON value to print; leave --json out")
+    from stepseal.cli.watch import watch
+
+    project = load_project()
+    if names:
+        select_models(project, names)
+    watch(project, names, jobs, cluster)
+    return 0
 
 
 @click.command()

@@ -8,7 +8,7 @@ import { isAtDesk, kept, place, remember } from "./place.js";
 import { connectReader, noticeChange, read, reading } from "./reader.js";
 import { STEP, thumbnail, waitsAt } from "./reviews.js";
 
-const POLL_MS = 3000;
+const POLL_MS = 1000;
 const MOST_LISTED = 100;
 const isRejected = (model, step) =>
   model.sealed && model.reviews.some((each) => each.step === step && each.unanswered && each.current);

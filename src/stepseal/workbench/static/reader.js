@@ -112,6 +112,8 @@ export function noticeChange(models) {
   if ($("reader").hidden || !now) return;
   const isRebuilt = identity(now, picturedStep()) !== identity(item.model, picturedStep());
   if (!isRebuilt && now.history === item.model.history) return;
+  // Whoever is in another program, such as Blender, can't be about to pass the old picture.
+  if (isRebuilt && now.sealed && !document.hasFocus()) return desk.open(now, item.step, true);
   const again = el("button", { onclick: () => desk.open(now, item.step) }, "Show the new one");
   const news = isRebuilt
     ? "It has been rebuilt since this picture was drawn."

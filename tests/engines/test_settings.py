@@ -84,7 +84,8 @@ def extracted_sidecar(data):
             "game/project.godot",
             '[importer_defaults]\ntexture={&"process/size_limit": 2}',
             "hero",
-            "to 2 in [importer_defaults] in game/project.godot",
+            "to 2 in [importer_defaults] in game/project.godot, which applies while there is no "
+            f"{EXTRACTED}.import",
         ),
     ],
 )

@@ -61,6 +61,8 @@ def _in_words(name: str, before: str | None, after: str | None, settings: Import
         key, path = split
         old, new = ("the default" if value is None else value[:80] for value in (before, after))
         where = settings.sidecars[path][0].origin if path in settings.sidecars else None
+        if where and not settings.game.has(path + SIDECAR):
+            where += f", which applies while there is no {path}{SIDECAR}"
         return f"{key} changed from {old} to {new} in {where or f'{path}{SIDECAR}, which is gone'}"
     path = settings.path_of(name)
     if path in settings.overrides:

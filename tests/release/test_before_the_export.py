@@ -4,6 +4,7 @@ import pytest
 from support.gltf_files import write_model
 from support.packs import baked_scene, game_world, scene
 
+from stepseal.audit.game import audit_problems
 from stepseal.policy.looser import loosenings_in, rules_of
 from stepseal.policy.sections.pipeline import Pipeline
 from stepseal.release import run
@@ -28,7 +29,7 @@ def refusals(world, *options):
 
 def test_a_model_swapped_after_its_install(world):
     write_model(world.root / BARREL, size=2)
-    assert list(refusals(world)) == [BARREL]
+    assert "barrel.glb" in refusals(world)[BARREL]
 
 
 def test_a_changed_import_setting(world):
@@ -96,7 +97,7 @@ def test_baked_meshes_and_unused_models(world):
 
     world.policy["release"] = {"baked_meshes": "fail"}
     assert world.save().cli("audit").code == 1
-    assert "game/coin.tscn" in refusals(world)
+    assert "game/coin.tscn" in refusals(world) and audit_problems(world.project)
     assert (world.cli("adopt").code, world.cli("audit").code) == (0, 0)
     world.write("game/coin.tscn", baked_scene() + '[node name="More" type="Node" parent="."]\n')
     assert world.cli("audit").code == 0

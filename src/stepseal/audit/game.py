@@ -65,9 +65,15 @@ class Finding(NamedTuple):
 
 def audit_problems(project: Project) -> list[str]:
     """One line for each refused file."""
+    snapshot = Snapshot(project)
+    findings = audit(snapshot)
+    if project.release.baked_meshes == "fail":
+        from stepseal.audit.coverage import coverage
+
+        findings += (each.finding for each in coverage(snapshot, [])[0] if not each.is_legacy)
     return [
         f"REFUSED {finding.path}: {finding.reason}; {finding.cause.fix}"
-        for finding in audit(Snapshot(project))
+        for finding in findings
         if finding.cause
     ]
 

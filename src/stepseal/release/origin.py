@@ -30,6 +30,10 @@ def origin_faults(
                 yield Refusal(contents.path_of(model), f"{fault}; {fix}")
         except Unreadable as error:
             yield Refusal(contents.path_of(model), str(error))
+    # A scene may use a mesh that an import saved, even if the model itself is left out.
+    for name in sorted(filter(contents.files.has, clearance.saved_files)):
+        if fault := _fault_in_parts(contents.files, name, check):
+            yield Refusal(contents.path_of(name), f"{fault}; {fix}")
 
 
 def _fault(contents: Contents, cleared: Cleared, model: str, check: Check) -> str | None:
@@ -41,12 +45,16 @@ def _fault(contents: Contents, cleared: Cleared, model: str, check: Check) -> st
                 return f"the pack's {name} is not the file that was checked"
         if files.files_of(model) == {"path": model}:
             return None
+    return _fault_in_parts(files, model, check)
+
+
+def _fault_in_parts(files: PackFiles, model: str, check: Check) -> str | None:
     for name in files.needed_by(model):
         if name.endswith(SCRIPTS):
             continue
         subject = "it" if name == model else f"{RES}{name}, which it uses,"
         stored = files.files_of(name).values()
-        if not stored or any(file not in sizes for file in stored):
+        if not stored or any(file not in files.pack.sizes for file in stored):
             return f"{subject} is missing from the pack, or failed to import"
         if fault := check(name):
             return f"{subject} {fault}"
@@ -58,7 +66,7 @@ def as_imported_in(stage: Path, files: PackFiles) -> Check:
 
     def check(name: str) -> str | None:
         if name + SIDECAR not in files.pack.sizes and not (stage / (name + SIDECAR)).exists():
-            return None
+            return "is redirected by a .remap file" if (stage / (name + REMAP)).exists() else None
         stem = f"{IMPORTED}{posixpath.basename(name)}-{md5((RES + name).encode())}"
         note, source = stage / f"{stem}.md5", stage / name
         stored = files.files_of(name).values()

@@ -16,7 +16,7 @@ from stepseal.engines.godot.binary import MAGIC, Link, Raw, Resource, uid_text
 from stepseal.engines.godot.game import RES, SIDECAR, TEXT_RESOURCES
 from stepseal.engines.godot.pack import Pack
 from stepseal.engines.godot.variant import Unreadable, parse_config, parse_resource
-from stepseal.storage.digests import digest_bytes
+from stepseal.storage.digests import digest_bytes, digest_text
 from stepseal.storage.paths import is_plain_relative
 
 REMAP = ".remap"
@@ -79,7 +79,8 @@ class PackFiles:
             if data[:4] in MAGIC:
                 self._contents[file] = _content(Resource(data, file), self.uses(file))
             else:
-                self._contents[file] = {"": digest_bytes(data)}
+                is_text = file.endswith((*TEXT_RESOURCES, ".gdshader", ".gdshaderinc"))
+                self._contents[file] = {"": (digest_text if is_text else digest_bytes)(data)}
         return self._contents[file]
 
     def _redirect(self, file: str) -> dict[str, str]:

@@ -63,6 +63,7 @@ def released(tmp_path_factory):
     """A game with a doctored .godot/, its release, and what a bare export makes of it."""
     top = tmp_path_factory.mktemp("release")
     world = game_world(top / "project")
+    world.policy["classes"]["prop"] |= {"lods": [], "collision": "none"}
     for name, shape in MODELS.items():
         world.add(name, **shape)
     write_model(world.root / "game/old.glb", 24)

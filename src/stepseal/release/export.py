@@ -76,7 +76,9 @@ def errors_in(output: str) -> list[str]:
 
 
 def how_it_ended(finished: Finished) -> str:
-    return "ran out of time" if finished.timed_out else describe_exit(finished.code)
+    if finished.timed_out:
+        return f"ran out of time (engine.timeout in {PIPELINE_FILE} gives it more)"
+    return describe_exit(finished.code)
 
 
 def export(

@@ -91,6 +91,15 @@ def test_a_model_climbs_to_approved_and_falls_with_its_evidence(world):
     assert world.sealed().refused_steps("barrel", "approved") == [16, 17, 18, 19]
 
 
+def test_a_film_kept_beside_the_records_is_shared_and_still_bound(world):
+    film = world.sealed().write("models/camp.film.gif", b"GIF89a of the camp")
+    assert world.cli("mark", "film", "--all", "--file", str(film)).code == 0
+    assert list(film.parent.glob("*.film.*")) == [film]
+    assert 17 not in world.refused_steps("barrel", "game")
+    film.write_bytes(b"GIF89a of another camp")
+    assert 17 in world.refused_steps("barrel", "game")
+
+
 @pytest.mark.parametrize("who", [["helper"], ["owner", "--agent"], ["Model-Labelled"]])
 def test_an_agent_never_approves(world, who):
     world.build()

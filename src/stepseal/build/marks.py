@@ -75,6 +75,8 @@ def mark_film(
         raise StepsealError(f"{film.name} is among the model's built files; move it out")
     # A copy, since a check may write the film again, or git may ignore it.
     path = f"{facts.project.work_dir}/{facts.model.name}.film{suffix}"
+    if film and _is_kept_film(film, root / facts.project.work_dir):
+        path = f"{facts.project.work_dir}/{film.name}"
     write_if_changed(root / path, data)
     _mark(facts, FILM, numbers | {"file": path, "digest": digest_bytes(data)})
     return f"filmed in {path}"
@@ -111,6 +113,12 @@ def _turntable(facts: Facts, result: Result) -> tuple[str, bytes, dict[str, Any]
         if not result.failures and (data := project_store(facts.project).get(digest)):
             return Path(name).suffix, data, result.numbers
     raise StepsealError((*result.failures, "the turntable went missing; film it again")[0])
+
+
+def _is_kept_film(film: Path, work_dir: Path) -> bool:
+    """One that lies where copies go needs no copy, so many models can share it."""
+    in_place = film.parent.resolve() == work_dir.resolve() and not film.is_symlink()
+    return in_place and film.stem.endswith(".film")
 
 
 def _film_bytes(film: Path) -> bytes:

@@ -119,7 +119,7 @@ def test_the_readme_installs_a_model_with_no_godot(game, monkeypatch):
 @pytest.mark.godot
 def test_the_readme_releases_a_game(exportable):
     (lines,) = command_blocks("README.md")
-    assert [line[0] for line in lines] == "init adopt add build read install release".split()
+    assert " ".join(line[0] for line in lines) == "init adopt add build read install release"
     type_in(exportable, lines)
     assert exportable.cli("audit", "--pack", "build/game.pck").code == 0
 

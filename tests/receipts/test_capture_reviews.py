@@ -43,6 +43,16 @@ def test_a_rejection_holds_until_the_picture_changes_or_is_read(world):
     assert [*codes, cli(world, "verify").code] == [0, 1, 0]
 
 
+def test_an_agent_lifts_only_an_agents_rejection(world):
+    agent = ("--by", "bot", "--agent")
+    cli(world, "reject", "sim", *agent, "--note", "Blurred.")
+    assert cli(world, "read", "sim", *agent).code == 0
+    cli(world, "reject", "sim", "--by", "owner", "--note", "Too dark.")
+    cli(world, "reject", "sim", *agent, "--note", "Blurred.")
+    ran = cli(world, "read", "sim", *agent)
+    assert ran.code == 1 and "Too dark." in ran.err and cli(world, "verify").code == 1
+
+
 def test_an_edited_review_a_wrong_name_and_a_stale_receipt_are_refused(world):
     assert "did you mean cave.png" in cli(world, "read", "sim/cav.png", "--by", "owner").err
     cli(world, "reject", "sim", "--by", "owner", "--note", "Too dark.")

@@ -75,11 +75,25 @@ def add_reviews(
         )
     with locked(project.cache_dir, store.FOLDER):
         try:
-            every = msgspec.to_builtins([*_stored(project.root, workload), *reviews])
+            earlier = _stored(project.root, workload)
         except DamagedEvidence as error:
             raise StepsealError(f"{reviews_path(workload)} {error}; restore it") from None
+        _refuse_lifts_by_agents(workload, earlier, reviews)
+        every = msgspec.to_builtins([*earlier, *reviews])
         body = {"format": 1, "workload": workload, "reviews": every}
         write_json(project.root / reviews_path(workload), body | {"digest": digest_json(body)})
+
+
+def _refuse_lifts_by_agents(
+    workload: str, earlier: list[CaptureReview], reviews: list[CaptureReview]
+) -> None:
+    by_people = {(each.capture, each.digest): each for each in earlier if not each.agent}
+    for review in reviews:
+        last = by_people.get((review.capture, review.digest))
+        if review.agent and review.verdict == "read" and last and last.verdict == "rejected":
+            raise StepsealError(
+                f"{workload}/{review.capture} was {last}; fix the capture, or a person must read it"
+            )
 
 
 def today() -> str:

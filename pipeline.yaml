@@ -474,7 +474,7 @@ workloads:
     controls:
       unsealed_model: {expect: "REFUSED .*stray"}
       edited_pack: {expect: the exported files are not the record's}
-      missing_library: {expect: "Godot reported an error: .*libkernels"}
+      missing_library: {expect: GDExtension dynamic library not found}
       leaking_library: {expect: "left at shutdown: [1-9]"}
     captures: [export.webp]
     timeout: 1800

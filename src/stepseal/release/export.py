@@ -15,7 +15,8 @@ from stepseal.engines.godot.program import Godot, find_godot
 from stepseal.engines.godot.user_folders import system_folders
 from stepseal.engines.godot.variant import write_config
 from stepseal.errors import StepsealError
-from stepseal.policy.project import Engine, Project
+from stepseal.policy.project import Project
+from stepseal.policy.sections.engine import Engine
 from stepseal.process.programs import find_program
 from stepseal.process.running import Finished, describe_exit
 from stepseal.release.presets import LINUX, PRESETS_FILE, Preset, in_game, presets_config

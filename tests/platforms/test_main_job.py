@@ -36,15 +36,14 @@ def test_from_a_file_to_a_sealed_game_and_a_passed_tier(tmp_path):
     world.policy["tiers"] = {"fast": {"unit": check}}
     world.save().write("check.py", CHECK)
 
-    typed("build", "barrel", "tent")
+    typed("build", "barrel", "tent", "-j", "1")  # two workers would both compile
     assert "step 13" in typed("install", "barrel", code=1)
     typed("read", "barrel", "tent", "--by", "reviewer", "--note", "100% *fine*")
     assert "100% *fine*" in world.record_path("barrel").read_text("utf-8")
     places = json.loads(typed("install", "barrel", "tent", "--json"))["models"]
     assert {file["status"] for file in json.loads(typed("audit", "--json"))["files"]} == {"sealed"}
 
-    ran = world.process("doit", "fast")
-    assert ran.code == 0, ran
+    typed("run", "fast", "--record")
     typed("verify", "--tier", "fast")
     # Windows allows 260 characters, and the project's own folder needs some of them.
     cached = [path.relative_to(world.root) for path in (world.root / ".stepseal").rglob("*")]

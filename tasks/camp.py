@@ -1,6 +1,6 @@
 """The `camp` check: films the camp, and requires that the film shows every installed model.
 
-`stepseal mark film --all --file .stepseal/camp.webp` then gives the samples step 17.
+docs/camp.md says how the film then gives the samples step 17.
 """
 
 import tempfile

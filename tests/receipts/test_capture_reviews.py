@@ -51,6 +51,7 @@ def test_an_agent_lifts_only_an_agents_rejection(world):
     cli(world, "reject", "sim", *agent, "--note", "Blurred.")
     ran = cli(world, "read", "sim", *agent)
     assert ran.code == 1 and "Too dark." in ran.err and cli(world, "verify").code == 1
+    assert cli(world, "read", "sim", "--by", "model-labelled").code == 1
 
 
 def test_an_edited_review_a_wrong_name_and_a_stale_receipt_are_refused(world):

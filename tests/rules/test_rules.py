@@ -34,6 +34,13 @@ def test_healthy_art_is_quiet(name):
     assert findings(HEALTHY[name]()) == []
 
 
+@pytest.mark.parametrize("case", [("second_uv", "colour"), ("morph_defaults", "on")])
+def test_a_fault_of_the_import_is_said_once_and_by_step_15(world, case):
+    FAULTY[case][0]().write(world.root / "art/barrel.glb")
+    warned = world.cli("build", "barrel", "--json").json["warnings"]
+    assert [(w["step"], w["rule"]) for w in warned if "Godot" in w["message"]] == [(15, case[0])]
+
+
 def test_every_rule_is_tried_and_documented():
     assert {rule for rule, _ in FAULTY} == {name for name, rule in RULES.items() if rule.has_file}
     documented = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/rules.md").read_text("utf-8"), re.M)

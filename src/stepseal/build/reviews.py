@@ -46,6 +46,10 @@ class Review:
     accept_losses: bool = False
     key: Path | None = None  # an SSH key to sign with
 
+    @property
+    def is_agents(self) -> bool:
+        return self.agent or folded(self.by.strip()) == AGENT_LABEL
+
     def __post_init__(self) -> None:
         if not self.by.strip():
             raise UsageError("--by is empty; say who looked")
@@ -68,7 +72,7 @@ def review(facts: Facts, step: Step, given: Review) -> list[Entry]:
         raise StepsealError(_reviewed_meanwhile(facts))
     if given.rejected and not given.note.strip():
         raise UsageError("a rejection needs a note; say what is wrong")
-    agent = given.agent or folded(given.by.strip()) == AGENT_LABEL
+    agent = given.is_agents
     numbers: Json = {}
     if is_approval:
         _check_approver(facts, given, agent)

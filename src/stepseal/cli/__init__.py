@@ -10,52 +10,44 @@ import click
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.storage.text import one_line, print_any_text
 
-_COMMANDS = {
-    "init": "init",
-    "add": "add",
-    "inspect": "inspect",
-    "repair": "repair",
-    "build": "build",
-    "status": "status",
-    "sheets": "sheets",
-    "read": "review:read",
-    "compare": "review:compare",
-    "reject": "review:reject",
-    "gate": "gate",
-    "install": "install",
-    "move": "move",
-    "twice": "build:twice",
-    "godot": "build:godot",
-    "mark": "mark",
-    "approve": "review:approve",
-    "audit": "audit",
-    "adopt": "adopt",
-    "allow": "allow",
-    "ranges": "kits:ranges",
-    "family": "kits:family",
-    "run": "run",
-    "exec": "exec",
-    "qualify": "qualify",
-    "verify": "verify",
-    "reproduce": "reproduce",
-    "release": "release",
-    "export": "export",
-    "report": "report",
-    "workbench": "workbench",
-    "cache": "cache",
-    "schemas": "schemas",
+# In the order that a user meets them. A command is `command` in the module of its name, unless
+# it is listed under `_ELSEWHERE`.
+_GROUPS = {
+    "Start": ("init", "adopt", "add"),
+    "Build and install": ("build", "status", "gate", "install", "move", "inspect", "repair"),
+    "Review": ("sheets", "read", "compare", "reject", "mark", "approve", "workbench", "report"),
+    "Test": ("run", "exec", "verify"),
+    "Ship": ("audit", "release", "allow", "export"),
+    "Workloads": ("qualify", "reproduce"),
+    "Kits": ("ranges", "family"),
+    "Seldom needed": ("twice", "godot", "cache", "schemas"),
+}
+_ELSEWHERE = {
+    **dict.fromkeys(("read", "compare", "reject", "approve"), "review"),
+    **dict.fromkeys(("twice", "godot"), "build"),
+    **dict.fromkeys(("ranges", "family"), "kits"),
 }
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return [name for names in _GROUPS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module, _, attribute = _COMMANDS[cmd_name].partition(":")
-        return getattr(import_module(f"stepseal.cli.{module}"), attribute or "command")
+        return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), _load(name).get_short_help_str(120)) for name in names]
+                )
+
+
+def _load(name: str) -> click.Command:
+    module = import_module(f"stepseal.cli.{_ELSEWHERE.get(name, name)}")
+    return getattr(module, name if name in _ELSEWHERE else "command")
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

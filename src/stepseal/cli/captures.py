@@ -45,7 +45,7 @@ def review_captures(
                 each.digest,
                 "rejected" if given.rejected else "read",
                 given.by,
-                given.agent,
+                given.is_agents,
                 given.note,
                 today(),
             )

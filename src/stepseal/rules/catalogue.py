@@ -35,7 +35,6 @@ RULES = {
     "transmission": Rule("file_pass", has_file=True),
     "coating": Rule("file_pass", has_file=True),
     "emission": Rule("file_pass", has_file=True),
-    "second_uv": Rule("file_pass", has_file=True),
     "texture_transform": Rule("file_pass", has_file=True),
     "mirrored_texture": Rule("file_pass", has_file=True),
     # Step 8
@@ -52,8 +51,9 @@ RULES = {
     "still_clips": Rule("class_fields", has_file=True),
     "weights": Rule("class_fields", has_file=True),
     "unweighted": Rule("class_fields", has_file=True),
-    "morph_defaults": Rule("class_fields", has_file=True),
     # Step 15
+    "second_uv": Rule("godot_import", has_file=True),
+    "morph_defaults": Rule("godot_import", has_file=True),
     "import_names": Rule("godot_import"),
     "import_changes": Rule("godot_import"),
     "import_unchecked": Rule("godot_import"),

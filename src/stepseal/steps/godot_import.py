@@ -25,7 +25,6 @@ from stepseal.wording import listing
 
 _REAL_ENGINE = "set engine: {kind: godot} for a real import"
 _CLIPS_ONLY = "animation_library"
-_DRAWN_OTHERWISE = ("second_uv", "morph_defaults")  # rules whose fault comes about at the import
 
 
 def run(job: Job) -> Outcome:
@@ -192,9 +191,7 @@ def _record(plans: list[Plan], arrivals: list[Arrival], outcome: Outcome) -> Non
     limits["size"] = {key: sides for key, sides in policy.get("size", {}).items() if key == "max"}
     for extra, arrived in zip(plans[1:], arrivals[1:], strict=True):
         outcome.failures += (f"{extra.path}: {fault}" for fault in class_faults(limits, arrived))
-    subject = Subject(plan.asset, {})
-    for finding in (each for rule in _DRAWN_OTHERWISE for each in subject.findings_of(rule)):
-        outcome.warn("import_changes", finding.message)
+    outcome.findings += Subject(plan.asset, policy).findings("godot_import")
     corners = [[round(n, 5) + 0 for n in corner] for corner in arrival.bounds or ()]
     textures = dict(sorted((arrival.textures or {}).items()))
     outcome.numbers |= {

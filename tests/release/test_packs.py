@@ -32,6 +32,7 @@ def signed_exe(pack):
 FORMS = {
     "format 3": pck(FILES),
     "format 2": pck({f"res://{path}": data for path, data in FILES.items()}, 2, 0),
+    "with a file twice": pck([*FILES.items(), *FILES.items()]),
     "appended": appended(pck(FILES)),
     "in a section": signed_exe(pck(FILES)),
     "zip": zipped(FILES),

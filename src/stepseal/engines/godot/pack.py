@@ -101,6 +101,7 @@ def _pck(read: Callable[[int, int], bytes], name: str, start: int, size: int) ->
         raise _damaged(name, f"it claims {count:,} files")
     at += 4
     sizes: dict[str, int] = {}
+    seen: dict[str, object] = {}
     places, checksums = {}, {}
     for _ in range(count):
         (length,) = struct.unpack("<I", read(at, 4))
@@ -109,7 +110,7 @@ def _pck(read: Callable[[int, int], bytes], name: str, start: int, size: int) ->
         entry = struct.unpack(f"<{length}s2Q16sI", read(at + 4, length + 36))
         at += length + 40
         stored, offset, claimed, checksum, kind = entry
-        path = _new_path(stored.rstrip(b"\0").decode(), sizes, name)
+        path = _new_path(stored.rstrip(b"\0").decode(), (claimed, checksum), seen, name)
         if kind & _ENCRYPTED:
             raise _encrypted(name)
         if kind:
@@ -150,11 +151,13 @@ def _zip(archive: zipfile.ZipFile, name: str, size: int, stack: contextlib.ExitS
     if prefix is None:
         return _pack_in_zip(archive, members, name, stack)
     sizes: dict[str, int] = {}
+    seen: dict[str, object] = {}
     stored = {}
     for member in members:
         # Android's build keeps a table of the same files.
         if member.filename.startswith(prefix) and not member.filename.endswith(".sparsepck"):
-            path = _new_path(member.filename.removeprefix(prefix), sizes, name)
+            content = member.file_size, member.CRC
+            path = _new_path(member.filename.removeprefix(prefix), content, seen, name)
             sizes[path], stored[path] = member.file_size, member
 
     def first_bytes(path: str, most: int) -> bytes:
@@ -184,10 +187,10 @@ def _pack_in_zip(
     return packs[0]
 
 
-def _new_path(stored: str, known: dict[str, int], name: str) -> str:
-    """Godot would let one file hide another that has the same path, spelt another way."""
+def _new_path(stored: str, content: object, seen: dict[str, object], name: str) -> str:
+    """Godot may store a file twice. With other content, or spelt another way, one would hide."""
     path = stored.removeprefix(RES)
-    if path in known or not is_plain_relative(path):
+    if seen.setdefault(path, content) != content or not is_plain_relative(path):
         raise _damaged(name, f"it has a repeated or irregular path, {path[:200]!r}")
     return path
 

@@ -1,5 +1,6 @@
 """The report's section on releases."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from stepseal.records.release import ReleaseRecord, Reviewer, ShippedModel
@@ -7,7 +8,7 @@ from stepseal.report.findings import ReleaseView, when
 from stepseal.report.markup import el, tag
 
 
-def releases_section(releases: list[ReleaseView]) -> list[Element]:
+def releases_section(releases: Sequence[ReleaseView]) -> list[Element]:
     about = "What each preset's last release holds. A model's bytes include all that it uses."
     return [el("h2", "Releases"), el("p.faint", about), *map(_release, releases)]
 

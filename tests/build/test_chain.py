@@ -1,6 +1,8 @@
 """A model's stale steps as one job."""
 
 import pytest
+import trimesh
+from PIL import Image
 from support.gltf_files import glb
 from support.world import InlineExecutor, World
 
@@ -39,6 +41,14 @@ def test_a_new_model_is_one_job_with_the_records_of_single_steps(tmp_path, jobs)
     assert jobs == [[1, 2, 3, 5, 7, 6, 8, 9, 10, 11, 12, 13, 15]] * 2
     assert single.build(before_step=lambda request: None).failed == []
     assert chained.snapshot() == single.snapshot()
+
+
+def test_so_is_one_that_holds_its_own_texture(tmp_path, jobs):
+    world, image = World(tmp_path).add("barrel"), Image.new("RGB", (4, 4), "red")
+    mesh = trimesh.creation.box()
+    mesh.visual = trimesh.visual.TextureVisuals(mesh.vertices[:, :2], image=image)
+    world.write("art/barrel.glb", mesh.export(file_type="glb"))
+    assert world.build().failed == [] and len(jobs) == 1
 
 
 def test_a_job_holds_only_what_is_stale(tmp_path, jobs):

@@ -8,6 +8,7 @@ import contextlib
 import copy
 import json
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, cast
 
 from stepseal.build.entries import found_in
@@ -24,6 +25,7 @@ from stepseal.records.record import Record
 from stepseal.sources.foreign import is_converted
 from stepseal.sources.imported import read_document
 from stepseal.storage.digests import canonical_json
+from stepseal.storage.files import Files
 
 
 def plan_chain(
@@ -92,9 +94,22 @@ def _as_built(facts: Facts, gatherer: Gatherer) -> Facts:
     }
     expected = copy.copy(facts)
     expected.record = Record(facts.model.name, files, steps=entries)
-    expected.document = read_document(facts.snapshot.files, copied) if copied else {}
-    expected.changed_files = {}
+    expected.document, expected.changed_files = {}, {}
+    if copied:
+        expected.document = read_document(facts.snapshot.files, copied)
+        expected.built = _LikeSource(facts.project.root, copied)
     return expected
+
+
+class _LikeSource(Files):
+    """Levels of detail have the images of their source, and a forecast asks no more of them."""
+
+    def __init__(self, root: Path, source: str) -> None:
+        super().__init__(root)
+        self._source = source
+
+    def read(self, path: str, most: int | None = None) -> bytes:
+        return super().read(self._source, most)
 
 
 def _entry(step: Step, found: dict[str, Any]) -> Entry:

@@ -50,7 +50,7 @@ class Plan:
                 self.unread += unread
         for name in list(self.through):
             self._add_what_it_needs(self.project.models[name])
-        for model in self.models:
+        for model in self.models if self.through else ():
             if any(step.needs(model) in self.through for step in BUILT):
                 self.through[model.name] = self.last
 

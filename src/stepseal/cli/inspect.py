@@ -2,6 +2,8 @@
 
 import gc
 import os
+import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from stepseal.storage.text import one_line
 from stepseal.wording import and_more
 
 _MOST_LINES = 20  # of each severity, for one file
+_LEAST_SHARE = 24  # files, for another core to be worth starting
 
 
 @click.command()
@@ -24,11 +27,15 @@ _MOST_LINES = 20  # of each severity, for one file
 def command(files: tuple[str, ...], as_json: bool) -> None:
     """Validate .glb and .gltf files, count their triangles, and warn of common faults."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads cost start-up time
-    gc.disable()  # it would scan a large document again and again, and JSON has no cycles
-    try:
-        results = [(file, *_examine(Path(file))) for file in files]
-    finally:
-        gc.enable()
+    if len(files) < 2 * _LEAST_SHARE:
+        results = _examine_all(None, files)
+    else:
+        from stepseal.process.parallel import in_shares
+
+        # Large models tend to be named together, and each core should get some.
+        mixed = sorted(files, key=lambda file: zlib.crc32(os.fsencode(file)))
+        found = {each[0]: each for each in in_shares(_examine_all, None, mixed, _LEAST_SHARE)}
+        results = [found[file] for file in files]
     if as_json:
         emit_json([_entry(*result) for result in results])
     else:
@@ -36,6 +43,14 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
             _show(*result)
     if not all(report.valid for _, report, _ in results):
         raise click.exceptions.Exit(1)
+
+
+def _examine_all(_: None, files: Sequence[str]) -> list[tuple[str, Report, list[Finding]]]:
+    gc.disable()  # it would scan a large document again and again, and JSON has no cycles
+    try:
+        return [(file, *_examine(Path(file))) for file in files]
+    finally:
+        gc.enable()
 
 
 def _examine(path: Path) -> tuple[Report, list[Finding]]:

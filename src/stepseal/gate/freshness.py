@@ -149,7 +149,7 @@ def _maker_of(name: str, facts: Facts) -> Step:
 
 def _made_by(step: Step, entry: Entry, facts: Facts) -> bool:
     kit_hash, tool = step.kit_hash(facts), entry["tool"]
-    return kit_hash is None or step.tool(tool.get("outside", {}), kit_hash)["hash"] == tool["hash"]
+    return kit_hash is None or step.tool_hash(tool.get("outside"), kit_hash) == tool["hash"]
 
 
 def _why_tool_differs(step: Step, entry: Entry, facts: Facts) -> Stale | None:

@@ -1,6 +1,7 @@
 """Whether a point may move onto a neighbour, and what that costs."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -243,11 +244,13 @@ def best_move(
     area = mesh.quadrics[point, AREA]
     best, chosen, chosen_extra = NEVER, -1, 0.0
     while True:
-        slot = np.int64(0)  # a plain 0, or a narrower type, would have the callees compiled twice
+        # A plain 0, or a narrower `target`, would have the callees compiled twice.
+        slot: Any = np.int64(0)
         for other in range(fan.sizes[1]):
             if fan.bounds[other] < fan.bounds[slot]:
                 slot = other
-        bound, target = fan.bounds[slot], np.int64(fan.rim[slot])
+        bound = fan.bounds[slot]
+        target: Any = np.int64(fan.rim[slot])
         if bound >= best:
             return best, chosen, chosen_extra
         fan.bounds[slot] = NEVER

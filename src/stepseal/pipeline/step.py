@@ -178,11 +178,14 @@ class Step:
 
     def tool(self, outside: Mapping[str, str], kit_hash: str = "") -> Tool:
         """The record's name for what ran it. The package's version is no part of it."""
-        digest = _tool_hash(self.name, self.revision, tuple(sorted(outside.items())), kit_hash)
-        tool = Tool(name=f"stepseal {self.name}", hash=digest)
+        tool = Tool(name=f"stepseal {self.name}", hash=self.tool_hash(outside, kit_hash))
         if outside:
             tool["outside"] = dict(outside)
         return tool
+
+    def tool_hash(self, outside: Mapping[str, str] | None, kit_hash: str) -> str:
+        versions = tuple(sorted(outside.items())) if outside else ()
+        return _tool_hash(self.name, self.revision, versions, kit_hash)
 
     def picture_path(self, record: Record) -> str:
         return named_picture(record.model, record.subject, str(self.picture))

@@ -17,10 +17,13 @@ def every_core() -> int:
 
 
 def in_shares(
-    function: Callable[[Any, Sequence[Item]], list[Answer]], common: Any, items: Sequence[Item]
+    function: Callable[[Any, Sequence[Item]], list[Answer]],
+    common: Any,
+    items: Sequence[Item],
+    least: int = _LEAST_SHARE,
 ) -> list[Answer]:
     """`function(common, items)`, for a module-level function that treats each item alone."""
-    count = min(every_core(), len(items) // _LEAST_SHARE, _MOST_SHARES)
+    count = min(every_core(), len(items) // least, _MOST_SHARES)
     if count < 2:
         return function(common, items)
     from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +31,7 @@ def in_shares(
     from stepseal.process.worker import WorkerPool
 
     # This process needs no time to start, so it takes more.
-    size = (len(items) - _LEAST_SHARE // 2) // count
+    size = (len(items) - least // 2) // count
     theirs = [items[start : start + size] for start in range(0, size * (count - 1), size)]
     target = f"{function.__module__}:{function.__name__}"
     with ThreadPoolExecutor(len(theirs)) as waiters, WorkerPool(len(theirs)) as pool:

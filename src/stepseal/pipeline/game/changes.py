@@ -51,7 +51,7 @@ def change_from(
 ) -> Change:
     """With `imported`, it also takes in what step 15 recorded of the new version."""
     new = version_of(facts.folder, facts.record)
-    same_bytes = new is not None and new.digest == old.digest
+    same_bytes = new is not None and sorted(new.files.values()) == sorted(old.files.values())
     before, after = import_of(old.record), import_of(facts.record) if imported else None
     if same_bytes and before is None:
         before = recorded(facts.record, "installed_import")
@@ -60,7 +60,8 @@ def change_from(
         scenes = before["scene"], after["scene"]
     elif not same_bytes:
         scenes = _old_forecast(old, facts), _forecast(facts.document)
-    lost, added = _missing(*scenes), _missing(*reversed(scenes))
+    is_same_scene = scenes[0] == scenes[1]
+    lost, added = ({}, {}) if is_same_scene else (_missing(*scenes), _missing(*reversed(scenes)))
     if not same_bytes and (sockets := _lost_sockets(old, facts)):
         lost["sockets"] = sockets
     sizes = [_size(old.record) or _size_of(old.scene), _size(facts.record)]

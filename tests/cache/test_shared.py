@@ -110,7 +110,8 @@ def test_step_12_and_the_checks_never_use_it(world, asked):
     other = clone(world)
     asked.clear()
     assert other.cli("twice", "barrel").code == 0 and asked == [12]
-    shutil.rmtree(other.root / "models")
+    for folder in ("models", "evidence"):  # a read would spare it the sheet
+        shutil.rmtree(other.root / folder)
     asked.clear()
     built(other)
     assert set(asked) >= {2, 3, 5, 7, 8, 9, 10, 11, 12, 13, 15}

@@ -53,8 +53,10 @@ def plan_chain(
 
 def follow(chain: Chain, run: Callable[[Request], Result]) -> Done:
     """Runs each step that was stale, or whose files come out other than they were."""
-    record, done = Record(chain.links[0].request.model, steps=dict(chain.entries)), []
-    made, changed, has_failed = dict(chain.made), set(), False
+    record = Record(chain.links[0].request.model, steps=dict(chain.entries))
+    made, has_failed = dict(chain.made), False
+    changed: set[str] = set()
+    done: Done = []
     for link in chain.links:
         step = STEPS[link.request.step]
         if not (link.due or changed.intersection(_watched(step))):

@@ -1,6 +1,6 @@
 """A tier of 300 checks that do nothing, against ctest with the same 300 commands.
 
-    python benchmarks/checks_speed.py [CHECKS]
+    python -m benchmarks.checks_speed [CHECKS]
 
 Both are whole commands, with one job a core, in a git repository. Needs cmake's ctest.
 """
@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from commands import Table, cost_of, in_turn, script
+from benchmarks.commands import Table, cost_of, in_turn, script
 
 ROUNDS = 5
 

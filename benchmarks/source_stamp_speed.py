@@ -1,6 +1,6 @@
 """The source stamp of 10,000 unchanged files, against `git status`.
 
-    python benchmarks/source_stamp_speed.py [FILES]
+    python -m benchmarks.source_stamp_speed [FILES]
 
 The stamp is timed inside this process, as a run or `status` takes it, with its call of git.
 """
@@ -11,8 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from commands import Cost, Table, cost_of, in_turn
-
+from benchmarks.commands import Cost, Table, cost_of, in_turn
 from stepseal.policy.load import load_project
 from stepseal.tiers.stamp import source_stamp
 

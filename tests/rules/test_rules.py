@@ -35,7 +35,8 @@ def test_healthy_art_is_quiet(name):
 
 
 @pytest.mark.parametrize("case", [("second_uv", "colour"), ("morph_defaults", "on")])
-def test_a_fault_of_the_import_is_said_once_and_by_step_15(world, case):
+def test_a_fault_of_the_import_is_said_once_and_by_step_15(tmp_path, case):
+    world = World(tmp_path).add("barrel")
     FAULTY[case][0]().write(world.root / "art/barrel.glb")
     warned = world.cli("build", "barrel", "--json").json["warnings"]
     assert [(w["step"], w["rule"]) for w in warned if "Godot" in w["message"]] == [(15, case[0])]

@@ -7,7 +7,7 @@ CONVERTED_SUFFIXES = (".blend", ".fbx", ".obj")  # by a build; the one that hold
 _EXPORT = "export it from Blender with File > Export > glTF 2.0"
 _IMPORT = f"import it into Blender, then {_EXPORT.replace(' from Blender', '')}"
 _FROM_ITS_TOOL = "export it as glTF 2.0 from the program that made it"
-_ADD = "`stepseal add` lists it as a source, which a build converts"
+_ADD = "`stepseal add` lists it as a source, which a build converts to glTF 2.0"
 _FIXES = {
     ".fbx": ("an FBX file", _ADD),
     ".obj": ("an OBJ file", _ADD),

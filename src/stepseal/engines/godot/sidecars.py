@@ -149,7 +149,7 @@ def _parse(data: bytes, path: str) -> Config:
     config = parse_config(data, path)
     if data.startswith(codecs.BOM_UTF8) and len(config) > 1:
         del config[list(config)[1]]  # Godot takes the mark and the first [section] for a key
-    if "importer" not in config.get("remap", {}) and not config.get("params"):
+    if not any(config.values()):  # with any key and no importer, Godot takes its defaults
         raise Unreadable(
             f"{path} names no importer; restore it, or delete it and let Godot write it again"
         )

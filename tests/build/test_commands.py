@@ -14,6 +14,7 @@ def two_models(root):
     return World(root).add("crate").add("樽=1", triangles=24)
 
 
+@pytest.mark.slow
 def test_doit_and_stepseal_give_the_same_results(tmp_path):
     expected, world = two_models(tmp_path / "a"), two_models(tmp_path / "b")
     expected.installed()
@@ -32,6 +33,7 @@ def unread(tmp_path_factory):
     return world
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "calls",
     [
@@ -53,6 +55,7 @@ def test_no_doit_flag_passes_a_refused_model(unread, calls):
     assert codes[-1] != 0 and not (unread.root / "game").exists()
 
 
+@pytest.mark.slow
 def test_doit_has_a_task_for_each_model_and_step(tmp_path):
     world = two_models(tmp_path)
     listed = world.process("doit", "list", "--all", "--quiet").out.split()
@@ -65,6 +68,7 @@ def test_doit_has_a_task_for_each_model_and_step(tmp_path):
     assert world.process("doit", "model:樽%3D1:09_triangles").code == 1
 
 
+@pytest.mark.slow
 def test_two_builds_at_once_both_finish_and_damage_nothing(tmp_path):
     expected, world = two_models(tmp_path / "a"), two_models(tmp_path / "b")
     expected.build()
@@ -82,6 +86,7 @@ def test_a_failure_is_exit_1_with_its_step_in_the_json(tmp_path):
     assert [(failed["model"], failed["step"]) for failed in ran.json["failed"]] == [("crate", 2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", ["stepseal", "doit"])
 def test_a_bad_pipeline_is_exit_2_and_one_line(tmp_path, tool):
     world = World(tmp_path)
@@ -114,6 +119,7 @@ def test_a_closed_pipe_is_no_traceback(unread):
         assert status.stderr.read() == b""
 
 
+@pytest.mark.slow
 def test_doit_runs_a_task_after_the_build_that_is_named_before_it(tmp_path):
     world = World(tmp_path).add("crate").sealed()
     (world.root / "models/crate/crate.glb").unlink()

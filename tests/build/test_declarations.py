@@ -33,6 +33,7 @@ def test_the_gate_accepts_only_a_named_earlier_revision(tmp_path, monkeypatch, a
     assert world.refused_steps("crate") == []
 
 
+@pytest.mark.slow
 def test_a_real_engine_imports_every_model_in_one_task(tmp_path):
     world = World(tmp_path).add("crate").add("barrel")
     command = [sys.executable, "-S", fake_godot.__file__, "4.3.stable", "well"]

@@ -1,5 +1,6 @@
 import shutil
 
+import pytest
 from support.faults import at_every_write, each_fault
 from support.gltf_files import write_model
 from support.world import World
@@ -16,6 +17,7 @@ def restorer(world):
     return restore
 
 
+@pytest.mark.slow
 @each_fault
 def test_a_rebuild_to_other_bytes_recovers_and_never_passes_unread(tmp_path, fault):
     world = World(tmp_path).add("crate", texture="old.png").installed()
@@ -30,6 +32,7 @@ def test_a_rebuild_to_other_bytes_recovers_and_never_passes_unread(tmp_path, fau
         assert world.snapshot() == expected
 
 
+@pytest.mark.slow
 @each_fault
 def test_a_rebuild_to_the_same_bytes_loses_no_read(tmp_path, fault):
     world = World(tmp_path).add("crate").sealed()
@@ -41,6 +44,7 @@ def test_a_rebuild_to_the_same_bytes_loses_no_read(tmp_path, fault):
         assert world.build().failed == [] and world.refusals("crate") == []
 
 
+@pytest.mark.slow
 @each_fault
 def test_a_read_is_whole_or_absent_and_spoils_no_other(tmp_path, fault):
     world = World(tmp_path).add("crate").add("keg", triangles=24)

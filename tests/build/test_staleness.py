@@ -138,6 +138,7 @@ def test_an_edit_after_the_seal_fails_the_build_too(world):
     assert [failure[:2] for failure in world.build(before_step=edit).failed] == [("crate", 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [7, 11, 13])
 def test_a_new_revision_of_a_step_loses_no_review(world, monkeypatch, number):
     monkeypatch.setattr(STEPS[number], "revision", 99)

@@ -91,6 +91,7 @@ def test_an_engine_that_hangs_times_out_with_its_child(tmp_path):
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("culprit", ["crash", "late_crash", "complain", "unloadable"])
 @pytest.mark.parametrize("place", [0, 2])
 def test_one_broken_model_neither_fails_nor_passes_another(culprit, place, tmp_path):

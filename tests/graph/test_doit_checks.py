@@ -44,6 +44,7 @@ def game(root):
     return root
 
 
+@pytest.mark.slow
 def test_info_lists_the_checks_and_says_why_each_would_run(game):
     assert " - fast:make\n - fast:use\n" in doit(game, "info fast").stdout
     assert run(game).passed and doit(game, "info fast").returncode == 0
@@ -55,6 +56,7 @@ def test_info_lists_the_checks_and_says_why_each_would_run(game):
     assert " * make, which it needs, has changed" in doit(game, "info fast:use").stdout
 
 
+@pytest.mark.slow
 def test_list_status_is_true_and_runs_nothing(game):
     assert run(game).passed and ran(game)
     write(game, {"b.txt": "new"})
@@ -64,6 +66,7 @@ def test_list_status_is_true_and_runs_nothing(game):
     assert marks(game)["fast"] == "U"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "again"),
     [
@@ -80,6 +83,7 @@ def test_forget_makes_a_check_run_again(game, words, again):
     assert run(game).passed and ran(game) == again
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ["clean fast:make", "clean medium", "clean"])
 def test_clean_removes_outputs(game, words):
     assert run(game).passed
@@ -99,6 +103,7 @@ def test_doit_alone_runs_the_lowest_tier_when_there_are_no_models(game):
     assert "fast: PASS" in doit(game, "").stdout and ran(game) == ["make", "use"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags",
     [
@@ -115,6 +120,7 @@ def test_no_flag_makes_a_pass_or_changes_the_order(root, flags):
     assert sorted(ran(root)) == ["bad", "good"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [
@@ -136,6 +142,7 @@ def test_a_command_that_we_cannot_honour_says_so_in_one_line(game, words):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ["-s fast medium", "fast fast medium", "fast:* fast:a medium"])
 def test_no_named_task_is_dropped(root, words):
     declare(root, fast={"a": logs("a")}, medium={"bad": logs("bad", "raise SystemExit(1)")})
@@ -156,6 +163,7 @@ def test_a_check_runs_again_after_a_task_that_writes(root):
     assert doit(root, "fast:a qualify:w medium").returncode == 0 and ran(root) == ["a", "a"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ["fast", "fast:harm", "fast:*", "-s fast:harm", "ship"])
 def test_the_guard_spans_the_tasks(root, words):
     harm = python("open('saves/slot', 'w').write('lost')", inputs=["dodo.py"])
@@ -167,6 +175,7 @@ def test_the_guard_spans_the_tasks(root, words):
     assert marks(root)["fast:harm"] == "R"
 
 
+@pytest.mark.slow
 def test_the_lock_spans_the_tasks(root):
     first = logs("first", "import time; time.sleep(0.5)")
     declare(root, fast={"first": first}, medium={"last": logs("last")})

@@ -17,6 +17,7 @@ def stale(world):
     return {name for mark, name in lines if mark == "R" and name.startswith(("model", "build"))}
 
 
+@pytest.mark.slow
 def test_status_is_true_and_info_gives_the_reason(world):
     assert stale(world) == set()
     world.policy["classes"]["prop"]["triangles"]["cap"] = 20
@@ -33,6 +34,7 @@ def test_a_step_is_stale_when_its_model_will_be_made_again(world):
     assert "step 2 build runs first: art/crate.glb" in world.process("doit", "info", TRIANGLES).out
 
 
+@pytest.mark.slow
 def test_always_runs_fresh_steps_and_costs_no_review(world):
     before = world.snapshot()
     assert "nothing to run" in world.process("doit", "build").out
@@ -48,6 +50,7 @@ def test_a_step_is_neither_forgotten_nor_cleaned_and_doit_says_so(world):
     assert world.snapshot() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["-r console", "-s"])
 def test_a_failed_tier_stops_the_install_after_it(world, flags):
     world.policy["tiers"] = {"fast": {"a": python("open('fixed')")}}

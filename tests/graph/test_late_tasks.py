@@ -13,6 +13,7 @@ def task_pack():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("needs", "words", "code"),
     [("medium", ["-n", "1", "fast", "pack"], 0), ("fast:a", ["pack"], 0), ("full", ["pack"], 1)],

@@ -23,6 +23,7 @@ def sealed_paths(world):
     return [each["path"] for each in ran.json["files"] if each["path"].count(".") == 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["entry", "pack", "moved in Godot"])
 def test_a_model_in_place_keeps_its_read_its_settings_and_its_uid(world, how):
     credit = {"author": "A", "licence": "CC0-1.0"}
@@ -46,6 +47,7 @@ def test_a_model_in_place_keeps_its_read_its_settings_and_its_uid(world, how):
     assert not [path for path in game if path.startswith("old/wall")]
 
 
+@pytest.mark.slow
 def test_a_model_with_its_source_elsewhere_and_a_move_that_is_refused(tmp_path):
     world = World(tmp_path).add("keg").add("cup", triangles=24).installed()
     world.write("game/models/taken/keg.glb", "other bytes")

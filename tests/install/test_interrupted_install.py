@@ -19,6 +19,7 @@ def upgrade(tmp_path_factory):
     return world, kept, old, world.snapshot("game")
 
 
+@pytest.mark.slow
 @each_fault
 @pytest.mark.parametrize("renames", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_the_game_holds_a_whole_old_or_new_model(upgrade, monkeypatch, fault, renames):

@@ -11,6 +11,7 @@ def giving(generation):
     return lambda request: passing({"generation": generation})
 
 
+@pytest.mark.slow
 @each_fault
 def test_a_fault_at_any_write_leaves_a_whole_old_or_new_pair(tmp_path, fault):
     world, survivors = World(tmp_path), []

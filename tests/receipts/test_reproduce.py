@@ -13,6 +13,7 @@ from stepseal.receipts import trace
 from stepseal.receipts.receipt import DamagedEvidence, parse_receipt
 
 
+@pytest.mark.slow
 def test_the_four_outcomes_from_the_command_line(tmp_path):
     harness = "write({'n': open('hidden.txt').read()})"
     tools = {"cc": {"run": ["python", "-Sc", "print(open('version.txt').read())"], "version": "12"}}
@@ -149,6 +150,7 @@ def test_doit_has_a_task_to_qualify_and_one_to_reproduce(tmp_path, capfd):
     assert "sim: reproduced" in capfd.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_receipt_is_run_in_its_own_project_and_a_damaged_trace_is_named(tmp_path):
     world, other = World(tmp_path / "game", "write({'n': 1})"), World(tmp_path / "other", "pass")
     world.qualify()

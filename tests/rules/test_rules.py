@@ -39,7 +39,7 @@ def test_a_fault_of_the_import_is_said_once_and_by_step_15(tmp_path, case):
     world = World(tmp_path).add("barrel")
     FAULTY[case][0]().write(world.root / "art/barrel.glb")
     warned = world.cli("build", "barrel", "--json").json["warnings"]
-    assert [(w["step"], w["rule"]) for w in warned if "Godot" in w["message"]] == [(15, case[0])]
+    assert [(w["step"], w["rule"]) for w in warned if "Godot" in str(w)] == [(15, case[0])]
 
 
 def test_every_rule_is_tried_and_documented():

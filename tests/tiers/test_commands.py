@@ -130,6 +130,7 @@ def test_a_signal_that_another_thread_takes_still_ends_the_run(root):
     assert call(root, "doit", "-n", "2", "signalled").returncode == 128 + signal.SIGTERM
 
 
+@pytest.mark.slow
 def test_doit_keeps_the_order_of_tasks_that_write(root):
     harness = "import os; open(os.environ['STEPSEAL_RESULTS'], 'w').write('{}')"
     workloads = {"w": python(harness, inputs=["dodo.py"])}

@@ -168,6 +168,7 @@ def test_a_dry_run_says_what_the_run_then_says(world):
     assert [check.why for check in go(world, "medium").checks[:2]] == [c["why"] for c in planned]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="it sends SIGINT")
 @pytest.mark.parametrize(("tool", "harm"), [("stepseal", False), ("doit", True)])
 def test_passes_before_ctrl_c_are_kept_unless_the_guard_objects(world, tmp_path, tool, harm):

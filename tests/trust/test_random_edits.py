@@ -123,6 +123,7 @@ def passes(world, command):
     return world.cli(*command.split()).code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault",
     [

@@ -106,6 +106,7 @@ def test_a_fault_is_text_and_the_next_draft_builds(studio, values, words):
     assert studio.draft(seed=1000 + len(words)).json()["cached"] is False
 
 
+@pytest.mark.slow
 def test_a_newer_draft_ends_one_that_hangs(studio):
     with ThreadPoolExecutor() as pool:
         hung = pool.submit(studio.draft, fault="hang")
@@ -125,6 +126,7 @@ def test_a_broken_pipeline_is_reported_until_it_is_fixed(studio):
     assert studio.draft().status_code == 200
 
 
+@pytest.mark.slow
 def test_variants_stream_in_and_one_that_fails_spoils_no_other(studio):
     ranges = {"fault": ["none", "raise"], "count": "locked"}
     answer = studio.tell("variants", spec=CRATES, count=8, percent=35, seed=3, ranges=ranges)

@@ -47,7 +47,8 @@ class Plan:
         self.job = job
         self.in_game = job.policy.get("in_game", {})
         self.bundle = _with_references(job.bundle, entry or job.bundle.entry)
-        self._paths = self.in_game.get("paths") or {name: name for name in job.bundle.files}
+        # A job that was planned before its kit ran knows no paths for the kit's textures.
+        self._paths = {name: name for name in job.bundle.files} | self.in_game.get("paths", {})
         self._game = job.bundles["game"].files if "game" in job.bundles else {}
         self.path: str = self._paths[self.bundle.entry]
         self.document = document = parse(self.bundle.data, self.bundle.entry).document

@@ -463,6 +463,7 @@ workloads:
       - game/**/*.{cfg,gd,gdshader,godot,svg,tres,tscn}
       - native/*.{c,h}
       - models/*.spec.json
+      - models/*/*.pipeline.json
       - pipeline.yaml
       - kernels/__init__.py
       - kernels/{bunny,cavern,common,kits,logistics}/*.py

@@ -87,7 +87,8 @@ def test_errors_are_text_and_an_edited_kit_reloads_with_its_values(room, studio)
 def test_variants_a_pick_and_a_saved_spec(room, studio):
     root = studio.world.root
     room.get_by_label("major, in percent").fill("40")
-    room.get_by_label("major, in percent").press("Tab")
+    with room.expect_response(lambda answer: "/api/presets" in answer.url):
+        room.get_by_label("major, in percent").press("Tab")
     expect(room.get_by_role("radio", name="major")).to_be_checked()
     assert json.loads((root / "presets.json").read_bytes())["major"] == 40
     (root / "presets.json").unlink()

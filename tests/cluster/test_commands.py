@@ -106,7 +106,8 @@ def test_cells_give_the_evidence_of_a_local_run(farm, sim, tmp_path):
         options = Options(spread=cell_spread(sim.project, cluster))
         qualify(sim.project, "sim", options)
         assert sim.evidence() == local
-        assert set((tmp_path / "visits").read_text(encoding="utf-8").split()) == {"east", "west"}
+        *cells, with_only_its_inputs = (tmp_path / "visits").read_text(encoding="utf-8").split()
+        assert (set(cells), with_only_its_inputs) == ({"east", "west"}, "None")
         evidence = reproduce.find_evidence(sim.project, "sim")
         sim.declare(cases={"SEED": [9]})
         found = reproduce.reproduce(sim.project, evidence, options, from_trace=True)

@@ -236,4 +236,5 @@ def test_a_corner_model_fails_only_for_what_godot_cannot_import(corpus):
             assert outcome.numbers["triangles"] == drawn, name
     compressed = {"BoxDraco", "draco-enemy", "BoxMeshopt", "DenseSphere", "meshopt-soldier"}
     quantized = {"quantized-blaster", "meshopt-fallback-statue"}
-    assert refused == compressed | quantized | {"instanced-columns", "Compatibility_05"}
+    fans = {"Mesh_PrimitiveMode_12"}
+    assert refused == compressed | quantized | fans | {"instanced-columns", "Compatibility_05"}

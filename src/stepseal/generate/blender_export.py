@@ -95,6 +95,7 @@ def _keep_shape_keys(item: Any) -> None:
     name, item.data.name = item.data.name, "unmodified"
     item.data = shapes[0].copy()
     item.data.name = name
+    item.data.validate_material_indices()  # a boolean in Blender 3.4 leaves some uninitialised
     for old, shape in zip(keys.key_blocks, shapes):  # noqa: B905 (Blender's Python may be 3.9)
         new = item.shape_key_add(name=old.name, from_mix=False)
         new.data.foreach_set("co", [value for vertex in shape.vertices for value in vertex.co])

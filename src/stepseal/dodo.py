@@ -8,10 +8,11 @@ from typing import Any
 
 from stepseal.build.builder import Builder
 from stepseal.build.plan import Plan
+from stepseal.cli.build_summary import print_build_summary
 from stepseal.cli.gate import print_verdicts
 from stepseal.cli.install import print_install_summary
 from stepseal.cli.output import note
-from stepseal.cli.progress import BuildDisplay, print_build_summary
+from stepseal.cli.progress import BuildDisplay
 from stepseal.errors import StepsealError
 from stepseal.gate.verdict import judge_all
 from stepseal.graph.cluster import asked_of_doit, cluster_at
@@ -56,7 +57,7 @@ def _tasks(project: Project) -> Iterator[dict[str, Any]]:
     def build_all() -> bool:
         with display:
             summary = builder.finish([model.name for model in select_models(project, ())])
-        print_build_summary(summary, len(plan.models), project)
+        print_build_summary(summary, len(plan.models), lambda: project)
         return not summary.failed
 
     def gate_all() -> bool:

@@ -17,7 +17,7 @@ from stepseal.engines import builtin, engine_version
 from stepseal.engines.godot import godot4
 from stepseal.engines.godot.forecast import find_arrived, forecast
 from stepseal.gltf.bundle import Bundle
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.steps.godot_import import run, run_batch
 
 

@@ -10,7 +10,7 @@ from support.import_jobs import job
 
 from stepseal.engines import engine_version
 from stepseal.errors import StepsealError
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.process import MissingProgram
 from stepseal.steps.godot_import import run_batch
 

@@ -3,7 +3,7 @@ import rfc8785
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from stepseal.storage.digests import canonical_json
+from stepseal.storage.digests import canonical_json, digest_json, json_has_digest
 
 _ROUNDED = st.floats(-1e3, 1e3).map(lambda value: round(value, 6))
 _LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | _ROUNDED | st.text()
@@ -19,6 +19,8 @@ _VALUES = st.recursive(
 @example([2**53 - 1, 2.0**53, 123456789012345.0])
 @example(2**53)
 @example({1: 2})
+@example({"a": [None, float("nan")], "b": -(2**53), "c": 1e-5, "d": 1e15, "e": 1e16})
+@example([1e-5, 1.5e-5, 1e15, "1234567890123456"])
 def test_it_is_what_the_reference_writes(value):
     try:
         expected = rfc8785.dumps(value)
@@ -27,3 +29,10 @@ def test_it_is_what_the_reference_writes(value):
             canonical_json(value)
     else:
         assert canonical_json(value) == expected
+        assert json_has_digest(value, digest_json(value))
+        assert not json_has_digest([value], digest_json(value))
+
+
+@pytest.mark.parametrize("number", ["nan", "inf"])
+def test_no_number_passes_for_a_null(number):
+    assert not json_has_digest({"cap": float(number)}, digest_json({"cap": None}))

@@ -14,7 +14,7 @@ from stepseal.gltf.asset import load
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.container import parse
 from stepseal.gltf.references import references
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.render.camera import fitted
 from stepseal.render.layout import View, stand
 from stepseal.render.painter import paint

@@ -12,7 +12,7 @@ from stepseal.gltf.asset import load
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.scene import surfaces
 from stepseal.gltf.validate import validate
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 
 CORNERS = "v 0 0 0\nv 0 0 1\nv 1 0 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt 0 0.75\n"
 FACES = "f 1/1 3/2 2/3\nf 1/1 2/2 4/3\nf 1/1 4/2 3/3\nf 2/1 3/2 4/3\n"

@@ -7,7 +7,7 @@ from support.gltf_files import model
 from support.godot import GODOT, GODOT3, TIMEOUT
 
 from stepseal.gltf.bundle import Bundle
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.steps.job import Job
 
 REAL_GODOT = Engine("godot", (GODOT,), timeout=TIMEOUT)

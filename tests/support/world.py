@@ -12,6 +12,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -203,3 +204,14 @@ class World:
             for path in sorted(top.rglob("*"))
             if path.is_file() and not {".stepseal", "__pycache__"} & set(path.parts)
         }
+
+
+def next_tick(folder):
+    """Wait until the file system's clock has moved on, so that a build may remember files."""
+    probe = folder / "probe"
+    probe.touch()
+    before = probe.stat().st_ctime_ns
+    while probe.stat().st_ctime_ns == before:
+        time.sleep(0.001)
+        probe.touch()
+    probe.unlink()

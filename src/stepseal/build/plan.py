@@ -35,8 +35,8 @@ class Plan:
         self.last = last
         self.forced = forced
         self.stat_cache = StatCache(project.cache_dir)
-        self._tools = Tools(project)
-        self.snapshot = Snapshot(project, Files(project.root, self.stat_cache), self._tools)
+        self.tools = Tools(project)
+        self.snapshot = Snapshot(project, Files(project.root, self.stat_cache), self.tools)
         self.through: dict[str, Step] = {}
         self.unread: Unread = []
 
@@ -83,7 +83,7 @@ class Plan:
 
     @cached_property
     def up_to_date(self) -> UpToDate:
-        return UpToDate(self.project, self.stat_cache, self._tools)
+        return UpToDate(self.project, self.stat_cache, self.tools)
 
     def _add_what_it_needs(self, model: Model) -> None:
         for name in filter(None, (step.needs(model) for step in BUILT)):

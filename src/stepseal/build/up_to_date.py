@@ -10,6 +10,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
+
 from stepseal.errors import StepsealError
 from stepseal.gate import freshness
 from stepseal.pipeline import STEPS
@@ -18,7 +20,7 @@ from stepseal.policy.project import Model, Project
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.digests import digest_bytes
 from stepseal.storage.files import Files
-from stepseal.storage.stat_cache import StatCache, signature
+from stepseal.storage.stat_cache import SIGNATURE, StatCache, signature
 
 Unread = list[tuple[str, int, str]]  # model, step, picture
 
@@ -28,19 +30,21 @@ class UpToDate:
         self._path = project.cache_dir / "up-to-date.json"
         self._project, self._stat_cache, self._tools = project, stat_cache, tools
         self._changed = False
+        self._standing: set[str] = set()  # the models recalled or remembered in this run
         revisions = [step.revision for step in STEPS.values()]
         this_install = signature(os.stat(freshness.__file__))
         rules = json.dumps([project.settings, revisions, this_install, tools.engine])
         self._rules = digest_bytes(rules.encode())
         self._models: dict[str, Any] = {}
-        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-            self._models = dict(json.loads(self._path.read_bytes())[self._rules])
+        with contextlib.suppress(OSError, msgspec.DecodeError, ValueError, LookupError, TypeError):
+            self._models = dict(msgspec.json.decode(self._path.read_bytes())[self._rules])
 
     def recall(self, model: Model, files: Files) -> Unread | None:
         """What waits for a reader, if the model is still as it was remembered."""
         try:
             identity, paths, signatures, unread = self._models[model.name]
             if identity == self._identity(model) and signatures == files.signatures(paths):
+                self._standing.add(model.name)
                 return [(model.name, number, picture) for number, picture in unread]
         except (StepsealError, LookupError, TypeError, ValueError, AttributeError):
             pass
@@ -56,7 +60,20 @@ class UpToDate:
                 signatures = "".join(map(signature, seen.values()))
                 waiting = [item[1:] for item in unread]
                 self._models[model.name] = [self._identity(model), list(seen), signatures, waiting]
+                self._standing.add(model.name)
                 self._changed = True
+
+    def files_behind(self, models: list[Model]) -> dict[str, str] | None:
+        """The signatures by path, if nothing else decides that these models have no work."""
+        files: dict[str, str] = {}
+        for model in models:
+            if model.name not in self._standing or self._tools.of_converter(model):
+                return None
+            _, paths, signatures, _ = self._models[model.name]
+            for path, each in zip(paths, SIGNATURE.findall(signatures), strict=True):
+                if files.setdefault(path, each) != each:
+                    return None  # it changed between two models' turns
+        return files
 
     def _identity(self, model: Model) -> str:
         """What neither pipeline.yaml nor a file says: a pack's match, and a converter's version."""

@@ -1,10 +1,12 @@
 """`stepseal build`, and `twice` and `godot`, which run one of its steps again."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from stepseal.build.plan import Plan
+from stepseal.build.no_op import recall_no_op, remember_no_op
 from stepseal.build.summary import BuildSummary
-from stepseal.cli.advice import note_outcomes
+from stepseal.cli.build_summary import print_build_summary
 from stepseal.cli.output import (
     cluster_option,
     emit_json,
@@ -12,13 +14,13 @@ from stepseal.cli.output import (
     json_option,
     models_argument,
 )
-from stepseal.cli.progress import BuildDisplay, print_build_summary
 from stepseal.errors import UsageError
-from stepseal.pipeline.engine import GODOT_IMPORT
-from stepseal.pipeline.source import TWICE
-from stepseal.pipeline.step import Step
-from stepseal.policy.load import load_project, select_models
-from stepseal.records.names import step_label
+from stepseal.records.names import STEP_NUMBERS, step_label
+from stepseal.storage.paths import find_root
+
+if TYPE_CHECKING:
+    from stepseal.build.plan import Plan
+    from stepseal.policy.project import Project
 
 
 @click.command()
@@ -36,8 +38,9 @@ def command(
     if as_json:
         raise UsageError("--watch never ends, so it has no JSON value to print; leave --json out")
     from stepseal.cli.watch import watch
+    from stepseal.policy.load import select_models
 
-    project = load_project()
+    project = _project()
     if names:
         select_models(project, names)
     watch(project, names, jobs, cluster)
@@ -51,7 +54,7 @@ def command(
 @json_option
 def twice(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool) -> int:
     """Step 12 again: build afresh and compare the bytes."""
-    return _build(names, jobs, cluster, as_json, TWICE)
+    return _build(names, jobs, cluster, as_json, "twice")
 
 
 @click.command()
@@ -61,37 +64,61 @@ def twice(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json
 @json_option
 def godot(names: tuple[str, ...], jobs: int | None, cluster: str | None, as_json: bool) -> int:
     """Step 15 again: import into the engine."""
-    return _build(names, jobs, cluster, as_json, GODOT_IMPORT)
+    return _build(names, jobs, cluster, as_json, "godot_import")
 
 
 def _build(
-    names: tuple[str, ...], jobs: int | None, address: str | None, as_json: bool, again: Step | None
+    names: tuple[str, ...], jobs: int | None, address: str | None, as_json: bool, again: str | None
 ) -> int:
-    project = load_project()
+    is_whole = not (names or again) and address is None
+    recalled = recall_no_op(find_root()) if is_whole else None
+    summary, selected = recalled or _plan_and_run(names, jobs, address, as_json, again)
+    if as_json:
+        emit_json(summary.as_json())
+    else:
+        print_build_summary(summary, selected, _project)
+    return 1 if summary.failed else 0
+
+
+def _project() -> "Project":
+    from stepseal.policy.load import load_project
+
+    return load_project()
+
+
+def _plan_and_run(
+    names: tuple[str, ...], jobs: int | None, address: str | None, quiet: bool, again: str | None
+) -> tuple[BuildSummary, int]:
+    from stepseal.build.plan import Plan
+    from stepseal.cli.advice import note_outcomes
+    from stepseal.pipeline import STEPS
+    from stepseal.pipeline.step import Step
+    from stepseal.policy.load import select_models
+
+    project = _project()
     models = select_models(project, names)
     if address is not None:
         from stepseal.graph.cluster import cluster_at
 
         cluster_at(address)  # a wrong call is wrong even with nothing to build
 
-    plan = Plan(project, models, again, [again]) if again else Plan(project, models)
+    step = STEPS[STEP_NUMBERS[again]] if again else None
+    plan = Plan(project, models, step, [step]) if step else Plan(project, models)
     plan.decide()
-    summary = _schedule(plan, jobs, address, as_json) if plan.through else _nothing_to_run(plan)
+    if plan.through:
+        summary = _schedule(plan, jobs, address, quiet)
+    else:
+        summary = BuildSummary(unread=plan.unread)
+        plan.save()
+        if not names:
+            remember_no_op(plan)
     failures = {name: f"{step_label(step)}: {why}" for name, step, why in reversed(summary.failed)}
     note_outcomes(project, Step.next_command, {m.name: failures.get(m.name) for m in models})
-    if as_json:
-        emit_json(summary.as_json())
-    else:
-        print_build_summary(summary, len(plan.models), project)
-    return 1 if summary.failed else 0
+    return summary, len(models)
 
 
-def _nothing_to_run(plan: Plan) -> BuildSummary:
-    plan.save()
-    return BuildSummary(unread=plan.unread)
-
-
-def _schedule(plan: Plan, jobs: int | None, address: str | None, quiet: bool) -> BuildSummary:
+def _schedule(plan: "Plan", jobs: int | None, address: str | None, quiet: bool) -> BuildSummary:
+    from stepseal.cli.progress import BuildDisplay
     from stepseal.graph.cluster import opened
     from stepseal.graph.executors import project_executor
     from stepseal.graph.models import build

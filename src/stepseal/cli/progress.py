@@ -4,20 +4,11 @@ import sys
 import threading
 from typing import Any, Self
 
-from stepseal.build.summary import BuildSummary
-from stepseal.cli.advice import print_next
 from stepseal.cli.output import note, say
-from stepseal.gate.advice import Advice, advise
-from stepseal.gate.freshness import stale_steps
-from stepseal.gate.verdict import command
-from stepseal.pipeline.facts import Facts, Snapshot
-from stepseal.policy.project import Project
 from stepseal.records.names import step_label
 from stepseal.rules import Finding
 from stepseal.storage.text import one_line
 from stepseal.wording import counted
-
-_MOST_ADVISED = 30  # advice reads each model's files again
 
 
 class BuildDisplay:
@@ -96,27 +87,3 @@ class BuildDisplay:
         bar.add_task("", total=self._models)
         bar.start()
         return bar
-
-
-def print_build_summary(summary: BuildSummary, selected: int, project: Project) -> None:
-    for model, step, picture in sorted(summary.unread):
-        say(f"to read {model}: {step_label(step)}: {picture}")
-    failed = len({model for model, _, _ in summary.failed})
-    did = f"ran {counted(len(summary.ran), 'step')}" if summary.ran else "nothing to run"
-    say(f"{counted(selected, 'model')}: {did}, {failed} failed", "bold red" if failed else "bold")
-    waiting = sorted({model for model, _, _ in summary.unread})
-    if len(waiting) > _MOST_ADVISED:
-        contact, status = command("sheets --contact"), command("status")
-        say(f"next: open the pictures, or those of `{contact}`; `{status}` gives the commands")
-    elif waiting:
-        snapshot = Snapshot(project)
-        advised = {name: _advice(Facts(snapshot, project.models[name])) for name in waiting}
-        print_next(
-            ((name, each) for name, each in advised.items() if each),
-            len(project.models),
-            "open the pictures, then ",
-        )
-
-
-def _advice(facts: Facts) -> Advice | None:
-    return advise(facts, stale_steps(facts), installed=False)

@@ -14,9 +14,9 @@ from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.on_disk import read_and_validate
 from stepseal.gltf.repair import repair
 from stepseal.gltf.validate import Issue
-from stepseal.policy.load import find_root
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.backups import keep_a_copy
+from stepseal.storage.paths import find_root
 from stepseal.storage.text import one_line
 from stepseal.wording import shortened
 

@@ -7,8 +7,8 @@ import click
 from stepseal import process
 from stepseal.cli.output import cluster_option, emit_json, jobs_option, json_option, say
 from stepseal.policy.load import load_project
+from stepseal.policy.sections.tiers import TIERS
 from stepseal.storage.text import one_line
-from stepseal.tiers.check import TIERS
 from stepseal.tiers.evidence import RECORD_HELP, RECORD_REUSES_NOTHING
 from stepseal.tiers.results import CheckResult
 from stepseal.tiers.summary import progress_line, summary_lines, write_junit

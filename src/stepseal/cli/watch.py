@@ -9,8 +9,9 @@ from stepseal.build.compiled_code import must_compile
 from stepseal.build.executor import LocalExecutor
 from stepseal.build.saves import saves
 from stepseal.cli.advice import note_outcomes
+from stepseal.cli.build_summary import print_build_summary
 from stepseal.cli.output import note, say
-from stepseal.cli.progress import BuildDisplay, print_build_summary
+from stepseal.cli.progress import BuildDisplay
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.graph.cluster import opened
 from stepseal.graph.executors import project_executor
@@ -67,7 +68,7 @@ def rebuild(rebuilder: Rebuilder, changed: Collection[str], news: "News", is_fir
     note_outcomes(done.project, Step.next_command, {n: failures.get(n) for n in done.tried})
     lines = news.lines(done, changed, time.monotonic() - began)
     if is_first:
-        print_build_summary(done.summary, len(plan.models), done.project)
+        print_build_summary(done.summary, len(plan.models), lambda: done.project)
     else:
         for text, style in lines:
             say(one_line(text), style)

@@ -9,7 +9,8 @@ from types import ModuleType
 
 from stepseal.errors import StepsealError
 from stepseal.gltf.bundle import Bundle
-from stepseal.policy.project import Engine, Project
+from stepseal.policy.project import Project
+from stepseal.policy.sections.engine import Engine
 from stepseal.sources.foreign import suffix_of
 from stepseal.storage.paths import folded
 

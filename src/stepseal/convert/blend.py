@@ -11,7 +11,7 @@ from stepseal.convert import Converted
 from stepseal.errors import StepsealError
 from stepseal.generate.blender import Blender, blender_version
 from stepseal.gltf.bundle import Bundle
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.paths import inside
 

@@ -13,7 +13,7 @@ from stepseal.convert import Converted, finder
 from stepseal.engines.godot.program import Godot, find_godot
 from stepseal.errors import StepsealError
 from stepseal.gltf.bundle import Bundle
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.process.output import plain
 from stepseal.sources.foreign import fbx_textures
 from stepseal.storage.atomic import write_bytes

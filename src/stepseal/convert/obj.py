@@ -19,7 +19,7 @@ from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.images import mime_type
 from stepseal.gltf.primitive import Primitive
 from stepseal.gltf.writer import Writer
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.sources.foreign import Named, material_maps, obj_libraries, read_materials, text_of
 
 Json = dict[str, Any]

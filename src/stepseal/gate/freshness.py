@@ -89,8 +89,9 @@ def inputs_of(step: Step, facts: Facts) -> dict[str, str]:
 def policy_of(step: Step, facts: Facts) -> Json:
     if not applies(step, facts):
         return {}
-    chosen = chosen_for(step.name, facts.model.model_class.rules)
-    return step.policy(facts) | ({"rules": chosen} if chosen else {})
+    policy, levels = step.policy(facts), facts.model.model_class.rules
+    chosen = levels and chosen_for(step.name, levels)
+    return policy | {"rules": chosen} if chosen else policy
 
 
 def _as_recorded(step: Step, entry: Entry, facts: Facts) -> Step:

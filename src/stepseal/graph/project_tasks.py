@@ -13,8 +13,8 @@ from stepseal import process
 from stepseal.errors import StepsealError, UsageError
 from stepseal.graph.tasks import TaskDict
 from stepseal.policy.project import Project
+from stepseal.policy.sections.tiers import TIERS
 from stepseal.process.running import describe_exit, wait_for
-from stepseal.tiers.check import TIERS
 from stepseal.tiers.task_files import ProjectTask, load_tasks, task_checks
 
 _TAKEN = (*TIERS, "build", "gate", "install", "model", "qualify", "reproduce")

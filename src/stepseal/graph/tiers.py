@@ -25,10 +25,11 @@ from stepseal.graph.executors import cell_spread
 from stepseal.graph.runner import run_tasks
 from stepseal.graph.tasks import Schedule, Task
 from stepseal.policy.project import Project
+from stepseal.policy.sections.tiers import TIERS
 from stepseal.process.parallel import every_core
 from stepseal.storage.locks import locked
 from stepseal.tiers import passes, plan
-from stepseal.tiers.check import TIERS, Check
+from stepseal.tiers.check import Check
 from stepseal.tiers.evidence import (
     RECORD_HELP,
     RECORD_REUSES_NOTHING,

@@ -181,11 +181,12 @@ def _todays_changes(facts: Facts) -> list[Change]:
 def _find_changes(facts: Facts) -> Iterator[Change]:
     olds, noted = _old_versions(facts), recorded(facts.record, "changes") or []
     for old, replaced in olds:
-        change = change_from(old, facts, replaced=replaced, imported=True)
-        if not change["known"]:  # its files may have been in a cache that has been deleted
-            change = next((each for each in noted if each["replaced"] == replaced), change)
-        if replaced or not change["same_bytes"] or needs_comparison([change]):
-            yield change
+        if old.record is not facts.record:  # else the game has this very version
+            change = change_from(old, facts, replaced=replaced, imported=True)
+            if not change["known"]:  # its files may have been in a cache that has been deleted
+                change = next((each for each in noted if each["replaced"] == replaced), change)
+            if replaced or not change["same_bytes"] or needs_comparison([change]):
+                yield change
         if old.record and not replaced:
             yield from _never_compared(old.record)
     if not versions_in_game(facts):

@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from stepseal.engines import engine_versions
 from stepseal.errors import StepsealError
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.policy.project import Model, Project
@@ -60,14 +61,7 @@ class Tools:
 
     @cached_property
     def engine(self) -> Mapping[str, str]:
-        engine = self._project.engine
-        if engine.kind != "builtin":
-            from stepseal.engines import engine_version
-
-            with contextlib.suppress(StepsealError):
-                if version := engine_version(engine, self._project.root):
-                    return {engine.kind: version}
-        return {}
+        return engine_versions(self._project.engine, self._project.root)
 
     def blend_links(self, source: str, state: str) -> list[str]:
         """The files that a .blend uses. Blender is asked once for each `state` of its files."""

@@ -102,11 +102,12 @@ class Build(_FromOrigin):
         model, record, source = facts.model, facts.record, facts.model.source
         if source is None or is_converted(source) or facts.stands_alone or not record.sources:
             return
+        document = facts.document  # first, so that a source with the same bytes isn't hashed again
         origin = facts.origin
         if origin != record.sources:
             return
-        same_bytes = origin[source] == facts.built.digest(facts.path_of(str(record.model_file)))
-        document = facts.document if same_bytes else read_document(facts.snapshot.files, source)
+        if origin[source] != facts.built.digest(facts.path_of(str(record.model_file))):
+            document = read_document(facts.snapshot.files, source)
         if {source, *referenced_paths(document, source)} != origin.keys():
             yield f"{source} doesn't reference the files that were recorded"
         elif model.geometry == "keep":

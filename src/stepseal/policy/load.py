@@ -17,17 +17,9 @@ from stepseal.policy.sections.pipeline import Pipeline, ProjectKeys
 from stepseal.policy.typed_paths import project_path
 from stepseal.policy.typed_yaml import TypedFile
 from stepseal.policy.yaml_tree import MAX_CHARACTERS
-from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE, folded, is_within
+from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE, find_root, folded, is_within
 from stepseal.storage.text import decode_text
 from stepseal.wording import suggestion
-
-
-def find_root(start: Path | None = None) -> Path:
-    here = (start or Path.cwd()).resolve()
-    for folder in (here, *here.parents):
-        if (folder / PIPELINE_FILE).is_file():
-            return folder
-    raise UsageError(f"no {PIPELINE_FILE} here or in a folder above; run `stepseal init`")
 
 
 def load_project(start: Path | None = None) -> Project:

@@ -6,7 +6,6 @@ from typing import Any
 from msgspec import Struct
 
 from stepseal.policy.sections.classes import GENERATED, IMPORTED, ClassRules, Clips
-from stepseal.policy.sections.engine import Engine as Engine
 from stepseal.policy.sections.pipeline import ProjectKeys
 from stepseal.storage.paths import CACHE_FOLDER
 

@@ -144,13 +144,20 @@ def parse_record(data: bytes, path: str) -> Record:
 
 def parse_stored_json(data: bytes, path: str) -> dict[str, Any]:
     try:
-        stored = json.loads(data)
+        stored = _loads(data)
     except (ValueError, RecursionError):
         cause = "holds a merge conflict" if b"<<<<<<< " in data else "is not JSON"
         raise DamagedRecord(f"{path} {cause}") from None
     if type(stored) is not dict:
         raise DamagedRecord(f"{path} is not a JSON object")
     return stored
+
+
+def _loads(data: bytes) -> Any:
+    try:
+        return msgspec.json.decode(data)  # three times as fast, but only for plain UTF-8
+    except (msgspec.DecodeError, UnicodeError):
+        return json.loads(data)
 
 
 def _entries(stored: list[Any]) -> tuple[dict[int, Entry], frozenset[int]]:

@@ -2,10 +2,10 @@
 
 from xml.etree.ElementTree import Element
 
+from stepseal.policy.sections.tiers import TIERS
 from stepseal.records.tier import CheckRecord, TierRecord
 from stepseal.report.findings import Findings, TierView, when
 from stepseal.report.markup import el, tag
-from stepseal.tiers.check import TIERS
 from stepseal.tiers.results import CheckResult, TierResult
 
 

@@ -15,7 +15,7 @@ from stepseal.pipeline.game.installed import (
     is_foreign,
     is_model_file,
 )
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.sources.imported import read_document
 from stepseal.storage.files import Files
 from stepseal.storage.paths import is_within

@@ -32,7 +32,7 @@ def make(job: Job) -> Outcome:
 
 def _converted(job: Job) -> Outcome:
     from stepseal.convert import convert
-    from stepseal.policy.project import Engine
+    from stepseal.policy.sections.engine import Engine
 
     source, name = job.bundles["origin"], job.policy["file"]
     converted = convert(source, Engine(**job.policy["engine"]))

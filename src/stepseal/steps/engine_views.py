@@ -9,7 +9,7 @@ from stepseal.engines.godot.program import find_godot
 from stepseal.engines.godot.scratch import Placed
 from stepseal.engines.godot.variant import parse_config, write_config
 from stepseal.errors import StepsealError
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.steps.import_plan import Plan
 from stepseal.steps.job import Job, Outcome
 from stepseal.steps.sheet_poses import Draft

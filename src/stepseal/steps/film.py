@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stepseal.gltf.asset import load
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.render.layout import stand
 from stepseal.render.painter import paint
 from stepseal.render.turntable import gif_bytes, turntable

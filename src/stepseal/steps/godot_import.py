@@ -15,7 +15,7 @@ from stepseal.engines.godot.sidecars import NOT_IMPORTED, SCENE, as_text, unknow
 from stepseal.errors import StepsealError
 from stepseal.gltf.faults import reading
 from stepseal.gltf.sockets import missing_sockets
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.rules.subject import Subject
 from stepseal.steps.arrival import class_faults, engine_sockets, hold_against_file, missing_clips
 from stepseal.steps.import_plan import Plan

@@ -17,7 +17,7 @@ from stepseal.steps.sheet_poses import Draft, clip_frames, drawn_surfaces, on_we
 from stepseal.steps.sheet_words import columns
 
 if TYPE_CHECKING:
-    from stepseal.policy.project import Engine
+    from stepseal.policy.sections.engine import Engine
 
 _THUMBNAIL = (320, 320)
 

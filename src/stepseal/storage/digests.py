@@ -2,15 +2,18 @@
 
 import contextlib
 import hashlib
-import json
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
+
 _CHUNK = 1 << 16  # small enough to stay in the CPU's cache, and to need no new pages
-_sorted_json = json.JSONEncoder(
-    sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False, check_circular=False
-).encode
+# For most values this is what RFC 8785 asks for, many times faster. It writes NaN as null.
+_sorted_json = msgspec.json.Encoder(order="sorted").encode
+_NOT_JSON = (msgspec.MsgspecError, ValueError, TypeError, OverflowError, RecursionError)
+_LONG_INTEGER = re.compile(rb"[:,\[]-?\d{16}")
 
 
 def digest_bytes(data: bytes) -> str:
@@ -32,25 +35,24 @@ def digest_text(data: bytes) -> str:
 
 def canonical_json(value: Any) -> bytes:
     """Raises ValueError for NaN, infinities and integers beyond 53 bits."""
-    # Python's own C code writes the same for most values, many times faster.
-    with contextlib.suppress(ValueError, TypeError, RecursionError):
-        plain = _with_plain_numbers(_sorted_json(value))
-        if plain == value and (text := _sorted_json(plain)).isascii():
-            return text.encode()
+    with contextlib.suppress(*_NOT_JSON):
+        plain = _with_plain_floats(_sorted_json(value))
+        text = _sorted_json(plain)
+        if plain == value and text.isascii() and not _LONG_INTEGER.search(b":" + text):
+            return text
     import rfc8785
 
     return rfc8785.dumps(value)
 
 
-def _plain_number(text: str) -> int | float:
-    """Raises for one that RFC 8785 writes in another way than Python, or refuses."""
-    whole = text.removesuffix(".0")
-    if "e" in text or ("." not in whole and len(whole) > 15):
+def _plain_float(text: str) -> int | float:
+    """Raises for one that RFC 8785 may write in another way."""
+    if "e" in text:
         raise ValueError(text)
-    return float(text) if "." in whole else int(whole)
+    return int(text[:-2]) if text.endswith(".0") else float(text)
 
 
-_with_plain_numbers = json.JSONDecoder(parse_float=_plain_number, parse_int=_plain_number).decode
+_with_plain_floats = msgspec.json.Decoder(float_hook=_plain_float).decode
 
 
 def digest_json(value: Any) -> str:
@@ -61,13 +63,16 @@ def digest_table(table: Mapping[str, str]) -> str:
     """`digest_json` for a table of strings, several times faster."""
     text = _sorted_json(table)
     # Python and RFC 8785 order keys alike only below U+10000.
-    return digest_bytes(text.encode()) if text.isascii() else digest_json(table)
+    return digest_bytes(text) if text.isascii() else digest_json(table)
 
 
 def json_has_digest(value: Any, digest: str) -> bool:
     """Whether `digest_json(value) == digest`. False for a value that has no canonical form."""
     try:
-        # The C encoder nearly always writes the canonical form, and a match proves that it did.
-        return digest_bytes(_sorted_json(value).encode()) == digest or digest_json(value) == digest
-    except (ValueError, RecursionError):
+        # A match proves that this is the canonical form, unless a null stands for NaN.
+        text = _sorted_json(value)
+        if hashlib.sha256(text).hexdigest() == digest:
+            return b"null" not in text or msgspec.json.decode(text) == value
+        return digest_json(value) == digest
+    except _NOT_JSON:
         return False

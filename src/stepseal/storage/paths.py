@@ -10,6 +10,8 @@ import re
 import unicodedata
 from pathlib import Path
 
+from stepseal.errors import UsageError
+
 PIPELINE_FILE = "pipeline.yaml"
 LEGACY_FILE = "stepseal.legacy.json"
 CACHE_FOLDER = ".stepseal"
@@ -20,6 +22,14 @@ _NOT_PLAIN = re.compile(r"(^|/)\.{0,2}(/|$)|[\\\x00\ud800-\udfff]|^[A-Za-z]:")
 # Windows drops a name's last dots and spaces, and takes a colon for a drive or a stream.
 _NOT_PLAIN_ON_WINDOWS = re.compile(r"(^|/)[. ]+(/|$)|:")
 _LONGEST_NAME = 200  # bytes; leaves room for a suffix within the usual 255
+
+
+def find_root(start: Path | None = None) -> Path:
+    here = (start or Path.cwd()).resolve()
+    for folder in (here, *here.parents):
+        if (folder / PIPELINE_FILE).is_file():
+            return folder
+    raise UsageError(f"no {PIPELINE_FILE} here or in a folder above; run `stepseal init`")
 
 
 def folded(name: str) -> str:

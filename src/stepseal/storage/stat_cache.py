@@ -7,11 +7,14 @@ tick of the file system's clock is not remembered, since it could change again u
 import contextlib
 import json
 import os
+import re
 import sys
 from functools import cached_property
 from pathlib import Path
 
 from stepseal.storage.atomic import write_bytes
+
+SIGNATURE = re.compile(r"(?:\S+ ){4}")  # to take joined ones apart
 
 
 def signature(status: os.stat_result) -> str:

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from stepseal.policy.sections.tiers import TIERS, CheckEntry
-
-__all__ = ["DEFAULT_TIMEOUT", "TIERS", "Check"]
+from stepseal.policy.sections.tiers import CheckEntry
 
 DEFAULT_TIMEOUT = CheckEntry().timeout
 

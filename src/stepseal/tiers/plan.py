@@ -9,9 +9,9 @@ from stepseal.engines.godot.command_line import godot_words
 from stepseal.errors import UsageError
 from stepseal.pipeline.game.installed import has_model_files, has_records
 from stepseal.policy.project import Project
-from stepseal.policy.sections.tiers import CheckEntry
+from stepseal.policy.sections.tiers import TIERS, CheckEntry
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE
-from stepseal.tiers.check import TIERS, Check
+from stepseal.tiers.check import Check
 from stepseal.tiers.ready import ready_check
 from stepseal.tiers.task_files import load_tasks, task_checks
 

@@ -12,6 +12,7 @@ from stepseal.errors import StepsealError
 from stepseal.pipeline.facts import Snapshot
 from stepseal.pipeline.tested import CheckHistory, settings_digest
 from stepseal.policy.project import Project
+from stepseal.policy.sections.tiers import TIERS
 from stepseal.process.git import commit_of, in_git, uncommitted
 from stepseal.records import tier as records
 from stepseal.records.tier import CheckRecord, LatestRun, TestBasis, TierRecord
@@ -19,7 +20,7 @@ from stepseal.storage.atomic import write_bytes
 from stepseal.storage.digests import digest_file, digest_table
 from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE, as_posix
 from stepseal.storage.patterns import matching_files
-from stepseal.tiers.check import TIERS, Check
+from stepseal.tiers.check import Check
 from stepseal.tiers.passes import Freshness, Pass
 from stepseal.tiers.plan import all_checks, find_check, with_needs
 from stepseal.tiers.results import CheckResult

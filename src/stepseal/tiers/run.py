@@ -16,11 +16,12 @@ from stepseal.commands.junit import Case, count_cases
 from stepseal.commands.watches import Watch, start_watches
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.policy.project import Project
+from stepseal.policy.sections.tiers import TIERS
 from stepseal.process.home import SpareHomes
 from stepseal.process.output import plain
 from stepseal.records.tier import TierRecord
 from stepseal.tiers import passes
-from stepseal.tiers.check import TIERS, Check
+from stepseal.tiers.check import Check
 from stepseal.tiers.recorder import Recorder
 from stepseal.tiers.results import CheckResult, TierResult, new_run_folder, store_run
 from stepseal.wording import listing, shortened

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from stepseal.errors import UsageError
-from stepseal.tiers.check import DEFAULT_TIMEOUT, TIERS, Check
+from stepseal.policy.sections.tiers import TIERS
+from stepseal.tiers.check import DEFAULT_TIMEOUT, Check
 
 TASKS_FOLDER = "tasks"
 _LIST = (list, tuple)

@@ -10,7 +10,7 @@ from stepseal import process
 from stepseal.engines.godot import godot3, godot4
 from stepseal.engines.godot.adapter import Adapter
 from stepseal.errors import StepsealError
-from stepseal.policy.project import Engine
+from stepseal.policy.sections.engine import Engine
 from stepseal.storage.paths import CACHE_FOLDER, PIPELINE_FILE
 
 _ADAPTERS = {3: godot3.ADAPTER, 4: godot4.ADAPTER}

@@ -3,11 +3,10 @@
 import json
 import os
 import sys
-import time
 
 import pytest
 from support.gltf_files import glb
-from support.world import DESCRIPTION, InlineExecutor, World
+from support.world import DESCRIPTION, InlineExecutor, World, next_tick
 
 from stepseal.build import plan
 from stepseal.build.executor import Result
@@ -29,16 +28,6 @@ def build(values):
 """
 
 
-def next_tick(folder):
-    probe = folder / "probe"
-    probe.touch()
-    before = probe.stat().st_ctime_ns
-    while probe.stat().st_ctime_ns == before:
-        time.sleep(0.001)
-        probe.touch()
-    probe.unlink()
-
-
 @pytest.fixture
 def world(tmp_path):
     world = World(tmp_path).add_pack("dungeon", ["door", "wall"]).sealed()
@@ -48,7 +37,7 @@ def world(tmp_path):
     return world
 
 
-def test_a_settled_model_is_not_read_again(world, monkeypatch):
+def test_an_up_to_date_model_is_not_read_again(world, monkeypatch):
     monkeypatch.setattr(plan, "Facts", None)
     assert world.build().ran == []
     world.write("art/dungeon/wall.glb", glb(48))
@@ -114,7 +103,8 @@ def stale_models(world):
 
 @pytest.mark.parametrize("junk", ["", "[]", "7", '{"a": 1}', "\0"])
 def test_a_damaged_cache_is_no_cache(world, junk):
-    for name in ("settled.json", "digests.json"):
+    for name in ("up-to-date.json", "digests.json"):
+        assert (world.root / ".stepseal" / name).exists()
         world.write(f".stepseal/{name}", junk)
     assert stale_models(world) == []
 

@@ -20,8 +20,8 @@ from benchmarks.build_speed import build_afresh, game_models
 from benchmarks.commands import ENVIRONMENT, Cost, Table, in_turn, script
 from benchmarks.crowd import write_project
 from benchmarks.native import verdict
+from stepseal.cores import every_core
 from stepseal.gltf.container import parse
-from stepseal.process.parallel import every_core
 
 
 def one_model(scratch: Path) -> Path:

@@ -4,7 +4,7 @@ import pytest
 from support.gltf_files import glb, write_model
 from support.world import DESCRIPTION, World
 
-from stepseal.process import parallel as shares
+from stepseal import cores
 
 HERO = "player/hero.glb"
 
@@ -89,8 +89,8 @@ def test_a_mistyped_folder_is_not_an_empty_game(world, policy):
 def test_the_audit_is_the_same_on_several_cores(world, monkeypatch):
     world.add_pack("set", ["a", "b", "c", "d"]).installed().write("props/set/a.glb", glb(60))
     alone = world.cli("audit", "--json")
-    monkeypatch.setattr(shares, "_LEAST_SHARE", 2)
-    monkeypatch.setattr(shares, "every_core", lambda: 2)
+    monkeypatch.setattr(cores, "_LEAST_SHARE", 2)
+    monkeypatch.setattr(cores, "every_core", lambda: 2)
     assert alone.code == 1 and world.cli("audit", "--json") == alone
 
 

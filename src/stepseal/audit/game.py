@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from stepseal.cores import in_shares
 from stepseal.errors import StepsealError, UsageError
 from stepseal.gate.verdict import command, judge_facts
 from stepseal.gltf.foreign import conversion_hint
@@ -111,10 +112,6 @@ def _check_game_folder(project: Project) -> None:
 
 
 def _judge_records(snapshot: Snapshot, paths: list[str]) -> list[Finding]:
-    if len(paths) < 2:
-        return _judge_share((snapshot.project, snapshot.signers), paths)
-    from stepseal.process.parallel import in_shares
-
     return in_shares(_judge_share, (snapshot.project, snapshot.signers), paths)
 
 

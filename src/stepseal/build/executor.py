@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from stepseal.build.compiled_code import CACHE_VARIABLE, cache_elsewhere
+from stepseal.cores import every_core
 from stepseal.errors import StepsealError
 from stepseal.pipeline.step import Ref
 from stepseal.policy.project import Project
 from stepseal.process import WorkerPool
-from stepseal.process.parallel import every_core
 from stepseal.records.entry import Entry
 from stepseal.rules import Finding
 from stepseal.storage.objects import ObjectStore

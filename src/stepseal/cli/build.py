@@ -119,11 +119,11 @@ def _plan_and_run(
 
 def _schedule(plan: "Plan", jobs: int | None, address: str | None, quiet: bool) -> BuildSummary:
     from stepseal.cli.progress import BuildDisplay
+    from stepseal.cores import every_core
     from stepseal.graph.cluster import opened
     from stepseal.graph.executors import project_executor
     from stepseal.graph.models import build
     from stepseal.process import end_all_on_signals
-    from stepseal.process.parallel import every_core
 
     end_all_on_signals()
     with opened(address, jobs) as cluster, BuildDisplay(len(plan.through), quiet) as display:

@@ -30,7 +30,7 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
     if len(files) < 2 * _LEAST_SHARE:
         results = _examine_all(None, files)
     else:
-        from stepseal.process.parallel import in_shares
+        from stepseal.cores import in_shares
 
         # Large models tend to be named together, and each core should get some.
         mixed = sorted(files, key=lambda file: zlib.crc32(os.fsencode(file)))

@@ -12,6 +12,7 @@ from stepseal.cli.advice import note_outcomes
 from stepseal.cli.build_summary import print_build_summary
 from stepseal.cli.output import note, say
 from stepseal.cli.progress import BuildDisplay
+from stepseal.cores import every_core
 from stepseal.errors import StepsealError, describe_os_error
 from stepseal.graph.cluster import opened
 from stepseal.graph.executors import project_executor
@@ -19,7 +20,6 @@ from stepseal.graph.watch import Rebuilder, Round
 from stepseal.pipeline.step import Step
 from stepseal.policy.project import Project
 from stepseal.process import end_all_on_signals
-from stepseal.process.parallel import every_core
 from stepseal.records.names import step_label
 from stepseal.rules import Finding
 from stepseal.storage.paths import PIPELINE_FILE

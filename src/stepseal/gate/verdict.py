@@ -54,7 +54,7 @@ def judge(project: Project, model: Model, level: str = "install") -> Verdict:
 def judge_all(project: Project, models: list[Model], level: str = "install") -> list[Verdict]:
     if len(models) == 1:
         return [judge(project, models[0], level)]
-    from stepseal.process.parallel import in_shares
+    from stepseal.cores import in_shares
 
     return in_shares(_judge_share, (project, level), models)
 

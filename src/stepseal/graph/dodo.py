@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from stepseal.build.builder import Builder
+from stepseal.cores import every_core
 from stepseal.graph.models import last_tasks, model_tasks, why_build
 from stepseal.graph.patches import NO_FILE, Reporter, patch_commands
 from stepseal.graph.project_tasks import project_tasks
@@ -13,7 +14,6 @@ from stepseal.graph.releases import GROUP, release_tasks
 from stepseal.graph.tasks import Schedule, Task, TaskDict
 from stepseal.graph.tiers import tiers_for_doit
 from stepseal.pipeline import BUILT
-from stepseal.process.parallel import every_core
 
 # doit holds this list before the project is loaded, so `all_tasks` fills it in place.
 _default_tasks = ["install"]

@@ -7,11 +7,11 @@ from stepseal.build.builder import Builder
 from stepseal.build.executor import Executor
 from stepseal.build.plan import Plan, steps_through
 from stepseal.build.summary import BuildSummary, Listener
+from stepseal.cores import every_core
 from stepseal.graph.runner import run_tasks
 from stepseal.graph.tasks import Task
 from stepseal.pipeline import BUILT, MAKERS, SEALED
 from stepseal.pipeline.step import Step
-from stepseal.process.parallel import every_core
 
 _Why = Callable[[str, Step], str | None]  # given a model's name
 

@@ -19,6 +19,7 @@ from doit import get_initial_workdir
 
 from stepseal.commands.command import RUNNING_VARIABLE, Runner
 from stepseal.commands.runner import run_command
+from stepseal.cores import every_core
 from stepseal.errors import UsageError
 from stepseal.graph.cluster import asked_of_doit, opened
 from stepseal.graph.executors import cell_spread
@@ -26,7 +27,6 @@ from stepseal.graph.runner import run_tasks
 from stepseal.graph.tasks import Schedule, Task
 from stepseal.policy.project import Project
 from stepseal.policy.sections.tiers import TIERS
-from stepseal.process.parallel import every_core
 from stepseal.storage.locks import locked
 from stepseal.tiers import passes, plan
 from stepseal.tiers.check import Check

@@ -13,9 +13,9 @@ from contextlib import closing
 from decimal import Decimal
 
 from stepseal.commands.command import CommandResult
+from stepseal.cores import every_core
 from stepseal.policy.sections.workloads import Control, DrawRange
 from stepseal.process.output import plain
-from stepseal.process.parallel import every_core
 from stepseal.process.running import describe_exit
 from stepseal.receipts import plan
 from stepseal.receipts.campaign import (

@@ -14,6 +14,9 @@ from stepseal.storage.digests import digest_bytes, digest_file
 from stepseal.storage.paths import PIPELINE_FILE, case_fault, inside, leads_outside
 from stepseal.storage.stat_cache import StatCache, signature
 
+_FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_SMALL = 1 << 17  # bytes; a larger file is hashed in pieces
+
 
 class FileFault(StepsealError):
     """A file is missing, misspelt, unreadable or outside the project."""
@@ -49,6 +52,16 @@ def _is_link(path: Path) -> bool:
 
 def _is_junction(status: os.stat_result) -> bool:
     return sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+
+
+def _read(path: str, size: int) -> bytes:
+    """`open(path).read()` in half the system calls, for a file that still has that size."""
+    descriptor = os.open(path, _FOR_READING)
+    try:
+        data = os.read(descriptor, size + 1)
+    finally:
+        os.close(descriptor)
+    return data if len(data) == size else Path(path).read_bytes()
 
 
 @cache
@@ -96,10 +109,9 @@ class Files:
         return digest
 
     def read(self, path: str, most: int | None = None) -> bytes:
-        self._stat_within(path, most)
+        size = self._stat_within(path, most).st_size
         try:
-            with open(self._prefix + path, "rb", buffering=0) as file:
-                return file.readall()
+            return _read(self._prefix + path, size)
         except OSError as error:
             raise self._unreadable(path, error) from None
 
@@ -223,11 +235,10 @@ class Files:
         remembered = self._stat_cache
         if remembered is None:
             data, known = self._last_read
-            if len(data) == status.st_size:
-                # Most likely a built model's source, and comparing is quicker than hashing.
-                with open(self._prefix + path, "rb", buffering=0) as file:
-                    if file.readall() == data:
-                        return known
+            if len(data) == status.st_size or status.st_size <= _SMALL:
+                # Often a built model's source, and comparing is quicker than hashing.
+                found = _read(self._prefix + path, status.st_size)
+                return known if found == data else digest_bytes(found)
             return digest_file(self._prefix + path)
         if digest := remembered.get(path, status):
             return digest

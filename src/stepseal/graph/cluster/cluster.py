@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+from stepseal.cores import every_core
 from stepseal.errors import StepsealError
 from stepseal.graph.cluster import serving
 from stepseal.graph.cluster.address import scheduler_address
@@ -16,7 +17,6 @@ from stepseal.graph.cluster.calls import Call, ClusterError
 from stepseal.graph.cluster.connection import connected, require_dask, root_cause, wait_on
 from stepseal.graph.cluster.versions import software
 from stepseal.graph.cluster.workers import RemoteWorker, WorkerList
-from stepseal.process.parallel import every_core
 
 Files = Callable[[str], bytes]  # by digest
 

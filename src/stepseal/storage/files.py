@@ -11,10 +11,11 @@ from pathlib import Path
 
 from stepseal.errors import StepsealError
 from stepseal.storage.digests import digest_bytes, digest_file
-from stepseal.storage.paths import PIPELINE_FILE, case_fault, inside, leads_outside
+from stepseal.storage.paths import PIPELINE_FILE, case_fault, folded, inside, leads_outside
 from stepseal.storage.stat_cache import StatCache, signature
 
 _FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_LARGE_FOLDER = 256  # names
 _SMALL = 1 << 17  # bytes; a larger file is hashed in pieces
 
 
@@ -72,6 +73,25 @@ def _ignores_case(root: str) -> bool:
 @cache
 def _names_in(folder: str) -> set[str]:
     return set(os.listdir(folder))
+
+
+_large_folders: dict[str, frozenset[str]] = {}
+
+
+def _may_be_misspelt(missing: str) -> bool:
+    """A large folder is listed only once, or each new model would list all the others.
+
+    So a name that comes later is called missing, and gets no hint about its spelling.
+    """
+    folder, name = os.path.split(missing)
+    if (names := _large_folders.get(folder)) is None:
+        try:
+            names = frozenset(map(folded, os.listdir(folder)))
+        except (OSError, ValueError):
+            return False
+        if len(names) > _LARGE_FOLDER:
+            _large_folders[folder] = names
+    return folded(name) in names
 
 
 class Files:
@@ -221,14 +241,21 @@ class Files:
                     _names_in(folder).update(os.listdir(folder))
                     self._check_spelling(wanted)
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            self._check_spelling(wanted)
+            if _may_be_misspelt(full):
+                self._check_spelling(wanted)
             raise FileMissing(f"{wanted} is missing") from None
         except OSError as error:
             raise self._unreadable(wanted, error) from None
         return status
 
     def _check_spelling(self, path: str) -> None:
-        if spelt := case_fault(self.root, path):
+        # From the deepest folder that is known to be right: one above may hold thousands.
+        folder = path.rpartition("/")[0]
+        while folder not in self._checked_folders:
+            folder = folder.rpartition("/")[0]
+        above = folder and f"{folder}/"
+        if spelt := case_fault(self.root / folder, path.removeprefix(above)):
+            spelt = above + spelt
             raise FileFault(f"{path} is spelt {spelt} on disk; make the letter case agree")
 
     def _hash(self, path: str, status: os.stat_result) -> str:

@@ -5,7 +5,7 @@ import io
 import shutil
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageStat
 from support.gltf_files import glb, model, picture, write_model
 from support.godot import PROJECT
 from support.import_jobs import sidecar
@@ -195,6 +195,50 @@ def test_an_override_can_be_sealed_and_an_old_extraction_is_none(world):
     seal(world)
 
 
+def test_the_comparison_shows_the_paint_of_both_versions(world):
+    def shades():
+        """The mean colours of the old view and the new one."""
+        world.build()
+        [path] = world.root.glob(".stepseal/sheets/hero/*.compare.png")
+        views = (Image.open(path).convert("RGB").crop((x, 60, x + 600, 660)) for x in (4, 610))
+        return [ImageStat.Stat(view).mean for view in views]
+
+    world.write(EXTRACTED, picture((0, 0, 255)))
+    own, blue = shades()
+    assert blue[2] > own[2] + 2 and blue[0] < own[0] - 2
+    assert "hero_0.png is painted over" in world.refusals("hero")[0].reason
+    seal(world)
+    world.write(EXTRACTED, picture((0, 255, 0)))
+    old, green = shades()
+    assert old == pytest.approx(blue, abs=0.5) and green[1] > old[1] + 2
+
+
+SCENE = '[gd_scene format=3]\n[node name="Caf\xe9" type="Node3D"]\nscale = Vector3(0, 1e-05, 2)\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.tscn", SCENE[:-4].encode(), "expected a value in line 3"),
+        ("a.tscn", f"{SCENE}<<<<<<< HEAD\n".encode(), "merge conflict"),
+        ("a.tres", b"", "not a Godot scene or resource"),
+        ("a.scn", b"RSRC\0\0", "not a whole Godot resource"),
+        ("a.scn", bytes(range(256)), "a.scn"),
+    ],
+)
+def test_a_scene_that_cant_be_read_is_one_line_and_no_pass(world, name, data, cause):
+    world.write("game/models/whole.tscn", SCENE.encode("latin-1"))
+    world.write("game/models/icon.res", bytes(range(256)))
+    world.write(f"game/{name}", data)
+    outside = world.cli("audit")
+    assert outside.code == 0 and outside.out.count(f"note: game/{name} ") == 1
+    world.policy["game_dir"] = "game"
+    ran = world.save().cli("audit")
+    [line] = (line for line in ran.out.splitlines() if line.startswith("REFUSED"))
+    assert ran.code == 1 and f"game/{name}" in line and cause in line
+    assert world.cli("run", "fast").code == 1
+
+
 @pytest.mark.parametrize("referenced", [False, True])
 def test_two_pictures_for_one_extracted_file_refuse_the_install(tmp_path, referenced):
     world = World(tmp_path).add_pack("kit", [])
@@ -225,8 +269,9 @@ def test_a_record_from_before_settings_were_sealed_passes_and_is_told(tmp_path, 
     frozen = request.config.rootpath / "tests/records/format1"
     world = World(tmp_path)
     shutil.copytree(frozen, tmp_path, dirs_exist_ok=True)
-    ran = world.cli("gate")
-    assert ran.code == 0 and "`stepseal build` will seal" in ran.out
+    for command in ("gate", "status"):
+        ran = world.cli(command)
+        assert ran.code == 0 and "`stepseal build` will seal" in ran.out
 
 
 def test_going_back_to_a_record_without_settings_is_a_loosening(world):

@@ -97,3 +97,14 @@ def test_a_wrong_call_changes_nothing(tmp_path, words, cause):
     world.write("empty/notes.txt", "")
     before = world.snapshot()
     assert cause in add(world, *words, code=2).err and world.snapshot() == before
+
+
+def test_a_member_of_a_pack_gets_its_own_entry_only_where_it_differs(tmp_path):
+    world = World(tmp_path).add_pack("kit", ["wall", "door"])
+    same = ("--author", "The test", "--licence", "CC0-1.0")
+    assert "listed already" in world.cli("add", "art/kit/door.glb", *same).out
+    assert "added door" in add(world, "art/kit/door.glb", "--brief", "The way out.").out
+    door, wall = (world.project.models[name] for name in ("door", "wall"))
+    assert (door.brief, door.author, door.folder) == ("The way out.", "no: #1", wall.folder)
+    assert wall.author == "The test"
+    assert "listed already" in add(world, "art/kit/door.glb", "--brief", "Another.").out

@@ -91,9 +91,13 @@ def test_baked_meshes_and_unused_models(world):
     assert [(m["path"], m["triangles"]) for m in ran.json["baked_meshes"]] == [
         ("game/coin.tscn", 1)
     ]
-    for use in (scene("models/barrel/barrel.glb"), 'load("res://models/%s/%s.glb" % [a, a])'):
-        world.write("game/main.tscn", use)
+    for path, use in (
+        ("game/main.gd", 'load("res://models/%s/%s.glb" % [a, a])'),
+        ("game/uses.tscn", scene("models/barrel/barrel.glb")),
+    ):
+        file = world.write(path, use)
         assert world.cli("audit", "--json").json["unused"] == []
+        file.unlink()
 
     world.policy["release"] = {"baked_meshes": "fail"}
     assert world.save().cli("audit").code == 1

@@ -28,10 +28,11 @@ from stepseal.pipeline.game.legacy import read_legacy_meshes
 from stepseal.policy.project import Project
 from stepseal.records.manifest import MANIFEST_SUFFIX
 from stepseal.records.record import RECORD_SUFFIX
-from stepseal.storage.paths import LEGACY_FILE
+from stepseal.storage.paths import LEGACY_FILE, is_within
 from stepseal.wording import listing
 
 BAKED = Cause("a baked mesh", "use a sealed model instead, or list it with `stepseal adopt --add`")
+DAMAGED = Cause("a damaged scene or resource", "if nothing uses it, delete it")
 _RESOURCES = (*TEXT_RESOURCES, *BINARY_RESOURCES, ".meshlib")
 _MAY_NAME_MODELS = (".gd", ".cs", ".json", ".cfg", GAME_FILE, *_RESOURCES)
 _PAPERS = (
@@ -49,6 +50,7 @@ class Baked(NamedTuple):
     path: str  # from the project's root
     meshes: list[BakedMesh]
     is_legacy: bool
+    fault: str = ""  # why the file can't be read, so that nobody knows what it holds
 
     @property
     def triangles(self) -> int:
@@ -57,14 +59,17 @@ class Baked(NamedTuple):
     @property
     def reason(self) -> str:
         meshes = "a mesh" if len(self.meshes) == 1 else f"{len(self.meshes)} meshes"
-        return f"holds {meshes} of {self.triangles:,} triangles that no record covers"
+        return self.fault or f"holds {meshes} of {self.triangles:,} triangles that no record covers"
 
     def is_refused(self, project: Project) -> bool:
-        return project.release.baked_meshes == "fail" and not self.is_legacy
+        if project.release.baked_meshes == "fail":
+            return not self.is_legacy
+        is_audited = is_within(self.path, project.game) and "/addons/" not in f"/{self.path}"
+        return bool(self.fault) and is_audited
 
     @property
     def finding(self) -> Finding:
-        return Finding(self.path, REFUSED, f"it {self.reason}", BAKED)
+        return Finding(self.path, REFUSED, f"it {self.reason}", DAMAGED if self.fault else BAKED)
 
     def as_json(self) -> dict[str, Any]:
         counts = {"meshes": len(self.meshes), "triangles": self.triangles}
@@ -95,16 +100,24 @@ def judge_baked(project: Project, found: Iterable[tuple[str, list[BakedMesh]]]) 
 
 
 def baked_in_game(project: Project, game: Game) -> list[Baked]:
-    """A file that can't be read is passed over, since Godot can't load it either."""
-    paths, found = list(game.walk(game.folder)), {}
+    """Also each scene or resource of a Godot 4 game that can't be read."""
+    paths, found, damaged = list(game.walk(game.folder)), {}, []
     for path in paths:
         if path.lower().endswith(_RESOURCES):
-            with contextlib.suppress(StepsealError):
+            try:
                 if meshes := baked_meshes(game.files.read(path, MAX_BYTES), path):
                     found[path] = meshes
+            except StepsealError as error:
+                damaged.append(Baked(path, [], False, str(error).removeprefix(f"{path} ")))
     for path in saved_by_imports(game, filter(is_model_file, paths)) if found else ():
         found.pop(path, None)
-    return judge_baked(project, found.items())
+    return judge_baked(project, found.items()) + (damaged if damaged and _is_godot4(game) else [])
+
+
+def _is_godot4(game: Game) -> bool:
+    with contextlib.suppress(StepsealError):  # step 15 names a damaged project.godot
+        return game.settings.get("", {}).get("config_version") not in (3, 4)
+    return True
 
 
 def saved_by_imports(game: Game, models: Iterable[str]) -> Iterator[str]:

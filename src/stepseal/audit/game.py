@@ -24,7 +24,6 @@ from stepseal.records.record import MAX_BYTES, RECORD_SUFFIX, Record, parse_reco
 from stepseal.storage.paths import LEGACY_FILE, PIPELINE_FILE, case_fault, is_within
 
 SEALED, LEGACY, REFUSED = "sealed", "legacy", "refused"
-WITHOUT_SETTINGS = ", but its import settings are not sealed"
 
 
 class Cause(NamedTuple):
@@ -58,20 +57,21 @@ class Finding(NamedTuple):
     reason: str
     cause: Cause | None = None
     model: str | None = None  # whose record names the file
+    lacks_settings: bool = False  # as in `Verdict`
 
     def as_json(self) -> dict[str, Any]:
         cause, fix = self.cause or (None, None)
-        return self._asdict() | {"cause": cause, "cure": fix}
+        found = {"path": self.path, "status": self.status, "reason": self.reason}
+        return found | {"cause": cause, "model": self.model, "cure": fix}
 
 
 def audit_problems(project: Project) -> list[str]:
     """One line for each refused file."""
+    from stepseal.audit.coverage import coverage
+
     snapshot = Snapshot(project)
     findings = audit(snapshot)
-    if project.release.baked_meshes == "fail":
-        from stepseal.audit.coverage import coverage
-
-        findings += (each.finding for each in coverage(snapshot, [])[0] if not each.is_legacy)
+    findings += (each.finding for each in coverage(snapshot, [])[0] if each.is_refused(project))
     return [
         f"REFUSED {finding.path}: {finding.reason}; {finding.cause.fix}"
         for finding in findings
@@ -180,8 +180,9 @@ def _verdict(facts: Facts) -> Finding:
     verdict = judge_facts(facts, advise=False)
     name, refusals = verdict.model, verdict.refusals
     if not refusals:
-        reason = f"the record of {name} passes the gate" + WITHOUT_SETTINGS * verdict.lacks_settings
-        return Finding("", SEALED, reason, model=name)
+        but = ", but its import settings are not sealed" * verdict.lacks_settings
+        reason = f"the record of {name} passes the gate{but}"
+        return Finding("", SEALED, reason, model=name, lacks_settings=verdict.lacks_settings)
     if changed := [fault.reason for fault in facts.changed_files.values()]:
         return Finding("", REFUSED, ", and ".join(changed), CHANGED, name)
     # The gate's fixes are for the work folder, so they are left out.

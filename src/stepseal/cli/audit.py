@@ -9,16 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stepseal.audit.coverage import Baked, coverage, coverage_notes
-from stepseal.audit.game import (
-    LEGACY,
-    NO_RECORD,
-    REFUSED,
-    SEALED,
-    WITHOUT_SETTINGS,
-    Cause,
-    Finding,
-    audit,
-)
+from stepseal.audit.game import LEGACY, NO_RECORD, REFUSED, SEALED, Cause, Finding, audit
+from stepseal.cli.gate import note_unsealed_settings
 from stepseal.cli.output import emit_json, json_option, say
 from stepseal.errors import UsageError
 from stepseal.gate.verdict import command as command_line
@@ -97,7 +89,7 @@ def _audit_pack(project: Project, pack: Path, as_json: bool) -> int:
 def _as_json(findings: list[Finding], baked: list[Baked]) -> dict[str, Any]:
     return {
         "files": [each.as_json() for each in findings],
-        "baked_meshes": [each.as_json() for each in baked],
+        "baked_meshes": [each.as_json() for each in baked if not each.fault],
     }
 
 
@@ -172,9 +164,7 @@ def _print_findings(findings: list[Finding], where: str) -> None:
         say(f"{cause.name} ({counted(len(refused), 'file')}): {cause.fix}", "bold")
         for finding in refused:
             say(one_line(f"REFUSED {finding.path}: {finding.reason}"), "red")
-    if old := {each.model for each in findings if each.reason.endswith(WITHOUT_SETTINGS)}:
-        what = f"the import settings of {counted(len(old), 'model')}"
-        say(f"note: `stepseal build` will seal {what}; then install again", "yellow")
+    note_unsealed_settings(len({each.model for each in findings if each.lacks_settings}))
     counts = Counter(finding.status for finding in findings)
     tally = ", ".join(f"{counts[status]} {status}" for status in (SEALED, LEGACY, REFUSED))
     say(

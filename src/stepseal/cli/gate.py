@@ -33,9 +33,14 @@ def print_verdicts(verdicts: list[Verdict], success: str) -> None:
     for verdict in verdicts:
         for line in verdict.lines():
             say(line, "red")
-    if old := sum(verdict.lacks_settings for verdict in verdicts):
-        what = f"the import settings of {counted(old, 'model')}"
-        say(f"note: `stepseal build` will seal {what}, which are not checked yet", "yellow")
+    note_unsealed_settings(sum(verdict.lacks_settings for verdict in verdicts))
     refused = sum(not verdict.passed for verdict in verdicts)
     tally = f"{len(verdicts) - refused} {success}, {refused} refused"
     say(f"{counted(len(verdicts), 'model')}: {tally}", "bold red" if refused else "bold green")
+
+
+def note_unsealed_settings(models: int) -> None:
+    """For records from before step 15 sealed them."""
+    if models:
+        what = f"the import settings of {counted(models, 'model')}, which are not checked yet"
+        say(f"note: `stepseal build` will seal {what}; then install again", "yellow")

@@ -41,6 +41,8 @@ def command(name: str, folder: Path, as_json: bool) -> None:
     say(one_line(f"moved {name}: {move.old_path} -> {move.new_path}"), "green")
     for line in lines:
         say(one_line(f"to edit: {line} loads it by its old path"), "yellow")
+    if move.old_path != move.new_path:
+        say("next: open Godot's editor, or run `godot --import`; scenes then find it by its UID")
 
 
 def _build_and_install(project: Project, name: str) -> None:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 from stepseal.cli.advice import print_next
+from stepseal.cli.gate import note_unsealed_settings
 from stepseal.cli.output import emit_json, json_option, models_argument, say
 from stepseal.gate.status import ModelStatus, StepStatus, status_of
 from stepseal.gate.verdict import command as command_line
 from stepseal.install.lookalikes import Lookalikes
 from stepseal.install.presence import InGame
 from stepseal.pipeline import LEVELS, STEPS
+from stepseal.pipeline.engine import GODOT_IMPORT
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.game.installed import installed_models
 from stepseal.pipeline.game.legacy import has_legacy_list, read_legacy
@@ -57,11 +59,12 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
         if not names or old.record.model in names:
             in_game.add(old)
         lookalikes.add(old.record)
-    statuses = []
+    statuses, without_settings = [], 0
     for model in select_models(project, names) if names or project.models else []:
         facts = Facts(snapshot, model)
         status = status_of(facts, in_game.holds(facts.record))
         statuses.append(status._replace(lookalike=lookalikes.warning(facts)))
+        without_settings += GODOT_IMPORT.lacks_settings(facts.record)
     left = sum(not listed.why_changed(snapshot.files) for listed in legacy.values())
     stat_cache.save()
     tiers = [] if names else _tier_standings(project)
@@ -79,6 +82,7 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     for tier in tiers:
         reason = f": {tier.reason}" if tier.reason else ""
         say(one_line(f"tier {tier.tier} {tier.state}{reason}"), _TIER_STYLES.get(tier.state))
+    note_unsealed_settings(without_settings)
     advised = ((status.model, status.advice) for status in statuses if status.advice)
     print_next(advised, len(project.models))
 

@@ -122,9 +122,9 @@ class _FirstCompare(Review):
         if changes:
             shown = (old for old, _ in _old_versions(facts) if old.digest == changes[0]["digest"])
             if (old := next(shown, None)) and (ref := loader.old_version(old)):
-                return {"replaced": ref}
+                return {"replaced": ref} | _painted(old, facts, loader)
             if not changes[0]["replaced"]:
-                return {}
+                return _painted(None, facts, loader)
         if "nothing" in facts.model.replaces:
             return {}
         return {"replaced": _replaced(facts, loader)}
@@ -133,6 +133,13 @@ class _FirstCompare(Review):
 class Compare(_FirstCompare):
     revision = 2
     earlier = (_FirstCompare(),)
+
+
+def _painted(old: Version | None, facts: Facts, loader: Loader) -> dict[str, Ref]:
+    from stepseal.pipeline.game.painted import painted_before, painted_today
+
+    found = {"old paint": painted_before(old, facts) if old else {}, "paint": painted_today(facts)}
+    return {role: loader.contents(min(files), files) for role, files in found.items() if files}
 
 
 def _replaced(facts: Facts, loader: Loader) -> Ref:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from stepseal.audit.coverage import BAKED, baked_in_game, saved_by_imports
+from stepseal.audit.coverage import baked_in_game, saved_by_imports
 from stepseal.audit.game import LEGACY, SEALED, Finding, audit
 from stepseal.engines.godot.game import Game
 from stepseal.errors import StepsealError
@@ -46,12 +46,11 @@ class Clearance:
         self.refusals: list[Refusal] = []
         self.notes: list[str] = []
         findings = audit(snapshot)
+        project = snapshot.project
+        findings += (m.finding for m in baked_in_game(project, game) if m.is_refused(project))
         self.refusals += [
             Refusal(f.path, f"{f.reason}; {f.cause.fix}") for f in findings if f.cause
         ]
-        if snapshot.project.release.baked_meshes == "fail":
-            baked = (m for m in baked_in_game(snapshot.project, game) if not m.is_legacy)
-            self.refusals += [Refusal(m.path, f"it {m.reason}; {BAKED.fix}") for m in baked]
         self._add_sealed({composed(f.path): f for f in findings if f.status == SEALED})
         self._add_legacy([f.path for f in findings if f.status == LEGACY])
 

@@ -16,7 +16,7 @@ _VIEW = (280, 280)
 _HEADER, _ROW, _CAPTION = 40, 28, 100
 _MOST_ROWS = 24
 _ALARM = (248, 113, 113)
-_COLOURS = {"Lost": _ALARM, "Unknown": _ALARM}
+_COLOURS = {"Lost": _ALARM, "Unknown": _ALARM, "Not drawn": _ALARM}
 
 
 def draw_band(old: Stage | None, new: Stage, title: str, rows: Rows, width: int) -> Pixels:

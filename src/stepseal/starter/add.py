@@ -78,7 +78,8 @@ class _Lister:
             raise UsageError(f"{path} is not a model file; name a .glb, or a folder of models")
         new = [source for source in sources if source not in self._known]
         if not new:
-            self._notes.append(f"{path} is listed already")
+            if not self._override(path):
+                self._notes.append(f"{path} is listed already")
             return
         self._known.update(new)
         measure(self._project.root, new, self._found)
@@ -88,12 +89,40 @@ class _Lister:
             for source in new:
                 self._add_model(self._free_name(source), source, self._class_for(source))
 
+    def _override(self, source: str) -> bool:
+        """Gives a pack's member its own entry, if the call says something else than the pack."""
+        models, credit = self._project.models.values(), self._credit
+        member = next((m for m in models if m.source == source and m.pack is not None), None)
+        if member is None:
+            return False
+        own = {
+            "class": credit.model_class or member.model_class.name,
+            "brief": credit.brief or member.brief,
+            "author": credit.author,
+            "licence": credit.licence,
+        }
+        if [*own.values()] == [
+            member.model_class.name,
+            member.brief,
+            member.author,
+            member.licence,
+        ]:
+            return False
+        of_pack = self._project.entry_of(member).items()
+        kept = {key: value for key, value in of_pack if key in ("replaces", "fields", "clips")}
+        self._sections["models"][member.name] = {"source": source, **own, **kept}
+        return True
+
     def save(self) -> Added:
         for section, entries in self._sections.items():
             self._text.add((section,), entries)
         self._text.add(("packs",), self._packs)
         project = self._text.project()
-        names = [name for name in project.models if name not in self._project.models]
+        names = [
+            name
+            for name in project.models
+            if name not in self._project.models or name in self._sections["models"]
+        ]
         if names:
             self._text.save()
         for path, why in self._found.unreadable.items():

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from stepseal.engines.godot.images import extracted_names
+from stepseal.engines.godot.settings import is_override
 from stepseal.errors import StepsealError
-from stepseal.gltf.asset import load
+from stepseal.gltf.asset import Asset, load
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.scene import surfaces
 from stepseal.pipeline.game.changes import Change, in_words
@@ -27,12 +29,12 @@ def stages(job: Job, role: str, change: Change | None) -> tuple[Stage | None, St
     """Each at the size that the engine gives it. The old one is None if it can't be drawn."""
     before, after = change["sizes"] if change and change["settings"] else (None, None)
     try:
-        old = _stage(job.bundles[role], before) if role in job.bundles else None
+        old = _stage(job, role, "old paint", before) if role in job.bundles else None
     except StepsealError:
         if change is None or change["replaced"]:
             raise
         old = None  # a broken file in the game must not keep out the one that fixes it
-    return old, _stage(job.bundle, after)
+    return old, _stage(job, "model", "paint", after)
 
 
 def rows_of(changes: list[Change]) -> Rows:
@@ -43,11 +45,26 @@ def rows_of(changes: list[Change]) -> Rows:
         if change["known"] and not change["lost"]:
             rows.append(("Kept", "every clip, node, bone, socket, morph target and material"))
         rows += in_words(change)
+        if not all(is_override(each) or each.endswith("root_scale") for each in change["settings"]):
+            rows.append(("Not drawn", "what the settings do, but for size; look at it in Godot"))
     return rows
 
 
-def _stage(bundle: Bundle, size: list[float] | None) -> Stage:
-    drawn = surfaces(load(bundle))
+class _Painted(Asset):
+    """As Godot draws it, with these files in place of the images that it extracted."""
+
+    def __init__(self, bundle: Bundle, paint: Bundle) -> None:
+        super().__init__(bundle)
+        names = extracted_names(self.document, bundle.entry)
+        self._paint = {index: paint.files.get(name) for index, name in names.items()}
+
+    def image_bytes(self, index: int) -> bytes:
+        return self._paint.get(index) or super().image_bytes(index)
+
+
+def _stage(job: Job, role: str, paint_role: str, size: list[float] | None) -> Stage:
+    bundle, paint = job.bundles[role], job.bundles.get(paint_role)
+    drawn = surfaces(_Painted(bundle, paint) if paint else load(bundle))
     stage = prepare(drawn)
     if not (size and max(size) > 0 and stage.size.max() > 0):
         return stage

@@ -9,6 +9,7 @@ from stepseal.engines.godot.binary import MAGIC, Raw, Resource
 from stepseal.engines.godot.variant import Call, Unreadable, parse_resource
 
 _MESH = "ArrayMesh"
+_ONLY_GODOTS = (".tscn", ".tres", ".scn")
 _TRIANGLES, _STRIP = 3, 4  # Godot's numbers
 _IS_COMPRESSED, _HAS_PLACES_FIRST = 1 << 29, 1 << 35  # in a surface's format
 
@@ -19,7 +20,7 @@ class BakedMesh(NamedTuple):
 
 
 def baked_meshes(data: bytes, path: str) -> list[BakedMesh]:
-    """A mesh's simpler twin for shadows is not counted."""
+    """A mesh's simpler twin for shadows is not counted. Raises if the file can't be read."""
     try:
         meshes = _in_binary(data, path) if data[:4] in MAGIC else _in_text(data, path)
         return [_measure(surfaces) for each in meshes if (surfaces := _surfaces(each))]
@@ -36,9 +37,11 @@ def _in_binary(data: bytes, path: str) -> list[Mapping[str, Any]]:
 
 
 def _in_text(data: bytes, path: str) -> list[Mapping[str, Any]]:
-    if f'type="{_MESH}"'.encode() not in data:
+    # Other programs use the names .res, .mesh and .anim too.
+    if not path.lower().endswith(_ONLY_GODOTS) and f'type="{_MESH}"'.encode() not in data:
         return []
-    sections = parse_resource(data, path)
+    # Godot loads a scene with a stray byte in a string.
+    sections = parse_resource(data.decode(errors="replace").encode(), path)
     meshes = {
         Call("SubResource", (attributes.get("id"),)): values
         for tag, attributes, values in sections

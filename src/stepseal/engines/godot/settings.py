@@ -15,7 +15,7 @@ from stepseal.engines.godot.dependencies import (
     uses_of_settings,
 )
 from stepseal.engines.godot.extracted import embedded_pictures, extracts, is_untouched, same_picture
-from stepseal.engines.godot.game import GAME_FILE, MAX_BYTES, SCRIPTS, SIDECAR, Game, join
+from stepseal.engines.godot.game import GAME_FILE, MAX_BYTES, RES, SCRIPTS, SIDECAR, Game, join
 from stepseal.engines.godot.images import extracted_names, extraction_prefix
 from stepseal.engines.godot.sidecars import SCENE, SUBRESOURCES, TEXTURE, Params, Sidecar
 from stepseal.engines.godot.variant import write_config
@@ -53,9 +53,7 @@ class ImportSettings:
         self.watched: dict[str, str] = {}  # settings whose default isn't known
         self.sidecars: dict[str, tuple[Sidecar, str]] = {}  # by path, with the usual importer
         self.overrides: list[str] = []  # files that Godot draws in place of an embedded image
-        self.swapped_meshes: dict[
-            str, int
-        ] = {}  # saved meshes that aren't the model's -> triangles
+        self.swapped_meshes: dict[str, int] = {}  # the triangles of each that isn't the model's
         self.unextracted: list[str] = []  # materials that Godot has yet to write
         self.plugins: list[str] = []
         self._uses = Dependencies(game, map(self.path_of, model.names))
@@ -73,7 +71,7 @@ class ImportSettings:
 
     def path_of(self, name: str) -> str:
         """From stepseal's root, for a name in a label."""
-        if name.startswith("res://"):
+        if name.startswith(RES):
             return self.game.resolve(name) or name
         return posixpath.normpath(join(self.folder, name))
 
@@ -203,6 +201,11 @@ class ImportSettings:
 
 def label(key: str, name: str) -> str:
     return f"{name}{SEPARATOR}{key}"
+
+
+def is_override(label: str) -> bool:
+    """Whether a label names an extracted image that was painted over."""
+    return SEPARATOR not in label and not label.startswith(RES)
 
 
 def scene_files(game: Game, path: str) -> dict[str, bytes]:

@@ -3,6 +3,7 @@
 A file is a list of `[tag attribute=value]` sections, each with `key=value` lines.
 """
 
+import contextlib
 import json
 import re
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ _GAP = re.compile(r"(?:\s+|;[^\n]*)*+")
 _QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
 _STRING = re.compile(rf"[&^@]?{_QUOTED}", re.DOTALL)
 _NUMBER = re.compile(r"-?(?:\d+\.?\d*(?:e[-+]?\d+)?|inf\b)|nan\b", re.IGNORECASE)
+_NUMBERS = re.compile(r"([-+.,e \d]*+)\)")
 _WORD = re.compile(r"[A-Za-z_]\w*(?:\[[^\]\n]*\])?|#[0-9A-Fa-f]+")
 _KEY = re.compile(rf'(?:{_QUOTED}|([^=\n"]+?))[ \t]*=')
 _TAG = re.compile(r"\[((?:[^\]\\\n]|\\.)*)\][ \t]*(?=[;\n]|$)")
@@ -91,7 +93,7 @@ def write_value(value: Any, *, canonical: bool = False) -> str:
         return json.dumps(item, ensure_ascii=False)
 
     def listed(items: Any) -> str:
-        return ", ".join(map(write, items))
+        return ", ".join(map(str if set(map(type, items)) == {int} else write, items))
 
     return write(value)
 
@@ -208,7 +210,16 @@ class _Reader:
             kind = Call(self._match(_NAME, "a class")[0], None)
             self._take(",")
             return Call(word, (kind, *self._items(")")))
-        return Call(word, tuple(self._items(")")))
+        return Call(word, tuple(self._arguments()))
+
+    def _arguments(self) -> list[Any]:
+        """An image or a mesh has millions of numbers here, which JSON's parser reads at once."""
+        if numbers := _NUMBERS.match(self.text, self.at):
+            with contextlib.suppress(ValueError):
+                items: list[Any] = json.loads(f"[{numbers[1]}]")
+                self.at = numbers.end()
+                return items
+        return self._items(")")
 
     def _items(self, end: str) -> list[Any]:
         items = []

@@ -8,6 +8,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any, TypedDict
 
+from stepseal.engines.godot.settings import SEPARATOR, is_override
 from stepseal.errors import StepsealError
 from stepseal.gltf.container import parse
 from stepseal.gltf.sockets import ORIGIN
@@ -127,9 +128,17 @@ def is_resized(change: Change) -> bool:
 
 
 def settings_in_words(change: Change) -> Iterator[str]:
-    for label, values in change["settings"].items():
-        before, after = ("the default" if value is None else value[:40] for value in values)
-        yield f"{label} changed from {before} to {after}"
+    for label, (before, after) in change["settings"].items():
+        if SEPARATOR in label:
+            old, new = ("the default" if each is None else each[:40] for each in (before, after))
+            yield f"{label} changed from {old} to {new}"
+        elif is_override(label):
+            painted = "is painted over, and Godot draws it in place of the model's own picture"
+            yield f"{label} {painted if after else 'is no longer painted over'}"
+        elif before and after:
+            yield f"{label}, which its import uses, has changed"
+        else:
+            yield f"its import {'now uses' if after else 'no longer uses'} {label}"
 
 
 def in_words(change: Change) -> Iterator[tuple[str, str]]:

@@ -210,6 +210,7 @@ def test_the_comparison_shows_the_paint_of_both_versions(world):
     seal(world)
     world.write(EXTRACTED, picture((0, 255, 0)))
     old, green = shades()
+    assert "not what Ada compared; open .stepseal/" in world.refusals("hero")[0].reason
     assert old == pytest.approx(blue, abs=0.5) and green[1] > old[1] + 2
 
 

@@ -101,8 +101,10 @@ def with_fix(step: Step, stale: Stale, facts: Facts) -> str:
     if stale.has_fix:
         return stale.reason
     reason = stale.reason
-    if stale.state is State.NOT_DONE and step.needs_reader(facts) and not machine_work(step, facts):
-        reason = f"nobody has read {step.picture_path(facts.record)}"
+    if step.needs_reader(facts) and not machine_work(step, facts):
+        picture = step.picture_path(facts.record)
+        is_new = stale.state is State.NOT_DONE
+        reason = f"nobody has read {picture}" if is_new else f"{reason}; open {picture}"
     if step.needs_reader(facts) and (cause := step.why_needed(facts)):
         reason = f"{cause}, and {reason}"
     return f"{reason}; run `{command(next_command(step, facts), facts.model.name)}`"

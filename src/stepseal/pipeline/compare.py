@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from stepseal.errors import StepsealError
-from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.facts import Facts, Stale
 from stepseal.pipeline.game.changes import (
     Change,
     change_from,
@@ -70,6 +70,11 @@ class _FirstCompare(Review):
         if changes and self.needs_reader(facts):
             inputs[IN_GAME] = digest_json(changes)
         return inputs
+
+    def why_inputs_differ(self, entry: Entry, facts: Facts) -> Stale | None:
+        if self.review_of(facts) is entry:
+            return Stale(f"that is not what {entry['by']} compared")
+        return None
 
     def recount(self, facts: Facts) -> Iterator[str]:
         if losses := self.losses(facts):

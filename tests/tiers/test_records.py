@@ -125,6 +125,17 @@ def test_the_latest_run_decides_and_a_higher_tier_speaks_for_those_below(world):
     assert "soak failed" in refusal(world)
 
 
+def test_a_pass_on_another_tree_hides_no_failure_on_the_recorded_one(world):
+    go(world, record=True)
+    go(world, failing="soak")
+    other = world.write("another tree.txt", "")
+    go(world)
+    other.unlink()
+    assert "soak failed in a later run" in refusal(world)
+    go(world)
+    assert world.cli("verify", "--tier", "full").code == 0
+
+
 def test_an_edit_during_the_run_voids_the_record_even_when_it_is_undone(world):
     world.write("new.gd", "broken")
     assert not go(world, meanwhile={"new.gd": "fixed"}, record=True).passed

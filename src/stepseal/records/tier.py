@@ -4,14 +4,14 @@ import contextlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta
 
 from stepseal.errors import StepsealError
 from stepseal.storage.atomic import json_bytes, write_bytes
-from stepseal.storage.digests import digest_bytes, digest_json, digest_table, json_has_digest
+from stepseal.storage.digests import digest_table, json_has_digest
 from stepseal.storage.paths import CACHE_FOLDER
 from stepseal.storage.text import decode_text
 
@@ -19,6 +19,7 @@ TIER_SUFFIX = ".tier.json"
 RELEASE_SUFFIX = ".release.json"
 LOCAL_FOLDER = f"{CACHE_FOLDER}/tiers"
 PASS, FAIL, INTERRUPTED = "PASS", "FAIL", "INTERRUPTED"
+_TREES_KEPT = 200
 MAX_BYTES = 256 << 20
 
 _Tier = Literal["fast", "medium", "full"]
@@ -92,6 +93,14 @@ class LatestRun(_Part, frozen=True):
     check: CheckRecord
 
 
+class Outcome(NamedTuple):
+    """Of the last time that a check ran on one tree."""
+
+    started: str
+    tier: str
+    passed: bool
+
+
 def evidence_path(tier: str) -> str:
     return f"evidence/{tier}{TIER_SUFFIX}"
 
@@ -106,12 +115,7 @@ def is_run_record(path: str) -> bool:
 
 
 def sealed(record: TierRecord) -> TierRecord:
-    body = _body(msgspec.to_builtins(record))
-    # As in `digest_table`: for ASCII, the C encoder writes the canonical form, many times faster.
-    text = msgspec.json.encode(body, order="sorted")
-    if text.isascii():
-        return msgspec.structs.replace(record, digest=digest_bytes(text))
-    return msgspec.structs.replace(record, digest=digest_json(body))
+    return msgspec.structs.replace(record, digest=digest_table(_body(msgspec.to_builtins(record))))
 
 
 def record_bytes(record: TierRecord) -> bytes:
@@ -147,6 +151,20 @@ def add_latest_runs(root: Path, runs: Mapping[str, LatestRun]) -> None:
     """Call it under the tiers' lock."""
     data = msgspec.json.encode({**latest_runs_of_checks(root), **runs})
     write_bytes(root / LOCAL_FOLDER / "checks.json", data, durable=False)
+    trees = outcomes_by_tree(root)
+    for name, run in runs.items():
+        outcome = Outcome(run.started, run.check.tier, run.check.holds)
+        trees[run.stamp] = trees.pop(run.stamp, {}) | {name: outcome}
+    data = msgspec.json.encode(dict(list(trees.items())[-_TREES_KEPT:]))
+    write_bytes(root / LOCAL_FOLDER / "trees.json", data, durable=False)
+
+
+def outcomes_by_tree(root: Path) -> dict[str, dict[str, Outcome]]:
+    """By stamp and check, so that a run on another tree hides no failure on this one."""
+    with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
+        data = (root / LOCAL_FOLDER / "trees.json").read_bytes()
+        return msgspec.json.decode(data, type=dict[str, dict[str, Outcome]])
+    return {}
 
 
 def _parsed(data: bytes) -> TierRecord:

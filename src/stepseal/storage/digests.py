@@ -59,8 +59,8 @@ def digest_json(value: Any) -> str:
     return digest_bytes(canonical_json(value))
 
 
-def digest_table(table: Mapping[str, str]) -> str:
-    """`digest_json` for a table of strings, several times faster."""
+def digest_table(table: Mapping[str, Any]) -> str:
+    """`digest_json` for a table with no floats or huge integers, several times faster."""
     text = _sorted_json(table)
     # Python and RFC 8785 order keys alike only below U+10000.
     return digest_bytes(text) if text.isascii() else digest_json(table)

@@ -13,11 +13,11 @@ from stepseal.records.tier import (
     INTERRUPTED,
     PASS,
     DamagedRecord,
-    LatestRun,
+    Outcome,
     TierRecord,
     evidence_path,
-    latest_runs_of_checks,
     local_path,
+    outcomes_by_tree,
     read_record,
 )
 from stepseal.wording import listing
@@ -187,19 +187,17 @@ class _Judge:
         return None
 
     def _failed_since(self, tier: str, record: TierRecord) -> list[str]:
-        runs = [(run.started, run.stamp, [run.check]) for run in self._latest]
-        runs += [(each.started, each.stamp, each.checks) for each in self._records.values()]
-        passed_again = {run.check.name: run.started for run in self._latest if run.check.holds}
-        failed = (
-            check.name
-            for started, stamp, checks in runs
-            if started > record.started and stamp == record.stamp
-            for check in checks
-            if check.status == "failed" and tier in _from(check.tier)
-            if started > passed_again.get(check.name, "")
-        )
-        return list(dict.fromkeys(failed))
+        latest = dict(self._outcomes.get(record.stamp, {}))
+        for other in (each for each in self._records.values() if each.stamp == record.stamp):
+            for check in (each for each in other.checks if each.status == "failed"):
+                failure = Outcome(other.started, check.tier, False)
+                latest[check.name] = max(failure, latest.get(check.name, failure))
+        return [
+            name
+            for name, last in latest.items()
+            if not last.passed and last.started > record.started and tier in _from(last.tier)
+        ]
 
     @cached_property
-    def _latest(self) -> list[LatestRun]:
-        return list(latest_runs_of_checks(self._project.root).values())
+    def _outcomes(self) -> dict[str, dict[str, Outcome]]:
+        return outcomes_by_tree(self._project.root)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support.gltf_files import model
+from support.import_jobs import sidecar
 from support.repository import commit_all, git
 from support.world import World
 
@@ -215,6 +216,53 @@ def test_a_legacy_model_is_compared(tmp_path, source):
     assert world.cli("adopt").code == 0
     assert LOSS in refused(export(listed(tmp_path, source), hero("Hello")))
     assert accept(world).cli("install").code == world.cli("audit").code == 0
+
+
+@pytest.mark.parametrize(
+    ("adopted", "today", "words"),
+    [
+        ((), ("nodes/root_scale=100.0",), "nodes/root_scale changed from the default to 100.0"),
+        ((), ("animation/import=false",), LOSS),
+        (("animation/import=false",), ("animation/import=false", "nodes/root_scale=2.0"), "2.0"),
+        (("nodes/root_scale=100.0",), ("nodes/root_scale=100.0",), ""),
+    ],
+)
+def test_a_legacy_model_is_compared_with_its_adopted_settings(tmp_path, adopted, today, words):
+    world = World(tmp_path)
+    world.write(IN_PLACE, hero().glb())
+    world.write(f"{IN_PLACE}.import", sidecar(*adopted))
+    assert world.cli("adopt").code == 0
+    world.write(f"{IN_PLACE}.import", sidecar(*today))
+    world = listed(tmp_path, IN_PLACE).sealed()
+    said = refused(world)
+    assert words in said and bool(said) == bool(words) and (LOSS in said) == (words == LOSS)
+    assert accept(world).cli("install").code == world.cli("audit").code == 0
+    assert world.build().ran == []
+
+
+def test_a_setting_that_is_put_back_after_adoption_needs_no_comparison(tmp_path):
+    world = World(tmp_path)
+    world.write(IN_PLACE, hero().glb())
+    assert world.cli("adopt").code == 0
+    setting = world.write(f"{IN_PLACE}.import", sidecar("nodes/root_scale=100.0"))
+    world = listed(tmp_path, IN_PLACE).sealed()
+    assert refused(world)
+    setting.unlink()
+    assert world.build().failed == [] and world.refusals("hero") == []
+
+
+def test_a_first_sheet_shows_the_size_and_clips_that_the_game_gets(tmp_path):
+    world = listed(tmp_path)
+    world.build()
+    [plain] = world.record("hero")["drawn"]
+    world.write(f"{IN_PLACE}.import", sidecar("nodes/root_scale=100.0", "animation/import=false"))
+    assert not [row for row in world.build().warnings if row[3] == "new_version"]
+    [drawn] = world.record("hero")["drawn"]
+    assert drawn["numbers"]["as_imported"] == {"scale": 100, "dropped_clips": 1}
+    assert drawn["numbers"]["pixels"] != plain["numbers"]["pixels"]
+    world.sealed().write(f"{IN_PLACE}.import", sidecar("nodes/root_scale=3.0"))
+    (notice,) = [row[2] for row in world.build().warnings if row[3] == "new_version"]
+    assert "at 3 times the file's size, which the sheet that was read doesn't show" in notice
 
 
 def test_the_reader_is_told_when_nothing_can_be_learnt(tmp_path):

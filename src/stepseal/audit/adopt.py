@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from stepseal.audit.coverage import baked_in_game, game_of
 from stepseal.audit.game import LEGACY, UNRECORDED, audit
+from stepseal.engines.godot.sidecars import SCENE, read_sidecar
 from stepseal.errors import StepsealError
 from stepseal.gltf.container import GltfError
 from stepseal.gltf.foreign import lfs_hint
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.gltf.references import is_remote, references
 from stepseal.pipeline.facts import Snapshot
+from stepseal.pipeline.game.as_imported import names_under
 from stepseal.pipeline.game.changes import scene_in
 from stepseal.pipeline.game.imports import game_at
 from stepseal.pipeline.game.installed import GLTF_SUFFIXES
@@ -92,7 +94,10 @@ def _with_settings(snapshot: Snapshot, path: str, listed: Legacy, add: bool) -> 
     if listed.settings is None or add:
         with contextlib.suppress(StepsealError):  # a release refuses it, and says why
             game = game_at(snapshot, posixpath.dirname(path))
-            return listed._replace(settings=legacy_settings(game, path))
+            listed = listed._replace(settings=legacy_settings(game, path), imported=None)
+            if listed.scene and listed.settings and (sidecar := read_sidecar(game, path, SCENE)):
+                names = names_under(read_document(snapshot.files, path), sidecar.params, path)
+                return listed._replace(imported=None if names == listed.scene else names)
     return listed
 
 

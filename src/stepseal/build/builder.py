@@ -15,7 +15,7 @@ from stepseal.build.compiled_code import must_compile
 from stepseal.build.execute import execute_batch
 from stepseal.build.executor import Executor, Result, project_store
 from stepseal.build.model_run import ModelRun
-from stepseal.build.notices import version_notices
+from stepseal.build.notices import unseen_settings, version_notices
 from stepseal.build.plan import Plan, steps_through
 from stepseal.build.summary import BuildSummary, Listener
 from stepseal.build.up_to_date import Unread
@@ -108,7 +108,9 @@ class Builder:
         failed = {name for name, _, _ in summary.failed}
         self._examine([name for name in names if name not in failed])
         self._flag_lookalikes([name for name, step in summary.ran if step == CLASS_FIELDS.number])
-        self._describe_new_versions(summary.unread, {name for name, _ in summary.ran})
+        self._describe_new_versions(
+            summary.unread, [name for name, _ in summary.ran if name in wanted]
+        )
         self.plan.save()
         if self._cache:
             self._cache.after_build(summary)
@@ -215,10 +217,12 @@ class Builder:
                 self.summary.failed.append((name, work.step.number, reason))
                 self._listener.step_ended(name, work.step.number, reason, [])
 
-    def _describe_new_versions(self, unread: Unread, built: set[str]) -> None:
+    def _describe_new_versions(self, unread: Unread, built: list[str]) -> None:
         snapshot = self.plan.snapshot.again()
-        for name in dict.fromkeys(name for name, _, _ in unread if name in built):
-            for notice in version_notices(Facts(snapshot, self.project.models[name])):
+        waiting = {name for name, _, _ in unread}
+        for name in dict.fromkeys(built):
+            facts = Facts(snapshot, self.project.models[name])
+            for notice in (version_notices if name in waiting else unseen_settings)(facts):
                 self._warn(name, Finding("new_version", one_line(notice)))
 
     def _warn(self, name: str, finding: Finding) -> None:

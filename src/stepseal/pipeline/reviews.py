@@ -2,6 +2,7 @@
 
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.final import FINAL_MODEL
+from stepseal.pipeline.game.as_imported import for_the_sheet
 from stepseal.pipeline.game.changes import change_from
 from stepseal.pipeline.game.versions import Version, version_in_game, version_of
 from stepseal.pipeline.mesh import CLIPS, GAPS
@@ -29,6 +30,8 @@ class Sheets(Review, Pictured):
             return entry["inputs"]
         inputs, drawn = super().inputs(facts), facts.record.drawn.get(self.number)
         inputs["what the sheet says"] = digest_json(self.options_from(facts.record))
+        if imported := for_the_sheet(facts):
+            inputs["its import settings"] = digest_json(imported)
         if facts.project.engine.sheets:
             inputs["what Godot draws it with"] = self.engine_digest(facts)
         if old := _other_version(facts):
@@ -40,7 +43,8 @@ class Sheets(Review, Pictured):
     def options(self, facts: Facts) -> Json:
         old = _other_version(facts)
         changes = {"changes": [change_from(old, facts)]} if old else {}
-        return super().options(facts) | self.options_from(facts.record) | changes
+        imported = {"as_imported": found} if (found := for_the_sheet(facts)) else {}
+        return super().options(facts) | self.options_from(facts.record) | changes | imported
 
     def options_from(self, record: Record) -> Json:
         return _findings(record)

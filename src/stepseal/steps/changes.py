@@ -8,6 +8,7 @@ from stepseal.errors import StepsealError
 from stepseal.gltf.asset import Asset, load
 from stepseal.gltf.bundle import Bundle
 from stepseal.gltf.scene import surfaces
+from stepseal.pipeline.game.as_imported import ROOT_SCALE
 from stepseal.pipeline.game.changes import Change, in_words
 from stepseal.render import Stage, prepare
 from stepseal.render.changes import Rows, draw_band
@@ -45,7 +46,7 @@ def rows_of(changes: list[Change]) -> Rows:
         if change["known"] and not change["lost"]:
             rows.append(("Kept", "every clip, node, bone, socket, morph target and material"))
         rows += in_words(change)
-        if not all(is_override(each) or each.endswith("root_scale") for each in change["settings"]):
+        if not all(is_override(each) or each.endswith(ROOT_SCALE) for each in change["settings"]):
             rows.append(("Not drawn", "what the settings do, but for size; look at it in Godot"))
     return rows
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from stepseal.gltf.asset import load
+from stepseal.pipeline.game.as_imported import import_in_words
 from stepseal.render import layout, png_bytes
 from stepseal.render.canvas import GUTTER
 from stepseal.render.painter import paint
@@ -23,7 +24,7 @@ _THUMBNAIL = (320, 320)
 
 
 def run(job: Job) -> Outcome:
-    views, finish = draft(job)
+    views, finish = draft(job, job.policy.get("as_imported", {}).get("scale", 1.0))
     return finish(list(paint(views)), "drawn by stepseal")
 
 
@@ -48,7 +49,8 @@ def draft(job: Job, scale: float = 1.0) -> Draft:
     changes = band(job, layout.WIDTH - 2 * GUTTER)
 
     def finish(shots: list[Shot], painter: str) -> Outcome:
-        words = Words(job.model, job.policy.get("warnings", ()), facts, painter)
+        imported = import_in_words(job.policy.get("as_imported", {}))
+        words = Words(job.model, [*imported, *job.policy.get("warnings", ())], facts, painter)
         shots = [*shots, *paint([panel.view for panel in worn])]
         return _outcome(job, compose(panels + worn, shots, words, changes))
 
@@ -61,8 +63,9 @@ def _outcome(job: Job, sheet: Sheet) -> Outcome:
         numbers={"pixels": sheet.digest, "coverage": round(sheet.coverage, 6)},
         pictures={"sheet.png": png_bytes(sheet.image), "thumb.png": png_bytes(thumbnail)},
     )
-    if "changes" in job.policy:
-        outcome.numbers["changes"] = job.policy["changes"]
+    outcome.numbers |= {
+        key: job.policy[key] for key in ("changes", "as_imported") if key in job.policy
+    }
     if sheet.blank:
         outcome.failures.append(
             "the fitted day view is blank from every side; check the materials' alpha, that the "

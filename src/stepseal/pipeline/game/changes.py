@@ -8,11 +8,14 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any, TypedDict
 
-from stepseal.engines.godot.settings import SEPARATOR, is_override
+from stepseal.engines.godot.game import RES
+from stepseal.engines.godot.settings import SEPARATOR, is_override, label
 from stepseal.errors import StepsealError
 from stepseal.gltf.container import parse
 from stepseal.gltf.sockets import ORIGIN
 from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.game.as_imported import ROOT_SCALE, names_today
+from stepseal.pipeline.game.imports import import_settings
 from stepseal.pipeline.game.old_files import old_bytes
 from stepseal.pipeline.game.versions import Version, version_of
 from stepseal.records.entry import PASSED, Json
@@ -71,6 +74,13 @@ def change_from(
         sizes = [_size_of(before["scene"]), _size_of(after["scene"])]
         if any(before[key] != after[key] for key in ("result", "engine")) or not same_bytes:
             settings = _differences(before["settings"], after["settings"])
+    if imported and not replaced and (since := _since_adoption(old, facts)):
+        assert old.legacy
+        settings |= since
+        lost |= _missing(old.legacy.imported or old.scene, names_today(facts))
+        scale = float((old.legacy.settings or {}).get(ROOT_SCALE, 1))
+        was = [side * scale for side in _size(facts.record) or ()] if same_bytes else None
+        sizes = [was or None, _size_of(after and after["scene"])]
     return Change(
         old=old.name,
         digest=old.digest,
@@ -82,6 +92,17 @@ def change_from(
         settings=settings,
         sizes=sizes,
     )
+
+
+def _since_adoption(old: Version, facts: Facts) -> dict[str, list[str | None]]:
+    """For a legacy model: each setting that differs from those on the list."""
+    if old.legacy is None or old.legacy.settings is None or not old.scene:
+        return {}
+    from stepseal.pipeline.game.legacy_settings import legacy_settings
+
+    today = import_settings(facts)
+    found = _differences(old.legacy.settings, legacy_settings(today.game, today.path))
+    return {key if key.startswith(RES) else label(key, old.name): found[key] for key in found}
 
 
 def kept_for_later(facts: Facts, in_game: Version | None) -> Json:
@@ -97,7 +118,8 @@ def kept_for_later(facts: Facts, in_game: Version | None) -> Json:
     new = version_of(facts.folder, facts.record)
     is_same = in_game and new and in_game.digest == new.digest
     first = recorded(facts.record, "installed_import") or now
-    if in_game and is_same and first and not import_of(in_game.record):
+    is_unknown = in_game and not (import_of(in_game.record) or _since_adoption(in_game, facts))
+    if is_same and first and is_unknown:
         kept["installed_import"] = first
     return kept
 
@@ -128,17 +150,17 @@ def is_resized(change: Change) -> bool:
 
 
 def settings_in_words(change: Change) -> Iterator[str]:
-    for label, (before, after) in change["settings"].items():
-        if SEPARATOR in label:
+    for name, (before, after) in change["settings"].items():
+        if SEPARATOR in name:
             old, new = ("the default" if each is None else each[:40] for each in (before, after))
-            yield f"{label} changed from {old} to {new}"
-        elif is_override(label):
+            yield f"{name} changed from {old} to {new}"
+        elif is_override(name):
             painted = "is painted over, and Godot draws it in place of the model's own picture"
-            yield f"{label} {painted if after else 'is no longer painted over'}"
+            yield f"{name} {painted if after else 'is no longer painted over'}"
         elif before and after:
-            yield f"{label}, which its import uses, has changed"
+            yield f"{name}, which its import uses, has changed"
         else:
-            yield f"its import {'now uses' if after else 'no longer uses'} {label}"
+            yield f"its import {'now uses' if after else 'no longer uses'} {name}"
 
 
 def in_words(change: Change) -> Iterator[tuple[str, str]]:
@@ -205,8 +227,8 @@ def _lost_sockets(old: Version, facts: Facts) -> list[str]:
 
 
 def _differences(before: Json, after: Json) -> dict[str, list[str | None]]:
-    pairs = {label: [before.get(label), after.get(label)] for label in sorted(before | after)}
-    return {label: pair for label, pair in pairs.items() if pair[0] != pair[1]}
+    pairs = {name: [before.get(name), after.get(name)] for name in sorted(before | after)}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
 def _size(record: Record | None) -> list[float] | None:

@@ -38,6 +38,7 @@ class _StoredModel(TypedDict):
     settings: NotRequired[
         Annotated[dict[str, str], Key("Its import settings that aren't Godot's defaults.")]
     ]
+    imported: NotRequired[Annotated[Json, Key("Its names under those settings, if they differ.")]]
 
 
 @closed
@@ -61,6 +62,7 @@ class Legacy(NamedTuple):
     shape: str | None = None
     scene: Json | None = None
     settings: dict[str, str] | None = None  # None if it was listed before settings were
+    imported: Json | None = None
 
     def why_changed(self, files: Files) -> str | None:
         for path, listed in self.files.items():
@@ -92,10 +94,7 @@ def read_legacy_meshes(project: Project) -> dict[str, list[str]] | None:
 
 
 def parse_legacy(data: bytes, filename: str) -> dict[str, Legacy]:
-    return {
-        path: Legacy(entry["files"], entry.get("shape"), entry.get("scene"), entry.get("settings"))
-        for path, entry in _parse(data, filename)["models"].items()
-    }
+    return {path: Legacy(**entry) for path, entry in _parse(data, filename)["models"].items()}
 
 
 def parse_legacy_meshes(data: bytes, filename: str) -> dict[str, list[str]] | None:
@@ -125,7 +124,8 @@ def write_legacy(
         | ({"shape": shape} if shape else {})
         | ({"scene": scene} if scene else {})
         | ({} if settings is None else {"settings": settings})
-        for path, (files, shape, scene, settings) in sorted(models.items())
+        | ({"imported": imported} if imported else {})
+        for path, (files, shape, scene, settings, imported) in sorted(models.items())
     }
     baked = {} if meshes is None else {"meshes": dict(sorted(meshes.items()))}
     write_json(project.root / LEGACY_FILE, {"format": FORMAT, "models": stored} | baked)

@@ -33,7 +33,11 @@ class Version(NamedTuple):
     path: str
     files: dict[str, str]  # the digests of the model and all that it references
     record: Record | None = None
-    scene: Json | None = None  # a legacy model's names, noted when it was adopted
+    legacy: Legacy | None = None  # what was noted of it when it was adopted
+
+    @property
+    def scene(self) -> Json | None:
+        return self.legacy and self.legacy.scene
 
     @property
     def digest(self) -> str:
@@ -152,7 +156,7 @@ def _version_at(facts: Facts, game: "_Game", place: str) -> Version | None:
     if listed := game.legacy.get(place):
         files.stat(LEGACY_FILE)
         digests = {path: digest for path, digest in listed.files.items() if digest}
-        return Version(posixpath.basename(place), place, digests, scene=listed.scene)
+        return Version(posixpath.basename(place), place, digests, legacy=listed)
     if place not in game.entries:
         return None
     if installed := game.by_model_path.get(place):

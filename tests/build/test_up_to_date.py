@@ -6,6 +6,8 @@ import sys
 
 import pytest
 from support.gltf_files import glb
+from support.godot import PROJECT
+from support.import_jobs import sidecar
 from support.world import DESCRIPTION, InlineExecutor, World, next_tick
 
 from stepseal.build import plan
@@ -91,6 +93,35 @@ def test_generated_and_held_models_are_remembered_with_all_that_decides_them(tmp
         file = world.write(path, data)
         assert stale_models(world) == stale
         file.unlink()
+
+
+def test_what_all_models_share_is_watched_for_each_of_them(tmp_path):
+    world = World(tmp_path).add_pack("dungeon", ["door", "wall"])
+    enabled = '[editor_plugins]\nenabled=PackedStringArray("res://addons/p/plugin.cfg")\n'
+    world.write("game/project.godot", PROJECT + enabled)
+    world.write("game/addons/p/plugin.cfg", '[plugin]\nscript="p.gd"\n')
+    world.write("game/addons/p/p.gd", "extends EditorPlugin\n")
+    world.write("game/post.gd", "func _post_import(scene): return Helper.go(scene)\n")
+    world.write("game/scripts/other.gd", "")
+    for name in ("door", "wall"):
+        setting = 'import_script/path="res://post.gd"'
+        world.write(f"game/models/dungeon/{name}.glb.import", sidecar(setting))
+    for path, text in (
+        ("game/addons/p/p.gd", "add_scene_post_import_plugin(null)\n"),
+        ("game/scripts/helper.gd", "class_name Helper\n"),
+    ):
+        assert world.build().failed == []
+        next_tick(world.root / ".stepseal")
+        assert stale_models(world) == stale_models(world) == []
+        world.write(path, text)
+        assert stale_models(world) == ["door", "wall"]
+
+
+def test_a_named_model_is_looked_at_afresh(world, monkeypatch):
+    monkeypatch.setattr(plan, "Facts", None)
+    assert world.cli("build").code == 0
+    with pytest.raises(TypeError):
+        world.cli("build", "wall")
 
 
 def stale_models(world):

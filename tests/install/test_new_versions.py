@@ -240,6 +240,17 @@ def test_a_legacy_model_is_compared_with_its_adopted_settings(tmp_path, adopted,
     assert world.build().ran == []
 
 
+def test_a_node_named_like_its_file_is_no_loss_after_adoption(tmp_path):
+    world, draft = World(tmp_path), model()
+    draft.document["nodes"][0]["name"] = "hero"
+    world.write(IN_PLACE, draft.glb())
+    world.write(f"{IN_PLACE}.import", sidecar("gltf/naming_version=0"))
+    assert world.cli("adopt").code == 0
+    world.write(f"{IN_PLACE}.import", sidecar("gltf/naming_version=0", "nodes/root_scale=2.0"))
+    said = refused(export(listed(tmp_path, IN_PLACE), draft))
+    assert "root_scale" in said and "loses" not in said
+
+
 def test_a_setting_that_is_put_back_after_adoption_needs_no_comparison(tmp_path):
     world = World(tmp_path)
     world.write(IN_PLACE, hero().glb())

@@ -95,8 +95,10 @@ def _with_settings(snapshot: Snapshot, path: str, listed: Legacy, add: bool) -> 
         with contextlib.suppress(StepsealError):  # a release refuses it, and says why
             game = game_at(snapshot, posixpath.dirname(path))
             listed = listed._replace(settings=legacy_settings(game, path), imported=None)
-            if listed.scene and listed.settings and (sidecar := read_sidecar(game, path, SCENE)):
-                names = names_under(read_document(snapshot.files, path), sidecar.params, path)
+            if listed.scene:
+                sidecar = read_sidecar(game, path, SCENE)
+                params = sidecar.watched | sidecar.params if sidecar else {}
+                names = names_under(read_document(snapshot.files, path), params, path)
                 return listed._replace(imported=None if names == listed.scene else names)
     return listed
 

@@ -23,6 +23,7 @@ from stepseal.storage.files import Files
 from stepseal.storage.stat_cache import SIGNATURE, StatCache, signature
 
 Unread = list[tuple[str, int, str]]  # model, step, picture
+_Stored = dict[str, tuple[dict[str, str], dict[str, Any]]]
 
 
 class UpToDate:
@@ -36,8 +37,15 @@ class UpToDate:
         rules = json.dumps([project.settings, revisions, this_install, tools.engine])
         self._rules = digest_bytes(rules.encode())
         self._models: dict[str, Any] = {}
-        with contextlib.suppress(OSError, msgspec.DecodeError, ValueError, LookupError, TypeError):
-            self._models = dict(msgspec.json.decode(self._path.read_bytes())[self._rules])
+        self._shared: dict[str, str] = {}  # the signatures of what all of them may depend on
+        with contextlib.suppress(OSError, msgspec.DecodeError, ValueError, LookupError):
+            shared, models = msgspec.json.decode(self._path.read_bytes(), type=_Stored)[self._rules]
+            if Files(project.root).signatures(shared) == "".join(shared.values()):
+                self._shared, self._models = shared, models
+
+    def forget(self, models: list[Model]) -> None:
+        for model in models:
+            self._models.pop(model.name, None)
 
     def recall(self, model: Model, files: Files) -> Unread | None:
         """What waits for a reader, if the model is still as it was remembered."""
@@ -54,6 +62,7 @@ class UpToDate:
         """`seen` is the table that the facts' files fill in."""
         model = facts.model
         held_by = [facts.snapshot.other(model.wearer)] if model.wearer else []
+        self._take_shared()
         with contextlib.suppress(StepsealError):
             is_listed = all(map(_looks_in_kit_folders, (facts, *held_by)))
             if is_listed and all(map(self._stat_cache.may_remember, seen.values())):
@@ -65,7 +74,7 @@ class UpToDate:
 
     def files_behind(self, models: list[Model]) -> dict[str, str] | None:
         """The signatures by path, if nothing else decides that these models have no work."""
-        files: dict[str, str] = {}
+        files = dict(self._shared)
         for model in models:
             if model.name not in self._standing or self._tools.of_converter(model):
                 return None
@@ -75,6 +84,13 @@ class UpToDate:
                     return None  # it changed between two models' turns
         return files
 
+    def _take_shared(self) -> None:
+        """One that may still change unseen gets a signature that nothing matches."""
+        cache = self._stat_cache
+        while cache.shared:
+            path, status = cache.shared.popitem()
+            self._shared.setdefault(path, signature(status) if cache.may_remember(status) else "")
+
     def _identity(self, model: Model) -> str:
         """What neither pipeline.yaml nor a file says: a pack's match, and a converter's version."""
         wearer = self._project.models.get(model.wearer) if model.wearer else None
@@ -83,7 +99,7 @@ class UpToDate:
 
     def save(self) -> None:
         if self._changed:
-            data = json.dumps({self._rules: self._models}).encode()
+            data = json.dumps({self._rules: (self._shared, self._models)}).encode()
             with contextlib.suppress(OSError):
                 write_bytes(self._path, data, durable=False)
 

@@ -17,10 +17,10 @@ _GROUPS = {
     "Build and install": ("build", "status", "gate", "install", "move", "inspect", "repair"),
     "Review": ("sheets", "read", "compare", "reject", "mark", "approve", "workbench", "report"),
     "Test": ("run", "exec", "verify"),
-    "Ship": ("audit", "release", "allow", "export"),
+    "Ship": ("audit", "release", "allow"),
     "Workloads": ("qualify", "reproduce"),
     "Kits": ("ranges", "family"),
-    "Seldom needed": ("twice", "godot", "cache", "schemas"),
+    "Seldom needed": ("twice", "godot", "cache", "export", "schemas"),
 }
 _ELSEWHERE = {
     **dict.fromkeys(("read", "compare", "reject", "approve"), "review"),

@@ -104,6 +104,8 @@ def _plan_and_run(
 
     step = STEPS[STEP_NUMBERS[again]] if again else None
     plan = Plan(project, models, step, [step]) if step else Plan(project, models)
+    if names:  # the gate's advice must work, whatever has been remembered
+        plan.up_to_date.forget(models)
     plan.decide()
     if plan.through:
         summary = _schedule(plan, jobs, address, quiet)

@@ -85,7 +85,7 @@ def _watch_tracked(project: Project, notes: list[str]) -> Watch | None:
         return None
     fix = (
         "make the checks write to ignored files (`git rm --cached` one that was committed), "
-        "and edit nothing while they run"
+        "and edit nothing while they run; if Godot's import wrote it, commit that and run again"
     )
     changes = _TrackedFiles(project, paths).changes
     return Watch(TRACKED_FILES, changes, "the run changed files that git tracks", fix)

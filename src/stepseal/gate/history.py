@@ -58,7 +58,8 @@ def reviews_of(facts: Facts) -> list[Entry]:
     if facts.stands_alone:
         return own
     if snapshot not in _left_behind:
-        _left_behind[snapshot] = left_behind(facts.project.models, snapshot.files)
+        with snapshot.files.for_every_model():
+            _left_behind[snapshot] = left_behind(facts.project.models, snapshot.files)
     inherited = [
         review
         for earlier in _left_behind[snapshot]

@@ -48,13 +48,15 @@ def _scene(facts: Facts) -> tuple[str, dict[str, bytes], str]:
     """Its path in the game, its files and their digest."""
     game, reference = import_settings(facts).game, str(facts.project.engine.scene)
     if game not in _SCENES:
-        path = game.resolve(reference)
-        if path is None or not game.has(path):
-            raise StepsealError(
-                f"engine.scene is {reference}, and the game in {posixpath.normpath(game.folder)} "
-                f"has no such file; correct it in {PIPELINE_FILE}"
-            )
-        files = scene_files(game, path)
+        with game.files.for_every_model():
+            path = game.resolve(reference)
+            if path is None or not game.has(path):
+                raise StepsealError(
+                    f"engine.scene is {reference}, and the game in "
+                    f"{posixpath.normpath(game.folder)} has no such file; "
+                    f"correct it in {PIPELINE_FILE}"
+                )
+            files = scene_files(game, path)
         digest = digest_json([path, {name: digest_bytes(data) for name, data in files.items()}])
         _SCENES[game] = game.inner(path), files, digest
     return _SCENES[game]

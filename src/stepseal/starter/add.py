@@ -179,7 +179,7 @@ class _Lister:
         elif source in self._in_game:
             self._notes.append(
                 f"Godot imports {source} itself, unchecked; once your scenes use {name}.glb, "
-                "put an empty .gdignore in its folder"
+                "move it to a folder of sources, with an empty .gdignore"
             )
         self._names.add(folded(name))
         self._sections["models"][name] = entry | self._description(source, model_class)

@@ -115,6 +115,18 @@ class Files:
             self._digests.clear()  # cheap to look up again, and only then is the file seen
         return self._seen
 
+    @contextlib.contextmanager
+    def for_every_model(self) -> Iterator[None]:
+        """Round work whose result other models will use without reading its files again."""
+        own = self._seen
+        if self._stat_cache:
+            self.watch()
+            self._seen = self._stat_cache.shared
+        try:
+            yield
+        finally:
+            self._seen = own
+
     def again(self) -> "Files":
         return Files(self.root, self._stat_cache)
 

@@ -25,6 +25,7 @@ class StatCache:
     def __init__(self, cache_dir: Path, name: str = "digests.json") -> None:
         self.path = cache_dir / name
         self.changed = False
+        self.shared: dict[str, os.stat_result] = {}  # see `Files.for_every_model`
 
     @cached_property
     def lines(self) -> dict[str, str]:
@@ -41,6 +42,7 @@ class StatCache:
     def read_clock(self) -> None:
         """From now on, whatever changed before this moment may be remembered."""
         self._clock = self._probe()
+        self.shared.clear()
 
     def get(self, path: str, status: os.stat_result) -> str | None:
         line = self.lines.get(path, "")

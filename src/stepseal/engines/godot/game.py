@@ -5,7 +5,7 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 from stepseal.engines.godot.variant import Config, parse_config
@@ -48,6 +48,17 @@ def find_game(files: Files, folder: str) -> str | None:
             return None
         folder = folder.rpartition("/")[0]
     return folder
+
+
+def _shared(work: Callable[["Game"], T]) -> cached_property[T]:
+    """Worked out once, for all the models of the game."""
+
+    @wraps(work)
+    def watched(game: "Game") -> T:
+        with game.files.for_every_model():
+            return work(game)
+
+    return cached_property(watched)
 
 
 class Game:
@@ -115,7 +126,7 @@ class Game:
     def uid_of(self, path: str, *, again: bool = False) -> str | None:
         if again or path not in self._uids:
             self._uids[path] = None
-            with contextlib.suppress(StepsealError):
+            with contextlib.suppress(StepsealError), self.files.for_every_model():
                 self._uids[path] = self._read_uid(path)
         return self._uids[path]
 
@@ -128,7 +139,7 @@ class Game:
             if not name.startswith("."):
                 yield from self.walk(join(folder, name)) if is_folder else [join(folder, name)]
 
-    @cached_property
+    @_shared
     def classes(self) -> dict[str, str]:
         """The script of each class_name."""
         classes: dict[str, str] = {}
@@ -139,7 +150,7 @@ class Game:
                     classes |= dict.fromkeys(_CLASS_NAME.findall(text)[:1], path)
         return classes
 
-    @cached_property
+    @_shared
     def import_plugins(self) -> dict[str, list[str]]:
         """The scripts of each enabled add-on that hooks into a model's import, by plugin.cfg."""
         plugins = {}
@@ -158,7 +169,7 @@ class Game:
             return bool(_IMPORT_HOOK.search(self.files.read(script, MAX_BYTES).lower()))
         return False
 
-    @cached_property
+    @_shared
     def _paths_by_uid(self) -> dict[str, str]:
         return {uid: path for path in self.walk(self.folder) if (uid := self.uid_of(path))}
 

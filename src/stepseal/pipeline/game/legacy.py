@@ -38,7 +38,7 @@ class _StoredModel(TypedDict):
     settings: NotRequired[
         Annotated[dict[str, str], Key("Its import settings that aren't Godot's defaults.")]
     ]
-    imported: NotRequired[Annotated[Json, Key("Its names under those settings, if they differ.")]]
+    imported: NotRequired[Annotated[Json, Key("Its names at its path, under those settings.")]]
 
 
 @closed

@@ -16,8 +16,14 @@ from stepseal.rules import Finding
 from stepseal.storage.objects import ObjectStore
 
 STEP_SECONDS = 3600
-# The workers are the parallelism; a library's own threads would only fight them.
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+WORKER_VARIABLES = {
+    # The workers are the parallelism; a library's own threads would only fight them.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    # Or glibc gives each picture's arrays back to the system, and asks for them again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+}
 _COMPILED_APART = (("lod_collision",), ("carve", "sheets"))  # about as long as each other
 
 
@@ -85,7 +91,7 @@ class LocalExecutor:
     def __init__(self, project: Project, jobs: int) -> None:
         self._store = project_store(project)
         elsewhere = cache_elsewhere(project)
-        environment = ONE_THREAD | ({CACHE_VARIABLE: str(elsewhere)} if elsewhere else {})
+        environment = WORKER_VARIABLES | ({CACHE_VARIABLE: str(elsewhere)} if elsewhere else {})
         self._jobs = jobs
         self._pool = WorkerPool(jobs, environment, project.root)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from stepseal.engines.godot.tree import Document
 from stepseal.gltf.asset import Asset
-from stepseal.gltf.container import parse
+from stepseal.gltf.container import split
 from stepseal.gltf.count import count_triangles
 
 _TRIANGLES, _STRIP = 4, 5
@@ -40,16 +40,24 @@ def _plain_geometry(document: Document) -> dict[str, Any]:
     def only(item: Document, *keys: str) -> dict[str, Any]:
         return {key: item[key] for key in keys if key in item}
 
+    used: dict[int, int] = {}  # trimesh decodes every accessor, and most belong to clips
+
+    def kept(item: Document, key: str) -> dict[str, int]:
+        return {key: used.setdefault(int(item[key]), len(used))} if key in item else {}
+
     meshes = [
         [
-            only(each, "indices", "mode") | {"attributes": only(each["attributes"], "POSITION")}
+            only(each, "mode")
+            | kept(each, "indices")
+            | {"attributes": kept(each["attributes"], "POSITION")}
             for each in mesh["primitives"]
             if each.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP)
         ]
         for mesh in document.get("meshes", ())
     ]
     buffers = document.get("buffers", ())
-    return only(document, "asset", "scene", "scenes", "accessors", "bufferViews") | {
+    return only(document, "asset", "scene", "scenes", "bufferViews") | {
+        "accessors": [document["accessors"][index] for index in used],
         "meshes": [{"primitives": primitives} for primitives in meshes],
         "nodes": [only(node, "mesh", "children") for node in document.get("nodes", ())],
         "buffers": [only(each, "byteLength") | {"uri": str(n)} for n, each in enumerate(buffers)],
@@ -60,7 +68,7 @@ def _buffers(asset: Asset) -> dict[str, bytes]:
     def content(number: int, buffer: Document) -> bytes:
         if "uri" in buffer:
             return asset.fetch(buffer["uri"])
-        return b"" if number else bytes(parse(asset.bundle.data).binary or b"")
+        return b"" if number else bytes(split(asset.bundle.data).binary or b"")
 
     return {str(n): content(n, each) for n, each in enumerate(asset.document.get("buffers", ()))}
 

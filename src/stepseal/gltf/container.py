@@ -4,6 +4,8 @@ import json
 import struct
 from typing import Any, NamedTuple
 
+import msgspec
+
 from stepseal.errors import StepsealError
 from stepseal.gltf import limits
 from stepseal.gltf.foreign import conversion_hint, lfs_hint
@@ -66,7 +68,7 @@ def parse_json(text: bytes) -> dict[str, Any]:
         message = f"the JSON has more than {excess}, the limit; split the model"
         raise GltfError(message, limits.LIMIT_EXCEEDED)
     try:
-        document = _decode(text.decode())
+        document = _decode(text)
     except RecursionError:
         raise too_deep_error() from None
     except ValueError as error:
@@ -87,7 +89,12 @@ def _refuse_constant(name: str) -> float:
     raise ValueError(f"{name} is not a JSON number")
 
 
-_decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
+def _decode(text: bytes) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError):
+        # This one is slower, but takes all that the Khronos validator does, and names the line.
+        return json.JSONDecoder(parse_constant=_refuse_constant).decode(text.decode())
 
 
 def _json_fault(text: bytes, error: ValueError) -> str:

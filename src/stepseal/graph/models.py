@@ -1,6 +1,7 @@
 """A doit task for each model and step, and one for each step that is done in a batch."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, partial
 
 from stepseal.build.builder import Builder
@@ -8,6 +9,7 @@ from stepseal.build.executor import Executor
 from stepseal.build.plan import Plan, steps_through
 from stepseal.build.summary import BuildSummary, Listener
 from stepseal.cores import every_core
+from stepseal.errors import StepsealError
 from stepseal.graph.runner import run_tasks
 from stepseal.graph.tasks import Task
 from stepseal.pipeline import BUILT, MAKERS, SEALED
@@ -24,10 +26,22 @@ def build(plan: Plan, executor: Executor, listener: Listener, jobs: int) -> Buil
         if plan.through:
             builder.has_spare_core = len(plan.through) < min(jobs, every_core())
             tasks = list(model_tasks(builder, plan.through, merged=True))
-            run_tasks(tasks, last_tasks(builder, plan.through), jobs)
+            run_tasks(tasks, last_tasks(builder, _in_order(plan, jobs)), jobs)
         return builder.finish([model.name for model in plan.models if model.name in plan.through])
     finally:
         builder.close()
+
+
+def _in_order(plan: Plan, jobs: int) -> dict[str, Step]:
+    """With several workers the largest go first, so that none is left alone with one at the end."""
+
+    def size(name: str) -> int:
+        with suppress(StepsealError):
+            if jobs > 1 and (source := plan.project.models[name].source):
+                return plan.snapshot.files.stat(source).st_size
+        return 0
+
+    return {name: plan.through[name] for name in sorted(plan.through, key=size, reverse=True)}
 
 
 def task_name(model: str, step: Step) -> str:

@@ -66,6 +66,9 @@ class Entry(TypedDict):
     digest: Annotated[Digest, Meta(description="Of the rest of the entry, as RFC 8785 writes it.")]
 
 
+_ENTRIES = list[Entry]
+
+
 def stamped(content: Mapping[str, Any], earlier: Entry | None = None) -> Entry:
     """Date and digest an entry. It keeps the `earlier` one's date if nothing else differs."""
     from datetime import UTC, datetime
@@ -80,15 +83,21 @@ def stamped(content: Mapping[str, Any], earlier: Entry | None = None) -> Entry:
 
 
 def is_intact(stored: Json) -> bool:
+    return are_intact([stored])
+
+
+def are_intact(stored: list[Json]) -> bool:
+    """Together, since the gate spends more time here than on anything but hashing."""
     try:
-        entry = msgspec.convert(stored, Entry)
+        entries = msgspec.convert(stored, _ENTRIES)
     except (msgspec.ValidationError, UnicodeError):
         return False
-    made = entry.get("made")
-    if made is not None and not (has_plain_paths(made) and entry.get("entry") in made):
-        return False
-    content = dict(stored)
-    return json_has_digest(content, content.pop("digest"))
+    for entry in entries:
+        made = entry.get("made")
+        if made is not None and not (has_plain_paths(made) and entry.get("entry") in made):
+            return False
+    contents = list(map(dict, stored))
+    return all(json_has_digest(content, content.pop("digest")) for content in contents)
 
 
 def warnings_of(entry: Entry) -> list[Finding]:

@@ -7,7 +7,15 @@ import msgspec
 from msgspec import Meta
 
 from stepseal.errors import StepsealError
-from stepseal.records.entry import Digest, Entry, FileTable, Json, has_plain_paths, is_intact
+from stepseal.records.entry import (
+    Digest,
+    Entry,
+    FileTable,
+    Json,
+    are_intact,
+    has_plain_paths,
+    is_intact,
+)
 from stepseal.records.names import STEP_NAMES, STEP_NUMBERS
 from stepseal.storage.digests import digest_table
 
@@ -163,10 +171,11 @@ def _loads(data: bytes) -> Any:
 def _entries(stored: list[Any]) -> tuple[dict[int, Entry], frozenset[int]]:
     entries: dict[int, Entry] = {}
     edited = set()
+    is_whole = are_intact(stored)
     for entry in stored:
         number = entry.get("number") if type(entry) is dict else None
         if type(number) is int and 1 <= number <= len(STEP_NAMES):
-            if number in entries or not is_intact(entry):
+            if number in entries or not (is_whole or is_intact(entry)):
                 edited.add(number)
             entries[number] = entry
     for number in edited:

@@ -2,13 +2,13 @@
 
 import struct
 import unicodedata
-import zlib
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
+from zlib_ng import zlib_ng
 
 PAPER, INK, FAINT_INK, ACCENT = (22, 25, 31), (238, 240, 244), (158, 167, 182), (240, 184, 92)
 CARD = (33, 37, 46)
@@ -30,11 +30,11 @@ def png_bytes(pixels: NDArray[np.uint8] | Image.Image) -> bytes:
     unfiltered[:, 1:] = rows
     chunks = (
         b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, kind, 0, 0, 0),
-        b"IDAT" + zlib.compress(unfiltered.data, 1),
+        b"IDAT" + zlib_ng.compress(unfiltered.data, 1),
         b"IEND",
     )
     return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib_ng.crc32(chunk))
         for chunk in chunks
     )
 

@@ -12,12 +12,12 @@ from concurrent.futures import Future, InvalidStateError
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stepseal.build.executor import WORKER_VARIABLES
 from stepseal.errors import StepsealError
 from stepseal.generate.runner import KitRunner
 from stepseal.process import Worker
 
 _PAINT_SECONDS = 600  # the first picture after an install compiles the rasteriser
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 PATIENCE = 3.0  # seconds that an unwanted item may run on, to keep its worker warm
 _WATCH_SECONDS = 0.1
 _GIVE_WAY_SECONDS = 0.5
@@ -43,7 +43,7 @@ class PreviewWorker:
 
     def __init__(self) -> None:
         self.kits = KitRunner()
-        self._painter = Worker(_ONE_THREAD)
+        self._painter = Worker(WORKER_VARIABLES)
 
     def paint(self, draft: Path, view: View, encoding: str = "JPEG") -> Painted:
         return self._call("painter:paint", draft, view, encoding)

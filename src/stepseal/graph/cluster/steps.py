@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from stepseal.build.executor import (
-    ONE_THREAD,
     STEP_SECONDS,
+    WORKER_VARIABLES,
     Chain,
     Done,
     Link,
@@ -52,7 +52,7 @@ class ClusterExecutor:
         recipe, tools = self._outside_tools(chain)
         enclosed = tuple(sorted(_given(chain))) if enclosing else ()
         target, arguments = f"{__name__}:do_chain", (chain, recipe, tools)
-        call = Call(target, arguments, STEP_SECONDS, ONE_THREAD, repr(tools), enclosed)
+        call = Call(target, arguments, STEP_SECONDS, WORKER_VARIABLES, repr(tools), enclosed)
         try:
             (done, files), worker = self._cluster.call(call, self._stored)
             if fault := next(faults_of(chain, done, files), None):

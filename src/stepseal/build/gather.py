@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from stepseal.build.executor import Request, project_store
 from stepseal.errors import StepsealError
 from stepseal.gate.freshness import policy_of
-from stepseal.gltf.container import parse
+from stepseal.gltf.container import document_in
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.game.installed import installed_models
@@ -140,7 +140,7 @@ class Gatherer:
         data = self.store.get(digests[source])
         if data is None:
             raise StepsealError(f"the cached copy of {source} went missing; build again")
-        layout = built_layout(parse(data, source).document, source, digests, entry_name)
+        layout = built_layout(document_in(data, source), source, digests, entry_name)
         return Ref(layout[source], {layout[path]: digest for path, digest in digests.items()})
 
     def _checks(self, paths: list[str], inputs: dict[str, str]) -> Ref:

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,11 +11,12 @@ from stepseal.errors import StepsealError
 from stepseal.gltf import limits
 from stepseal.gltf.foreign import conversion_hint, lfs_hint
 
-__all__ = ["Container", "GltfError", "conversion_hint", "parse"]
+__all__ = ["Container", "GltfError", "conversion_hint", "document_in", "parse"]
 
 _JSON, _BIN = b"JSON", b"BIN\0"
 _HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
 _SMALLEST = _HEADER.size + _CHUNK_HEADER.size
+_REMEMBERED_BYTES = 4 << 20
 _AGAIN = "export the model again"
 _CUT_SHORT = "the file is cut short; copy or export it again"
 
@@ -46,9 +48,24 @@ class Chunks(NamedTuple):
 def parse(data: bytes, filename: str = "") -> Container:
     """Read a model by its content. The name only helps to explain a file that isn't one."""
     chunks = split(data, filename)
+    return Container(parse_json(_text_of(chunks)), chunks.binary, chunks.is_glb)
+
+
+def document_in(data: bytes, filename: str = "") -> dict[str, Any]:
+    """The JSON alone. It is shared, since a build asks for it a dozen times: never edit it."""
+    text = _text_of(split(data, filename))
+    return _remembered_json(text) if len(text) < _REMEMBERED_BYTES else parse_json(text)
+
+
+@lru_cache(maxsize=4)
+def _remembered_json(text: bytes) -> dict[str, Any]:
+    return parse_json(text)
+
+
+def _text_of(chunks: Chunks) -> bytes:
     if chunks.faults or chunks.text is None:
         raise chunks.faults[0]
-    return Container(parse_json(chunks.text), chunks.binary, chunks.is_glb)
+    return chunks.text
 
 
 def split(data: bytes | memoryview, filename: str = "") -> Chunks:

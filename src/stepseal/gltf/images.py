@@ -3,6 +3,7 @@
 import io
 import struct
 import warnings
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,6 +67,7 @@ def _open(data: bytes) -> "Image":
         raise Undecodable("the image is damaged") from None
 
 
+@lru_cache(maxsize=3)  # the models of a pack share theirs
 def _pixels(data: bytes) -> NDArray[np.uint8] | None:
     if data.startswith((_KTX2, _DDS)):
         return None

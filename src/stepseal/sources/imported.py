@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from stepseal.errors import StepsealError
-from stepseal.gltf.container import GltfError, parse
+from stepseal.gltf.container import GltfError, document_in
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.gltf.references import is_remote, references
 from stepseal.storage.files import FileFault, FileMissing, Files
@@ -15,7 +15,7 @@ from stepseal.storage.paths import is_plain_relative
 def read_document(files: Files, path: str) -> dict[str, Any]:
     data, _ = files.read_hashed(path, FILE_BYTES)
     try:
-        return parse(data, path).document
+        return document_in(data, path)
     except GltfError as error:
         raise GltfError(f"{path}: {error}", error.code) from None
 

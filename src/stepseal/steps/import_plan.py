@@ -23,7 +23,7 @@ from stepseal.errors import StepsealError
 from stepseal.gltf import scene
 from stepseal.gltf.asset import Asset, load
 from stepseal.gltf.bundle import Bundle
-from stepseal.gltf.container import parse
+from stepseal.gltf.container import document_in
 from stepseal.gltf.count import count_triangles
 from stepseal.gltf.faults import reading
 from stepseal.gltf.references import decode_uri, references
@@ -51,7 +51,7 @@ class Plan:
         self._paths = {name: name for name in job.bundle.files} | self.in_game.get("paths", {})
         self._game = job.bundles["game"].files if "game" in job.bundles else {}
         self.path: str = self._paths[self.bundle.entry]
-        self.document = document = parse(self.bundle.data, self.bundle.entry).document
+        self.document = document = document_in(self.bundle.data, self.bundle.entry)
         sidecar = self._sidecar(self.path)
         self.importer = sidecar.get("remap", {}).get("importer", SCENE)
         self.params = sidecar.get("params", {})
@@ -159,7 +159,7 @@ class Plan:
 def _with_references(bundle: Bundle, entry: str) -> Bundle:
     """The entry and what it references, without the other models."""
     whole = Bundle(entry, bundle.files)
-    paths = [whole.path_of(uri) for uri in references(parse(whole.data, entry).document)]
+    paths = [whole.path_of(uri) for uri in references(document_in(whole.data, entry))]
     for path in paths:
         # Godot would carry on without a texture, and without an error.
         if path not in bundle.files:

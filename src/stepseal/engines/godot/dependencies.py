@@ -9,7 +9,7 @@ from stepseal.engines.godot.game import BINARY_RESOURCES, RES, SIDECAR, TEXT_RES
 from stepseal.engines.godot.sidecars import SCENE, Params, parts, read_sidecar
 from stepseal.engines.godot.variant import Call, decode, parse_resource, write_value
 from stepseal.errors import StepsealError
-from stepseal.gltf.container import GltfError, parse
+from stepseal.gltf.container import GltfError, document_in
 from stepseal.gltf.references import is_remote, references
 from stepseal.storage.digests import digest_bytes, digest_text
 from stepseal.storage.files import FileMissing
@@ -138,9 +138,7 @@ def _parse(data: bytes, path: str) -> _Parsed:
         )
     if name.endswith(MODELS):
         try:
-            uses = [
-                Use(uri) for uri in references(parse(data, path).document) if not is_remote(uri)
-            ]
+            uses = [Use(uri) for uri in references(document_in(data, path)) if not is_remote(uri)]
         except GltfError as error:
             raise GltfError(f"{path}: {error}", error.code) from None
         return _Parsed((digest_bytes if name.endswith(".glb") else digest_text)(data), tuple(uses))

@@ -20,7 +20,7 @@ from stepseal.engines.godot.images import extracted_names, extraction_prefix
 from stepseal.engines.godot.sidecars import SCENE, SUBRESOURCES, TEXTURE, Params, Sidecar
 from stepseal.engines.godot.variant import write_config
 from stepseal.errors import StepsealError
-from stepseal.gltf.container import parse
+from stepseal.gltf.container import document_in
 
 SEPARATOR = ": "  # between a file and its key in a label; Windows allows it in no file's name
 IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".exr", ".hdr", ".svg")
@@ -110,7 +110,7 @@ class ImportSettings:
         path = self.path_of(name)
 
         def document() -> Document:
-            return model.document() if path == self.path else parse(model.read(name)).document
+            return model.document() if path == self.path else document_in(model.read(name))
 
         sidecar = sidecars.read_sidecar(self.game, path, SCENE)
         if sidecar:
@@ -180,7 +180,7 @@ class ImportSettings:
                 continue
             with contextlib.suppress(StepsealError, LookupError, TypeError, ValueError):
                 installed = game.files.read(place, MAX_BYTES)
-                if is_from(shape, parse(installed).document, scale):
+                if is_from(shape, document_in(installed), scale):
                     continue
             self.swapped_meshes[path] = shape.triangles
             self.sealed[game.res(path)] = str(shape)

@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 from stepseal.engines.godot.game import RES
 from stepseal.engines.godot.settings import SEPARATOR, is_override, label
 from stepseal.errors import StepsealError
-from stepseal.gltf.container import parse
+from stepseal.gltf.container import document_in
 from stepseal.gltf.sockets import ORIGIN
 from stepseal.pipeline.facts import Facts
 from stepseal.pipeline.game.as_imported import ROOT_SCALE, names_today
@@ -191,7 +191,7 @@ def import_of(record: Record | None) -> Json | None:
 def scene_in(data: bytes) -> Json | None:
     """The names in a model's file. A legacy file was never validated, and may hold anything."""
     with contextlib.suppress(StepsealError, LookupError, TypeError, ValueError, AttributeError):
-        return _forecast(parse(data).document)
+        return _forecast(document_in(data))
     return None
 
 

@@ -18,13 +18,12 @@ from stepseal.engines.godot.sidecars import SCENE, read_sidecar
 from stepseal.errors import StepsealError
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.pipeline.facts import Facts, Snapshot
-from stepseal.pipeline.game.layout import Layout
+from stepseal.pipeline.game.layout import layout_of
 from stepseal.sources.imported import common_folder, folder_above
 from stepseal.storage.paths import folded, is_within
 
 _SETTINGS: WeakKeyDictionary[Facts, tuple[str, ImportSettings]] = WeakKeyDictionary()
 _GAMES: WeakKeyDictionary[Snapshot, dict[str, Game]] = WeakKeyDictionary()
-_LAYOUTS: WeakKeyDictionary[object, Layout] = WeakKeyDictionary()
 
 
 def import_settings(facts: Facts) -> ImportSettings:
@@ -117,11 +116,7 @@ def clashes_in_game(facts: Facts) -> Iterator[str]:
 def _read(facts: Facts) -> ImportSettings:
     if facts.is_copy and facts.built is facts.snapshot.files:
         return settings_at(facts, facts.folder)
-    # A build takes a snapshot for each model. They share their tools.
-    key = facts.snapshot.tools or facts.snapshot
-    if key not in _LAYOUTS:
-        _LAYOUTS[key] = Layout(Snapshot(facts.project))
-    layout = _LAYOUTS[key]
+    layout = layout_of(facts.snapshot)
     own = layout.own_folder(facts.model)
     if not facts.snapshot.tools and (likely := _likely_folder(facts, own)):
         settings = settings_at(facts, likely)

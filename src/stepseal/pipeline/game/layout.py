@@ -2,6 +2,7 @@
 
 import contextlib
 import posixpath
+from weakref import WeakKeyDictionary
 
 from stepseal.errors import StepsealError
 from stepseal.pipeline.facts import Facts, Snapshot
@@ -92,3 +93,14 @@ class Layout:
                 self.snapshot.files.stat(path)
             return [posixpath.join(layout_root(document, source), "")]
         return []  # a broken member is never installed
+
+
+_LAYOUTS: WeakKeyDictionary[object, Layout] = WeakKeyDictionary()
+
+
+def layout_of(snapshot: Snapshot) -> Layout:
+    """A build takes a snapshot for each model. They share their tools, and so this."""
+    key = snapshot.tools or snapshot
+    if key not in _LAYOUTS:
+        _LAYOUTS[key] = Layout(Snapshot(snapshot.project))
+    return _LAYOUTS[key]

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from stepseal.errors import StepsealError
 from stepseal.pipeline.facts import Facts, Snapshot
 from stepseal.pipeline.game.installed import Installed, game_entries, installed_models
-from stepseal.pipeline.game.layout import Layout
+from stepseal.pipeline.game.layout import layout_of
 from stepseal.pipeline.game.legacy import Legacy, read_legacy
 from stepseal.policy.project import Project
 from stepseal.records.entry import Json
@@ -97,7 +97,8 @@ def replaced_version(facts: Facts) -> Version | None:
 
 def _find(facts: Facts) -> Iterator[Version]:
     game, files, name = _game(facts.snapshot), facts.snapshot.files, facts.model.name
-    usual = game.layout.own_folder(facts.model)
+    layout = layout_of(facts.snapshot)
+    usual = layout.own_folder(facts.model)
     own = _own_version(facts, usual)
     if own is None and name in game.records:
         own = _own_version(facts, posixpath.dirname(game.records[name]))
@@ -110,7 +111,7 @@ def _find(facts: Facts) -> Iterator[Version]:
     if facts.snapshot.tools is None and file_name not in game.file_names:
         return
     try:
-        folder = game.layout.record_folder(facts)
+        folder = layout.record_folder(facts)
     except StepsealError:
         return  # the installer explains it
     place = posixpath.normpath(f"{folder}/{facts.record.model_file}")
@@ -193,7 +194,6 @@ class _Game:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.layout = Layout(Snapshot(project))
 
     @cached_property
     def entries(self) -> set[str]:

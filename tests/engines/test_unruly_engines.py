@@ -9,6 +9,9 @@ from support.gltf_files import model
 from support.import_jobs import job
 
 from stepseal.engines import engine_version
+from stepseal.engines.godot.batch import import_models
+from stepseal.engines.godot.program import find_godot
+from stepseal.engines.godot.scratch import Placed
 from stepseal.errors import StepsealError
 from stepseal.policy.sections.engine import Engine
 from stepseal.process import MissingProgram
@@ -38,6 +41,19 @@ def test_a_batch_takes_two_starts_and_passes_on_its_reports(mood, tmp_path):
         tmp_path / ".stepseal"
     ] * 2
     assert [path.name for path in (tmp_path / ".stepseal/godot").iterdir()] == ["home"]
+
+
+@pytest.mark.parametrize(
+    ("version", "script", "is_without"),
+    [("4.6.3.stable", "", True), ("4.6.3.stable", "post.gd", False), (FOUR, "", False)],
+)
+def test_the_editor_runs_without_fonts_only_where_nothing_can_need_them(
+    version, script, is_without, tmp_path
+):
+    files = {"a.glb": model().glb()} | ({script: b""} if script else {})
+    import_models(find_godot(fake(says=version), tmp_path), [Placed("a.glb", files)])
+    imported, probed = (call["arguments"] for call in calls(tmp_path))
+    assert ("Dummy" in imported, "Dummy" in probed) == (is_without, False)
 
 
 @pytest.mark.parametrize(

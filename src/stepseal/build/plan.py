@@ -43,7 +43,7 @@ class Plan:
     def decide(self) -> None:
         self.snapshot, self.through, self.unread = self.snapshot.again(), {}, []
         for model in self.models:
-            work, unread = self.examine(self.snapshot, model)
+            work, unread = (None, []) if self.forced else self.examine(self.snapshot, model)
             if self.forced or work:
                 self.through[model.name] = self.last
             else:

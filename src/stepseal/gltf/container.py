@@ -16,7 +16,7 @@ __all__ = ["Container", "GltfError", "conversion_hint", "document_in", "parse"]
 _JSON, _BIN = b"JSON", b"BIN\0"
 _HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
 _SMALLEST = _HEADER.size + _CHUNK_HEADER.size
-_REMEMBERED_BYTES = 4 << 20
+_REMEMBERED_BYTES = 64 << 10, 4 << 20
 _AGAIN = "export the model again"
 _CUT_SHORT = "the file is cut short; copy or export it again"
 
@@ -54,10 +54,12 @@ def parse(data: bytes, filename: str = "") -> Container:
 def document_in(data: bytes, filename: str = "") -> dict[str, Any]:
     """The JSON alone. It is shared, since a build asks for it a dozen times: never edit it."""
     text = _text_of(split(data, filename))
-    return _remembered_json(text) if len(text) < _REMEMBERED_BYTES else parse_json(text)
+    # Most are small and quickly parsed. The few with many clips are what is worth keeping.
+    is_worth_keeping = _REMEMBERED_BYTES[0] < len(text) < _REMEMBERED_BYTES[1]
+    return _remembered_json(text) if is_worth_keeping else parse_json(text)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=6)
 def _remembered_json(text: bytes) -> dict[str, Any]:
     return parse_json(text)
 

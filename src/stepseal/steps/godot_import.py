@@ -1,6 +1,8 @@
 """Step 15: the model as the game imports it, with a real Godot or by Godot's known rules."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,7 +58,9 @@ def run_batch(jobs: list[Job], engine: Engine, root: Path) -> list[Outcome]:
             planned.append((plans, outcome))
         except StepsealError as error:
             outcome.failures.append(str(error))
-    arrivals = iter(import_models(godot, models))
+    with ThreadPoolExecutor(1) as spare:
+        spare.submit(_forecast_bounds, [plans[0] for plans, _ in planned])
+        arrivals = iter(import_models(godot, models))
     for plans, outcome in planned:
         arrived = [_renamed_textures(plan, next(arrivals)) for plan in plans]
         try:
@@ -64,6 +68,13 @@ def run_batch(jobs: list[Job], engine: Engine, root: Path) -> list[Outcome]:
         except StepsealError as error:
             outcome.failures.append(str(error))
     return outcomes
+
+
+def _forecast_bounds(plans: list[Plan]) -> None:
+    """While Godot works. Each plan keeps its own, and a fault comes up again in its turn."""
+    for plan in plans:
+        with suppress(StepsealError):
+            _ = plan.bounds, plan.textures
 
 
 def _plans(job: Job, dialect: Dialect, outcome: Outcome) -> list[Plan]:

@@ -86,7 +86,7 @@ class _Attempt:
 
     def _import_and_probe(self, games_files: set[str]) -> None:
         adapter, project = self.godot.adapter, self.project
-        for arguments in (adapter.import_arguments(project.folder), adapter.script_arguments):
+        for arguments in (project.import_arguments, adapter.script_arguments):
             finished = project.run(arguments)
             self.clean &= finished.code == 0
             if finished.timed_out:

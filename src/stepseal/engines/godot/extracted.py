@@ -12,7 +12,7 @@ from stepseal.engines.godot.game import Game, join, md5
 from stepseal.engines.godot.images import extracted_names, extraction_prefix
 from stepseal.engines.godot.sidecars import NOT_IMPORTED, SCENE, Sidecar, read_sidecar
 from stepseal.errors import StepsealError
-from stepseal.gltf.container import parse
+from stepseal.gltf.container import document_in, split
 from stepseal.gltf.limits import FILE_BYTES
 from stepseal.gltf.references import decode_uri, is_data_uri
 
@@ -33,8 +33,8 @@ def extracts(sidecar: Sidecar | None) -> bool:
 
 def embedded_pictures(read: Read, name: str) -> dict[str, bytes]:
     """What Godot would write beside the model called `name`, by file name."""
-    container = parse(read(name), name)
-    document = container.document
+    data = read(name)
+    document = document_in(data, name)
 
     def fetch(uri: str) -> bytes:
         return (
@@ -51,7 +51,7 @@ def embedded_pictures(read: Read, name: str) -> dict[str, bytes]:
         view = document["bufferViews"][int(image["bufferView"])]
         if (number := int(view["buffer"])) not in buffers:
             uri = document["buffers"][number].get("uri")
-            buffers[number] = fetch(uri) if uri else container.binary or b""
+            buffers[number] = fetch(uri) if uri else split(data).binary or b""
         start = int(view.get("byteOffset", 0))
         pictures[file] = bytes(buffers[number][start : start + int(view["byteLength"])])
     return pictures

@@ -8,6 +8,7 @@ var report
 var low
 var high
 var digests = {}  # by instance ID, for one scene
+var pixels = {}  # digests, by the MD5 of a texture's imported file: a pack's models share one
 
 
 func _initialize():
@@ -164,7 +165,9 @@ func _properties(object):
 	var found = [object.get_class()]
 	for property in object.get_property_list():
 		if property.usage & PROPERTY_USAGE_STORAGE and not property.name in NOT_CONTENT:
-			found.append([property.name, _plain(object.get(property.name))])
+			var value = object.get(property.name)
+			var is_plain = typeof(value) < TYPE_RID or typeof(value) > TYPE_ARRAY
+			found.append([property.name, value if is_plain else _plain(value)])
 	return found
 
 
@@ -187,12 +190,19 @@ func _digest(resource):
 		digests[id] = ""  # for a resource that leads back to itself
 		var content = resource.source_code if resource is Script else _properties(resource)
 		if resource is Texture2D:
-			var image = resource.get_image()
-			content = [content, _hash(image.get_data()) if image else ""]
+			content = [content, _pixels(resource)]
 			var texture_name = _name(resource) if _name(resource) else "unnamed %d" % digests.size()
 			report["textures"][texture_name] = [resource.get_width(), resource.get_height()]
 		digests[id] = _hash(var_to_bytes(content))
 	return digests[id]
+
+
+func _pixels(texture):
+	var key = FileAccess.get_md5(texture.load_path) if texture is CompressedTexture2D else ""
+	if key == "" or not key in pixels:
+		var image = texture.get_image()
+		pixels[key] = _hash(image.get_data()) if image else ""
+	return pixels[key]
 
 
 func _hash(bytes):

@@ -7,13 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from stepseal.engines.godot.game import GAME_FILE, RES
+from stepseal.engines.godot.game import BINARY_RESOURCES, GAME_FILE, RES, SCRIPTS, TEXT_RESOURCES
 from stepseal.engines.godot.program import Godot
 from stepseal.engines.godot.variant import Config, parse_config, write_config
 from stepseal.process.running import Finished
 from stepseal.storage.atomic import write_bytes
 from stepseal.storage.paths import folded
 
+_RUNS_WITHOUT_TEXT = ("4.6.",)  # the versions where that was tried
+_MAY_HOLD_SCRIPTS = (*SCRIPTS, *TEXT_RESOURCES, *BINARY_RESOURCES)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -51,8 +53,9 @@ def compatible_groups(models: Sequence[Placed], most: int) -> list[list[int]]:
 
 
 class Scratch:
-    def __init__(self, godot: Godot, folder: Path) -> None:
+    def __init__(self, godot: Godot, folder: Path, *, has_scripts: bool) -> None:
         self.godot = godot
+        self.has_scripts = has_scripts  # of the game's
         self.folder = folder
         self.output = ""  # of every start so far
 
@@ -68,9 +71,17 @@ class Scratch:
         self.output += _COLOUR_CODE.sub("", finished.output) + "\n"
         return finished
 
+    @property
+    def import_arguments(self) -> list[str]:
+        """The editor spends a second or two on fonts, which only an import script could miss."""
+        arguments = self.godot.adapter.import_arguments(self.folder)
+        if self.has_scripts or not self.godot.version.startswith(_RUNS_WITHOUT_TEXT):
+            return arguments
+        return [*arguments, "--text-driver", "Dummy"]
+
     def import_all(self) -> Finished:
         """Its exit code says little: only loading a model shows that it was imported."""
-        return self.run(self.godot.adapter.import_arguments(self.folder))
+        return self.run(self.import_arguments)
 
 
 @contextlib.contextmanager
@@ -84,6 +95,7 @@ def scratch_project(godot: Godot, models: Sequence[Placed]) -> Iterator[Scratch]
             contents |= model.files
             for name, values in parse_config(model.files.get(GAME_FILE, b""), GAME_FILE).items():
                 settings.setdefault(name, {}).update(values)
-        scratch = Scratch(godot, Path(folder))
+        has_scripts = any(path.lower().endswith(_MAY_HOLD_SCRIPTS) for path in contents)
+        scratch = Scratch(godot, Path(folder), has_scripts=has_scripts)
         scratch.write(contents | {GAME_FILE: write_config(settings)})
         yield scratch

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import shutil
+import struct
 
 import pytest
 from PIL import Image, ImageStat
@@ -230,6 +231,7 @@ SCENE = '[gd_scene format=3]\n[node name="Caf\xe9" type="Node3D"]\nscale = Vecto
 def test_a_scene_that_cant_be_read_is_one_line_and_no_pass(world, name, data, cause):
     world.write("game/models/whole.tscn", SCENE.encode("latin-1"))
     world.write("game/models/icon.res", bytes(range(256)))
+    world.write("game/models/huge.res", b"RSCC" + struct.pack("<III", 2, 4096, 1 << 30))
     world.write(f"game/{name}", data)
     outside = world.cli("audit")
     assert outside.code == 0 and outside.out.count(f"note: game/{name} ") == 1

@@ -21,6 +21,7 @@ from stepseal.engines.godot.game import (
     find_game,
 )
 from stepseal.engines.godot.sidecars import SCENE, parts, read_sidecar
+from stepseal.engines.godot.variant import Unreadable
 from stepseal.errors import StepsealError
 from stepseal.pipeline.facts import Snapshot
 from stepseal.pipeline.game.installed import is_model_file
@@ -28,6 +29,7 @@ from stepseal.pipeline.game.legacy import read_legacy_meshes
 from stepseal.policy.project import Project
 from stepseal.records.manifest import MANIFEST_SUFFIX
 from stepseal.records.record import RECORD_SUFFIX
+from stepseal.storage.files import FileFault
 from stepseal.storage.paths import LEGACY_FILE, is_within
 from stepseal.wording import listing
 
@@ -107,8 +109,10 @@ def baked_in_game(project: Project, game: Game) -> list[Baked]:
             try:
                 if meshes := baked_meshes(game.files.read(path, MAX_BYTES), path):
                     found[path] = meshes
-            except StepsealError as error:
+            except Unreadable as error:
                 damaged.append(Baked(path, [], False, str(error).removeprefix(f"{path} ")))
+            except FileFault:
+                continue  # too large for us, which says nothing against it
     for path in saved_by_imports(game, filter(is_model_file, paths)) if found else ():
         found.pop(path, None)
     return judge_baked(project, found.items()) + (damaged if damaged and _is_godot4(game) else [])

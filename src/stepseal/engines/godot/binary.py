@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from stepseal.engines.godot.variant import Unreadable
+from stepseal.storage.files import FileFault
 
 MAGIC = (b"RSRC", b"RSCC")  # plain, and compressed
 MAX_BYTES = 256 << 20
@@ -63,7 +64,7 @@ class Resource:
         with self._reading():
             if data[:4] not in MAGIC:
                 raise ValueError
-            self._data = _unpacked(data) if data[:4] == MAGIC[1] else data
+            self._data = _unpacked(data, path) if data[:4] == MAGIC[1] else data
             self._stream = io.BytesIO(self._data)
             # The byte order, the size of a real, and three version numbers.
             self._stream.seek(20 if data[:4] == MAGIC[1] else 24)
@@ -154,12 +155,14 @@ class Resource:
         return Raw(kind, self._take(count * each))
 
 
-def _unpacked(data: bytes) -> bytes:
+def _unpacked(data: bytes, path: str) -> bytes:
     import zstandard
 
     mode, block, total = struct.unpack_from("<III", data, 4)
-    if mode != _ZSTD or total > MAX_BYTES:
+    if mode != _ZSTD:
         raise ValueError
+    if total > MAX_BYTES:
+        raise FileFault(f"{path} unpacks to over {MAX_BYTES >> 20} MiB, the limit; split it")
     count = total // block + 1
     sizes = struct.unpack_from(f"<{count}I", data, 16)
     # The blocks are frames, one after another.

@@ -6,6 +6,7 @@ from stepseal.engines.godot.game import SIDECAR
 from stepseal.engines.godot.settings import SEPARATOR, ImportSettings, label
 from stepseal.engines.godot.sidecars import NAMING
 from stepseal.pipeline.facts import Facts
+from stepseal.pipeline.game.as_imported import names_under
 
 
 def changes(recorded: Mapping[str, str], settings: ImportSettings) -> Iterator[str]:
@@ -34,7 +35,6 @@ def _renames_nodes(
     before: str | None, after: str | None, settings: ImportSettings, facts: Facts
 ) -> bool:
     """With no sidecar, the version is the one that the game's editor will write."""
-    from stepseal.engines.godot.scene import forecast_scene
     from stepseal.engines.godot.tree import NEWEST_NAMING
 
     features = settings.game.settings.get("application", {}).get("config/features")
@@ -43,8 +43,9 @@ def _renames_nodes(
     old, new = ({older, NEWEST_NAMING} if v is None else {int(float(v))} for v in (before, after))
     if old & new:
         return False
-    stem = settings.path.rpartition("/")[2].rpartition(".")[0]
-    first, second = (forecast_scene(facts.document, {NAMING: min(v)}, stem) for v in (old, new))
+    first, second = (
+        names_under(facts.document, {NAMING: min(v)}, settings.path) for v in (old, new)
+    )
     return first != second
 
 
